@@ -1,0 +1,1 @@
+//! What the edge and the state service both speak. No I/O, no clock.
