@@ -1,0 +1,65 @@
+//! Identity, time and place, from headers or from Open WebUI's `<echo_env>`.
+
+use std::collections::HashMap;
+
+use echo_shared::{
+    aec::Artifact, draft::Setting, error::ApiError, language::Language, mask::Masker,
+};
+use http::HeaderMap;
+use jiff::{Timestamp, tz::TimeZone};
+use percent_encoding::percent_decode_str;
+
+use super::header_text;
+
+pub(super) fn language(headers: &HeaderMap) -> Option<Language> {
+    Language::from_tags(headers.get(http::header::ACCEPT_LANGUAGE)?.to_str().ok()?)
+}
+
+/// The setting of a request that has headers alone.
+pub fn setting_for(headers: &HeaderMap, now: Timestamp) -> Result<Setting, ApiError> {
+    read(headers, &HashMap::new(), now)
+}
+
+pub(super) fn read(
+    headers: &HeaderMap,
+    environment: &HashMap<String, String>,
+    now: Timestamp,
+) -> Result<Setting, ApiError> {
+    let told = |names: &[&str], attribute: &str| -> Result<Option<String>, ApiError> {
+        let header =
+            header_text(headers, names)?.map(|text| percent_decode_str(text).decode_utf8_lossy());
+        let value = header.as_deref().or(environment.get(attribute).map(String::as_str));
+        Ok(value.map(|value| Masker::default().mask(value).into_owned()))
+    };
+    let mut artifacts = String::new();
+    if let Some(name) = told(&["x-echo-user-name", "x-openwebui-user-name"], "user")? {
+        artifacts += &format!("{}\n", Artifact::new("AEC_identite").field("utilisateur", name));
+    }
+    if let Some(place) = told(&["x-echo-location"], "loc")? {
+        artifacts +=
+            &format!("{}\n", Artifact::new("AEC_localisation").field("coordonnees", place));
+    }
+    let zone = time_zone(headers, environment)?;
+    let stated_language = environment.get("lang").and_then(|tag| Language::from_tags(tag));
+    let setting = Setting {
+        language: stated_language.or_else(|| language(headers)),
+        artifacts,
+        ..Setting::default()
+    };
+    Ok(setting.at(now, zone))
+}
+
+fn time_zone(
+    headers: &HeaderMap,
+    environment: &HashMap<String, String>,
+) -> Result<TimeZone, ApiError> {
+    const HEADER: &str = "x-echo-timezone";
+    if let Some(name) = header_text(headers, &[HEADER])? {
+        return TimeZone::get(name).map_err(|_| {
+            ApiError::invalid(HEADER, format!("`{name}` is not an IANA zone such as Europe/Paris."))
+        });
+    }
+    // A browser's odd zone is not the user's fault, and must not cost them their turn.
+    let from_browser = environment.get("tz").and_then(|name| TimeZone::get(name).ok());
+    Ok(from_browser.unwrap_or(TimeZone::UTC))
+}

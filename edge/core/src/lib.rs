@@ -1,0 +1,35 @@
+//! The stateless edge, written once against [`Host`].
+//!
+//! A host reads the body with [`read_body`], has [`admit`] check it, and sends what [`respond`]
+//! returns. Nothing is kept from one request to the next.
+
+mod body;
+mod fast_track;
+mod host;
+mod inlet;
+mod models;
+mod outlet;
+
+pub use body::{MAX_JSON_BYTES, parse_json, read_body};
+use echo_shared::{error::ApiError, event::TurnEvent};
+use futures::{Stream, StreamExt, stream};
+pub use host::{DirectEngine, Host};
+pub use inlet::{Admitted, Work, admit, header_text, setting_for};
+pub use models::{Model, ModelList, model, model_list};
+pub use outlet::{Body, Reply, Style};
+
+/// Runs an admitted request and shapes its answer. Dropping the reply stops the work.
+pub async fn respond<H: Host>(
+    host: &H,
+    Admitted { work, style }: Admitted,
+) -> Result<Reply<impl Stream<Item = String> + use<H>>, ApiError> {
+    let direct = match &work {
+        Work::Task(task) => fast_track::answer(host, task).await,
+        Work::Turn(_) => None,
+    };
+    let events = match direct {
+        Some(events) => stream::iter::<[TurnEvent; 2]>(events).left_stream(),
+        None => host.forward(work).await?.right_stream(),
+    };
+    outlet::reply(events, style, host.request_id()).await
+}

@@ -1,0 +1,206 @@
+//! The Draft: a client's request once the inlet has checked and masked it.
+
+use jiff::{Timestamp, tz::TimeZone};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use strum::{EnumString, IntoStaticStr};
+
+use crate::{
+    hash::{Digest, Hasher},
+    language::Language,
+    level::ModelChoice,
+    secret::Secret,
+};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Draft {
+    pub model: ModelChoice,
+    /// The client's name for the chat. Without one, the history identifies the chat.
+    pub chat: Option<String>,
+    /// A temporary chat is never indexed or learnt from.
+    pub temporary: bool,
+    /// Tells a retry from a regenerate: `Idempotency-Key` or `X-Echo-Msg`.
+    pub attempt: Option<String>,
+    /// The client's system prompt, which follows the Kernel.
+    pub system: String,
+    /// The visible history, oldest first. Never empty.
+    pub messages: Vec<Message>,
+    pub setting: Setting,
+    /// Google keys that were masked in the newest message.
+    pub pasted_keys: Vec<Secret>,
+    /// Tools that the client runs itself.
+    pub tools: Vec<Declaration>,
+    pub options: Options,
+}
+
+/// Who is speaking, when and where.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Setting {
+    pub language: Option<Language>,
+    /// `AEC_identite` and `AEC_localisation`, where the client told us.
+    pub artifacts: String,
+    /// The local time, in words that the model reads.
+    pub local_time: String,
+    pub time_zone: String,
+}
+
+impl Setting {
+    /// The same speaker and place, at this instant.
+    pub fn at(self, now: Timestamp, zone: TimeZone) -> Self {
+        Self {
+            time_zone: zone.iana_name().unwrap_or("UTC").to_owned(),
+            local_time: now.to_zoned_datetime(zone).strftime("%A %Y-%m-%d %H:%M %:z").to_string(),
+            ..self
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, EnumString, IntoStaticStr)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Role {
+    User,
+    Assistant,
+    /// All the results that a client gives for the calls of one answer.
+    Tool,
+}
+
+/// One message as the client sees it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Message {
+    pub role: Role,
+    pub text: String,
+    pub attachments: Vec<Attachment>,
+    pub calls: Vec<ClientCall>,
+    /// In the order of the calls that they answer.
+    pub results: Vec<ClientResult>,
+    /// Passages that the client retrieved for this turn. It does not resend them.
+    pub retrieved: Option<String>,
+}
+
+impl Message {
+    pub fn new(role: Role, text: impl Into<String>) -> Self {
+        Self {
+            role,
+            text: text.into(),
+            attachments: Vec::new(),
+            calls: Vec::new(),
+            results: Vec::new(),
+            retrieved: None,
+        }
+    }
+
+    /// The hash by which this message is recognised when a client sends it again.
+    ///
+    /// Clients trim answers and rewrite the arguments of calls, so neither counts.
+    pub fn invariant(&self) -> Digest {
+        let role: &str = self.role.into();
+        let mut hash = Hasher::new("invariant").field(role).field(self.text.trim());
+        for attachment in &self.attachments {
+            hash = match &attachment.source {
+                Source::Inline { base64 } => hash.field("inline").field(base64),
+                Source::Stored { id } => hash.field("stored").field(id),
+                Source::Link { url } => hash.field("link").field(url),
+            };
+        }
+        for call in &self.calls {
+            hash = hash.field("call").field(&call.id).field(&call.name);
+        }
+        for result in &self.results {
+            hash = hash.field("result").field(&result.call_id).field(result.text.trim());
+        }
+        hash.finish()
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Attachment {
+    pub name: Option<String>,
+    /// The type that the client claims. The bytes decide.
+    pub mime: Option<String>,
+    pub source: Source,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Source {
+    /// In the standard alphabet, without padding.
+    Inline {
+        base64: String,
+    },
+    /// Uploaded beforehand.
+    Stored {
+        id: String,
+    },
+    Link {
+        url: String,
+    },
+}
+
+/// A call that the client runs.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ClientCall {
+    pub id: String,
+    pub name: String,
+    /// JSON text.
+    pub arguments: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ClientResult {
+    pub call_id: String,
+    pub text: String,
+}
+
+/// A tool as it is described to a model.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Declaration {
+    pub name: String,
+    pub description: String,
+    /// A JSON Schema whose root is an object.
+    pub parameters: Box<RawValue>,
+}
+
+/// The client's wishes that engines can honour. The inlet drops all others.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Options {
+    pub max_tokens: Option<u32>,
+    pub stop: Vec<String>,
+    pub seed: Option<i64>,
+    pub temperature: Option<f64>,
+    pub top_p: Option<f64>,
+    pub format: Format,
+    pub tool_choice: ToolChoice,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+    Schema(Box<RawValue>),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ToolChoice {
+    #[default]
+    Auto,
+    None,
+    /// One of these tools must be called.
+    OneOf(Vec<String>),
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_invariant_ignores_outer_whitespace_but_not_the_role() {
+        let hash = |role, text| Message::new(role, text).invariant();
+        assert_eq!(hash(Role::Assistant, "\nParis.  "), hash(Role::Assistant, "Paris."));
+        assert_ne!(hash(Role::Assistant, "Paris."), hash(Role::User, "Paris."));
+        assert_ne!(hash(Role::User, "a b"), hash(Role::User, "a  b"));
+    }
+}

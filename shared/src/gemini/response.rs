@@ -1,0 +1,134 @@
+//! What Gemini sends back. Any field may be absent. Parts stay bytes; [`PartView`] reads them.
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::event::Usage;
+
+/// One event of a stream, or a whole unary reply.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Response {
+    pub candidates: Vec<Candidate>,
+    pub usage_metadata: Option<UsageMetadata>,
+    pub prompt_feedback: PromptFeedback,
+    pub model_version: Option<String>,
+    pub error: Option<Status>,
+}
+
+impl Response {
+    /// Reads one object, or the array in which Gemini sometimes wraps several.
+    pub fn parse_all(json: &str) -> serde_json::Result<Vec<Self>> {
+        if json.trim_start().starts_with('[') {
+            serde_json::from_str(json)
+        } else {
+            Ok(vec![serde_json::from_str(json)?])
+        }
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Candidate {
+    pub content: CandidateContent,
+    pub finish_reason: Option<String>,
+    pub continuation_token: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct CandidateContent {
+    pub parts: Vec<Box<RawValue>>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PromptFeedback {
+    pub block_reason: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct UsageMetadata {
+    prompt_token_count: u64,
+    tool_use_prompt_token_count: u64,
+    cached_content_token_count: u64,
+    thoughts_token_count: u64,
+    candidates_token_count: u64,
+}
+
+impl From<UsageMetadata> for Usage {
+    fn from(counts: UsageMetadata) -> Self {
+        Self {
+            prompt: counts.prompt_token_count.saturating_add(counts.tool_use_prompt_token_count),
+            cached: counts.cached_content_token_count,
+            thought: counts.thoughts_token_count,
+            output: counts.candidates_token_count,
+        }
+    }
+}
+
+/// The fields of a part that ECHO understands. Parts from other engines are sealed in this shape.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PartView {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub thought: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub function_call: Option<FunctionCall>,
+}
+
+impl PartView {
+    /// A part of an unknown kind has an empty view.
+    pub fn of(part: &RawValue) -> Self {
+        serde_json::from_str(part.get()).unwrap_or_default()
+    }
+
+    /// The text, unless it is a thought.
+    pub fn answer(self) -> Option<String> {
+        self.text.filter(|_| !self.thought)
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct FunctionCall {
+    pub name: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub args: Option<Box<RawValue>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+}
+
+impl FunctionCall {
+    /// The arguments, as JSON text.
+    pub fn arguments(&self) -> &str {
+        self.args.as_deref().map_or("{}", RawValue::get)
+    }
+}
+
+/// The `error` object of Google's APIs.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Status {
+    pub code: u16,
+    pub message: String,
+    pub status: String,
+    pub details: Vec<StatusDetail>,
+}
+
+/// `ErrorInfo`, `RetryInfo` and `QuotaFailure` in one, since their fields do not clash.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct StatusDetail {
+    pub reason: String,
+    pub retry_delay: String,
+    pub violations: Vec<QuotaViolation>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct QuotaViolation {
+    pub quota_id: String,
+}

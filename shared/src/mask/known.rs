@@ -1,0 +1,156 @@
+//! Finds known secret values, however a server may have spelled them on their way back.
+
+use base64::{
+    Engine as _,
+    engine::general_purpose::{STANDARD, URL_SAFE},
+};
+
+use super::{Openings, Probe};
+use crate::secret::Secret;
+
+/// Shorter pieces of base64 would turn up by chance.
+const SHORTEST_FRAGMENT: usize = 8;
+
+pub(super) struct KnownValues {
+    forms: Vec<Form>,
+    openings: Openings,
+}
+
+/// A value, or one of its base64 encodings. Any character of it may be escaped.
+struct Form {
+    text: String,
+    mask: String,
+}
+
+impl KnownValues {
+    pub(super) fn new(values: impl IntoIterator<Item = (Secret, String)>) -> Option<Self> {
+        let mut forms = Vec::new();
+        for (value, mask) in values {
+            let texts = forms_of(value.expose()).into_iter().filter(|text| !text.is_empty());
+            forms.extend(texts.map(|text| Form { text, mask: mask.clone() }));
+        }
+        if forms.is_empty() {
+            return None;
+        }
+        let mut openings = Openings::new();
+        for escape in [b"%", b"\\", b"+"] {
+            openings.add(escape);
+        }
+        for form in &forms {
+            let start = form.text.as_bytes();
+            match start.get(1) {
+                Some(_) if start[0].is_ascii() => {
+                    for second in [start[1], b'%', b'\\', b'+'] {
+                        openings.add(&[start[0], second]);
+                    }
+                }
+                _ => openings.add(start),
+            }
+        }
+        Some(Self { forms, openings })
+    }
+
+    pub(super) fn openings(&self) -> &Openings {
+        &self.openings
+    }
+
+    pub(super) fn probe(&self, text: &[u8], is_last: bool) -> Probe<'_> {
+        self.forms.iter().map(|form| form.probe(text, is_last)).fold(Probe::Nothing, Probe::or)
+    }
+}
+
+/// The value, and its base64 both alone and at each alignment inside a longer encoded text.
+fn forms_of(value: &str) -> Vec<String> {
+    let mut forms = Vec::new();
+    for alphabet in [STANDARD, URL_SAFE] {
+        let whole = alphabet.encode(value);
+        forms.push(whole.trim_end_matches('=').to_owned());
+        forms.push(whole);
+        for shift in 0..3 {
+            let encoded = alphabet.encode([&[0; 2][..shift], value.as_bytes()].concat());
+            let own_bits = shift * 8..(shift + value.len()) * 8;
+            let own = encoded.get(own_bits.start.div_ceil(6)..own_bits.end / 6);
+            forms.extend(own.filter(|own| own.len() >= SHORTEST_FRAGMENT).map(str::to_owned));
+        }
+    }
+    forms.push(value.to_owned());
+    forms.sort();
+    forms.dedup();
+    forms
+}
+
+impl Form {
+    fn probe(&self, text: &[u8], is_last: bool) -> Probe<'_> {
+        // `%` and `\` can stand for themselves or start an escape, so several readings may be live.
+        let mut ends = Vec::new();
+        let mut ran_out = false;
+        for (index, character) in self.text.chars().enumerate() {
+            let starts = if index == 0 { &[0][..] } else { &ends };
+            let mut next = Vec::new();
+            for &start in starts {
+                read(character, &text[start..], |reading| match reading {
+                    Reading::Whole(length) => next.push(start + length),
+                    Reading::Cut => ran_out = true,
+                });
+            }
+            next.sort_unstable();
+            next.dedup();
+            ends = next;
+            if ends.is_empty() {
+                break;
+            }
+        }
+        match ends.last() {
+            _ if ran_out && !is_last => Probe::Undecided,
+            Some(&length) => Probe::Secret { length, mask: &self.mask },
+            None => Probe::Nothing,
+        }
+    }
+}
+
+enum Reading {
+    Whole(usize),
+    Cut,
+}
+
+/// Reports each spelling of `character` with which `text` starts: plain, URL or JSON.
+fn read(character: char, text: &[u8], mut report: impl FnMut(Reading)) {
+    let mut compare = |spelling: &[u8], same: fn(&[u8], &[u8]) -> bool| {
+        let shared = spelling.len().min(text.len());
+        if same(&spelling[..shared], &text[..shared]) {
+            report(if shared == spelling.len() { Reading::Whole(shared) } else { Reading::Cut });
+        }
+    };
+    let mut utf8 = [0; 4];
+    let plain = character.encode_utf8(&mut utf8).as_bytes();
+    compare(plain, <[u8]>::eq);
+    match text.first() {
+        Some(b'+') if character == ' ' => compare(b"+", <[u8]>::eq),
+        Some(b'%') => {
+            let escaped: String = plain.iter().map(|byte| format!("%{byte:02x}")).collect();
+            compare(escaped.as_bytes(), <[u8]>::eq_ignore_ascii_case);
+        }
+        Some(b'\\') => {
+            let mut utf16 = [0; 2];
+            let units = character.encode_utf16(&mut utf16).iter();
+            let escaped: String = units.map(|unit| format!("\\u{unit:04x}")).collect();
+            compare(escaped.as_bytes(), <[u8]>::eq_ignore_ascii_case);
+            if let Some(letter) = short_escape(character) {
+                compare(&[b'\\', letter], <[u8]>::eq);
+            }
+        }
+        _ => {}
+    }
+}
+
+fn short_escape(character: char) -> Option<u8> {
+    match character {
+        '"' | '\'' | '\\' | '/' => Some(character as u8),
+        '\n' => Some(b'n'),
+        '\r' => Some(b'r'),
+        '\t' => Some(b't'),
+        '\u{8}' => Some(b'b'),
+        '\u{c}' => Some(b'f'),
+        _ => None,
+    }
+}

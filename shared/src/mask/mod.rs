@@ -1,0 +1,207 @@
+//! The one masker: well-known key shapes and a user's own secrets, in a text or on a stream.
+
+mod known;
+mod shapes;
+
+use std::{borrow::Cow, sync::Arc};
+
+use crate::secret::Secret;
+use known::KnownValues;
+
+pub const GOOGLE_KEY_MASK: &str = "[CLÉ API GOOGLE MASQUÉE PAR SÉCURITÉ]";
+pub const TOKEN_MASK: &str = "[SECRET MASQUÉ PAR SÉCURITÉ]";
+
+/// What stands at one position of a text.
+#[derive(Debug, Clone, Copy)]
+enum Probe<'a> {
+    Nothing,
+    Secret {
+        length: usize,
+        mask: &'a str,
+    },
+    /// Only more text can tell.
+    Undecided,
+}
+
+impl Probe<'_> {
+    /// Waiting wins over masking, and a longer secret over a shorter one.
+    fn or(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Undecided, _) | (_, Self::Undecided) => Self::Undecided,
+            (Self::Secret { length: own, .. }, Self::Secret { length, .. }) if length > own => {
+                other
+            }
+            (Self::Nothing, _) => other,
+            _ => self,
+        }
+    }
+}
+
+/// The default masker knows key shapes alone, which is all that the edge may know.
+#[derive(Clone, Default)]
+pub struct Masker {
+    known: Option<Arc<KnownValues>>,
+    ignores_shapes: bool,
+}
+
+impl Masker {
+    /// Also replaces each value, in its plain, base64, URL and JSON forms, by the text beside it.
+    pub fn knowing(values: impl IntoIterator<Item = (Secret, String)>) -> Self {
+        Self { known: KnownValues::new(values).map(Arc::new), ignores_shapes: false }
+    }
+
+    /// Masks the known values alone.
+    pub fn without_shapes(&self) -> Self {
+        Self { known: self.known.clone(), ignores_shapes: true }
+    }
+
+    pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.scan(text, false, true, |_, _| {}).masked
+    }
+
+    /// Masks `text` in place, and returns the Google keys that it held.
+    pub fn lift(&self, text: &mut String) -> Vec<Secret> {
+        let mut keys = Vec::new();
+        let scan = self.scan(text, false, true, |secret, mask| {
+            if mask == GOOGLE_KEY_MASK {
+                keys.push(Secret::new(secret));
+            }
+        });
+        if let Cow::Owned(masked) = scan.masked {
+            *text = masked;
+        }
+        keys
+    }
+
+    pub fn stream(&self) -> MaskStream {
+        MaskStream { masker: self.clone(), held: String::new(), inside_word: false }
+    }
+
+    /// Masks as much of `text` as can be decided. With `is_last`, that is all of it.
+    fn scan<'a>(
+        &self,
+        text: &'a str,
+        starts_inside_word: bool,
+        is_last: bool,
+        mut found: impl FnMut(&str, &str),
+    ) -> Scan<'a> {
+        let bytes = text.as_bytes();
+        let mut masked = String::new();
+        let (mut copied, mut at) = (0, 0);
+        // A mask ends a word, so that masking twice gives the same text as masking once.
+        let inside_word = |at: usize, copied: usize| match at {
+            0 => starts_inside_word,
+            _ => at != copied && bytes[at - 1].is_ascii_alphanumeric(),
+        };
+        while let Some(start) = self.next_candidate(bytes, at) {
+            at = start;
+            match self.probe(&bytes[at..], inside_word(at, copied), is_last) {
+                Probe::Nothing => at += 1,
+                Probe::Undecided => break,
+                Probe::Secret { length, mask } => {
+                    found(&text[at..at + length], mask);
+                    masked += &text[copied..at];
+                    masked += mask;
+                    at += length;
+                    copied = at;
+                }
+            }
+        }
+        let decided = self.next_candidate(bytes, at).unwrap_or(text.len());
+        let masked = match copied {
+            0 => Cow::Borrowed(&text[..decided]),
+            _ => Cow::Owned(masked + &text[copied..decided]),
+        };
+        Scan { masked, decided, inside_word: inside_word(decided, copied) }
+    }
+
+    /// Skips the bulk of a text with two table look-ups a byte.
+    fn next_candidate(&self, bytes: &[u8], from: usize) -> Option<usize> {
+        let shapes = (!self.ignores_shapes).then(shapes::openings);
+        let known = self.known.as_deref().map(KnownValues::openings);
+        (from..bytes.len()).find(|&at| {
+            let opens = |table: &Openings| table.has(bytes[at], bytes.get(at + 1).copied());
+            shapes.is_some_and(opens) || known.is_some_and(opens)
+        })
+    }
+
+    fn probe(&self, text: &[u8], inside_word: bool, is_last: bool) -> Probe<'_> {
+        let known = self.known.as_ref().map_or(Probe::Nothing, |known| known.probe(text, is_last));
+        if self.ignores_shapes {
+            known
+        } else {
+            known.or(shapes::probe(text, inside_word, is_last))
+        }
+    }
+}
+
+struct Scan<'a> {
+    masked: Cow<'a, str>,
+    /// How many bytes of the input `masked` stands for.
+    decided: usize,
+    inside_word: bool,
+}
+
+/// The pairs of bytes with which a secret can start.
+struct Openings(Box<[[u64; 4]; 256]>);
+
+impl Openings {
+    fn new() -> Self {
+        Self(Box::new([[0; 4]; 256]))
+    }
+
+    /// Adds the first two bytes of `start`, or its only byte followed by anything.
+    fn add(&mut self, start: &[u8]) {
+        match *start {
+            [] => {}
+            [first] => self.0[usize::from(first)] = [u64::MAX; 4],
+            [first, second, ..] => {
+                self.0[usize::from(first)][usize::from(second / 64)] |= 1 << (second % 64);
+            }
+        }
+    }
+
+    fn has(&self, first: u8, second: Option<u8>) -> bool {
+        let seconds = &self.0[usize::from(first)];
+        match second {
+            Some(second) => seconds[usize::from(second / 64)] & (1 << (second % 64)) != 0,
+            None => *seconds != [0; 4],
+        }
+    }
+}
+
+/// Masks text that arrives in pieces. It holds back only what could still become a secret.
+pub struct MaskStream {
+    masker: Masker,
+    held: String,
+    inside_word: bool,
+}
+
+impl MaskStream {
+    pub fn push(&mut self, piece: &str) -> String {
+        self.held += piece;
+        self.release(false)
+    }
+
+    /// The rest of a text that has come to its end.
+    pub fn finish(&mut self) -> String {
+        self.release(true)
+    }
+
+    /// The rest of a text that was cut, unless it may be a telling part of a secret.
+    pub fn abandon(&mut self) -> String {
+        const HARMLESS_BYTES: usize = 4;
+        if self.held.len() > HARMLESS_BYTES {
+            self.held.clear();
+        }
+        self.finish()
+    }
+
+    fn release(&mut self, is_last: bool) -> String {
+        let scan = self.masker.scan(&self.held, self.inside_word, is_last, |_, _| {});
+        let (released, decided) = (scan.masked.into_owned(), scan.decided);
+        self.inside_word = scan.inside_word;
+        self.held.drain(..decided);
+        released
+    }
+}

@@ -1,0 +1,28 @@
+//! A side request from a front end (a title, tags, follow-ups), answered on the fast track.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    draft::{Format, Options},
+    language::Language,
+    level::Thinking,
+};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Task {
+    /// The front end's own prompt, with keys masked.
+    pub prompt: String,
+    pub wants_json: bool,
+    pub language: Option<Language>,
+}
+
+impl Task {
+    pub const THINKING: Thinking = Thinking::Low;
+    /// Replaces the front end's limit, which thinking alone could use up.
+    const MAX_TOKENS: u32 = 8192;
+
+    pub fn options(&self) -> Options {
+        let format = if self.wants_json { Format::Json } else { Format::Text };
+        Options { max_tokens: Some(Self::MAX_TOKENS), format, ..Options::default() }
+    }
+}

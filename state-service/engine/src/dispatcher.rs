@@ -1,0 +1,249 @@
+//! The first two stages of the cascade: the next credential, then a short retry. The third, the
+//! next level, changes the prompt, so a turn decides it; side jobs have [`Dispatcher::complete`].
+
+use std::{sync::Arc, time::Duration};
+
+use async_trait::async_trait;
+use echo_shared::{
+    event::Usage,
+    language::Language,
+    level::{Level, Thinking},
+    mask::{GOOGLE_KEY_MASK, Masker},
+    say,
+};
+use echo_store::{Store, blobs::Blobs, inbox::Notice};
+
+use crate::{
+    Credential, Delta, Engine, Fault, FaultKind, Listener, Meter, Model, NoListener, Price, Prices,
+    Prompt, Request, Step, Stop, cooldown::Cooldowns,
+};
+
+const FIRST_RETRY: Duration = Duration::from_millis(250);
+/// A person is waiting, so a longer pause gives way to the next level.
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    pub prompt: Prompt<'a>,
+    pub level: Level,
+    pub thinking: Thinking,
+    pub own_credentials: &'a [Credential],
+    pub blobs: &'a Blobs,
+    pub meter: &'a Meter,
+}
+
+#[derive(Debug, Clone)]
+pub struct Failure {
+    pub fault: Fault,
+    /// The user has seen part of the step, so it must not be written again.
+    pub has_shown_text: bool,
+}
+
+pub struct Dispatcher {
+    engine: Arc<dyn Engine>,
+    prices: Prices,
+    cooldowns: Cooldowns,
+    store: Store,
+    /// For alerts to a key's holder.
+    language: Language,
+}
+
+impl Dispatcher {
+    pub fn new(engine: Arc<dyn Engine>, prices: Prices, store: Store, language: Language) -> Self {
+        Self { engine, prices, cooldowns: Cooldowns::default(), store, language }
+    }
+
+    pub fn engine(&self) -> &dyn Engine {
+        &*self.engine
+    }
+
+    /// What keeps `credential` from serving `model` just now, if anything is known to.
+    pub fn trouble_with(&self, credential: &Credential, model: &str) -> Option<Fault> {
+        self.cooldowns.current(credential, model, self.store.world().now())
+    }
+
+    /// One step, on one level.
+    pub async fn step(&self, call: Call<'_>, listener: &mut dyn Listener) -> Result<Step, Failure> {
+        let model = self.engine.model(call.level).await;
+        let mut relay = Relay { listener, shown: Shown::default() };
+        let mut retries = 0;
+        loop {
+            let fault = match self.try_credentials(call, &model, &mut relay).await {
+                Ok(step) => return Ok(step),
+                Err(fault) => fault,
+            };
+            let has_shown_text = relay.shown.text && call.prompt.streamed;
+            match self.pause_before_retry(fault.kind, retries) {
+                Some(pause) if !has_shown_text => tokio::time::sleep(pause).await,
+                _ => return Err(Failure { fault, has_shown_text }),
+            }
+            retries += 1;
+        }
+    }
+
+    /// One step for a side job, on the first level of the cascade that can serve it.
+    pub async fn complete(&self, call: Call<'_>, highest: Level) -> Result<Step, Fault> {
+        let mut first_fault = None;
+        let mut tried = Vec::new();
+        for level in call.level.cascade(highest) {
+            let model = self.engine.model(level).await.id;
+            if tried.contains(&model) {
+                continue;
+            }
+            tried.push(model);
+            match self.step(Call { level, ..call }, &mut NoListener).await {
+                Ok(step) => return Ok(step),
+                Err(failure) if failure.fault.kind.cascades() => {
+                    first_fault.get_or_insert(failure.fault);
+                }
+                Err(failure) => return Err(failure.fault),
+            }
+        }
+        Err(first_fault.unwrap_or_else(|| FaultKind::ModelMissing.because("")))
+    }
+
+    async fn try_credentials(
+        &self,
+        call: Call<'_>,
+        model: &Model,
+        relay: &mut Relay<'_>,
+    ) -> Result<Step, Fault> {
+        let all = self.engine.credentials(call.own_credentials);
+        let mut faults = Vec::new();
+        for credential in self.cooldowns.sift(all, &model.id, self.store.world().now())? {
+            let fault = match self.attempt(call, model, &credential, relay).await {
+                Ok(step) => {
+                    self.cooldowns.clear(&credential, &model.id);
+                    return Ok(step);
+                }
+                Err(fault) => without_key(fault, &credential),
+            };
+            self.report(&credential, &model.id, &fault).await;
+            if !fault.kind.depends_on_credential() || (relay.shown.text && call.prompt.streamed) {
+                return Err(fault);
+            }
+            faults.push(fault);
+        }
+        // A key that is merely out of quota may still serve another level.
+        let most_hopeful = faults.into_iter().min_by_key(|fault| !fault.kind.cascades());
+        Err(most_hopeful.unwrap_or_else(|| FaultKind::NoCredential.because("")))
+    }
+
+    async fn attempt(
+        &self,
+        call: Call<'_>,
+        model: &Model,
+        credential: &Credential,
+        relay: &mut Relay<'_>,
+    ) -> Result<Step, Fault> {
+        let Call { prompt, thinking, blobs, meter, .. } = call;
+        let price = self.prices.get(&model.id).unwrap_or(model.default_price);
+        let repeats_thoughts = relay.shown.thoughts;
+        let mut attempt =
+            Attempt { relay, repeats_thoughts, meter, model: &model.id, price, used: None };
+        let request = Request { prompt, model: &model.id, thinking, credential, blobs };
+        let outcome = self.engine.generate(request, &mut attempt).await.and_then(refuse_empty);
+        let label = outcome.as_ref().map_or_else(|fault| fault.kind.into(), |_| "ok");
+        metrics::counter!("echo_engine_requests_total", "model" => model.id.clone(), "outcome" => label)
+            .increment(1);
+        outcome
+    }
+
+    fn pause_before_retry(&self, kind: FaultKind, retries: u32) -> Option<Duration> {
+        match kind {
+            // A little over, so that the cooldown has passed.
+            FaultKind::Quota(wait) if retries == 0 && wait <= LONGEST_WAIT => {
+                Some(wait + FIRST_RETRY)
+            }
+            _ if retries >= kind.retries() => None,
+            FaultKind::Malformed | FaultKind::Empty => Some(Duration::ZERO),
+            _ => {
+                let [jitter] = self.store.world().random();
+                Some((FIRST_RETRY * 2u32.pow(retries)).mul_f64(1.0 + f64::from(jitter) / 512.0))
+            }
+        }
+    }
+
+    async fn report(&self, credential: &Credential, model: &str, fault: &Fault) {
+        let label = &credential.label;
+        tracing::warn!(model, credential = label, kind = <&str>::from(fault.kind), %fault, "the engine failed");
+        let is_news = self.cooldowns.note(credential, model, fault, self.store.world().now());
+        if !is_news || !fault.kind.needs_the_key_holder() {
+            return;
+        }
+        let notice = Notice {
+            title: say!(self.language,
+                en: "The key {label} failed with {model}",
+                fr: "La clé {label} a échoué avec {model}"),
+            body: fault.explain(self.language).message,
+            ..Notice::default()
+        };
+        if let Err(error) =
+            self.store.of(credential.holder).write(move |space| space.notify(&notice)).await
+        {
+            tracing::error!(%error, "the key's holder could not be told");
+        }
+    }
+}
+
+fn refuse_empty(step: Step) -> Result<Step, Fault> {
+    match &step.stop {
+        Stop::Complete if step.is_empty() => {
+            Err(FaultKind::Empty.because("the model wrote nothing"))
+        }
+        Stop::Incomplete(reason) if step.is_empty() => Err(FaultKind::Empty.because(reason)),
+        _ => Ok(step),
+    }
+}
+
+/// Engines quote keys in their errors, and a key need not have a shape that we know.
+fn without_key(fault: Fault, credential: &Credential) -> Fault {
+    let masker =
+        Masker::knowing(credential.key.clone().map(|key| (key, GOOGLE_KEY_MASK.to_owned())));
+    Fault { detail: masker.mask(&fault.detail).into_owned(), ..fault }
+}
+
+#[derive(Default)]
+struct Shown {
+    text: bool,
+    thoughts: bool,
+}
+
+struct Relay<'a> {
+    listener: &'a mut dyn Listener,
+    shown: Shown,
+}
+
+/// Listens to one request, and bills it however it ends.
+struct Attempt<'a, 'b> {
+    relay: &'a mut Relay<'b>,
+    /// An earlier attempt already showed its thoughts.
+    repeats_thoughts: bool,
+    meter: &'a Meter,
+    model: &'a str,
+    price: Price,
+    used: Option<Usage>,
+}
+
+#[async_trait]
+impl Listener for Attempt<'_, '_> {
+    async fn hear(&mut self, delta: Delta<'_>) {
+        match delta {
+            Delta::Used(usage) => return self.used = Some(usage),
+            Delta::Text("") | Delta::Thought("") => return,
+            Delta::Thought(_) if self.repeats_thoughts => return,
+            Delta::Thought(_) => self.relay.shown.thoughts = true,
+            Delta::Text(text) => self.relay.shown.text |= !text.trim().is_empty(),
+            Delta::Progress(_) => {}
+        }
+        self.relay.listener.hear(delta).await;
+    }
+}
+
+impl Drop for Attempt<'_, '_> {
+    fn drop(&mut self) {
+        if let Some(usage) = self.used {
+            self.meter.add(self.model, usage, self.price);
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Reads Gemini's events into one step.
+
+use echo_shared::{
+    event::Usage,
+    gemini::response::{Candidate, PartView, Response},
+};
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use super::errors;
+use crate::{
+    Delta, Family, Fault, FaultKind, Listener, Step, Stop, step::PartCollector,
+    transport::unreadable,
+};
+
+/// A part that is text and nothing more.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct BareText {
+    #[serde(default)]
+    text: String,
+    #[serde(default)]
+    thought: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Reader {
+    model: String,
+    parts: PartCollector,
+    finish_reason: Option<String>,
+    block_reason: Option<String>,
+    continuation_token: Option<String>,
+    /// Each event repeats the count of its hop, so only the last one holds.
+    used_by_hop: Vec<Usage>,
+}
+
+impl Reader {
+    pub fn new(model: &str) -> Self {
+        Self { model: model.to_owned(), ..Self::default() }
+    }
+
+    pub fn start_hop(&mut self) {
+        self.finish_reason = None;
+        self.used_by_hop.push(Usage::default());
+    }
+
+    pub async fn read(
+        &mut self,
+        json: &str,
+        now: Timestamp,
+        listener: &mut dyn Listener,
+    ) -> Result<(), Fault> {
+        for response in Response::parse_all(json).map_err(unreadable)? {
+            if let Some(status) = response.error {
+                return Err(errors::classify(&status, now));
+            }
+            if let (Some(counts), Some(hop)) =
+                (response.usage_metadata, self.used_by_hop.last_mut())
+            {
+                *hop = counts.into();
+                let mut total = Usage::default();
+                self.used_by_hop.iter().for_each(|hop| total += *hop);
+                listener.hear(Delta::Used(total)).await;
+            }
+            if let Some(model) = response.model_version {
+                self.model = model;
+            }
+            if let Some(reason) = response.prompt_feedback.block_reason {
+                self.block_reason = Some(reason);
+            }
+            if let Some(candidate) = response.candidates.into_iter().next() {
+                self.read_candidate(candidate, listener).await;
+            }
+        }
+        Ok(())
+    }
+
+    async fn read_candidate(&mut self, candidate: Candidate, listener: &mut dyn Listener) {
+        for part in candidate.content.parts {
+            let (text, is_thought) = match serde_json::from_str::<BareText>(part.get()) {
+                Ok(bare) => {
+                    self.parts.add_text(&bare.text, bare.thought);
+                    (bare.text, bare.thought)
+                }
+                Err(_) => {
+                    let view = PartView::of(&part);
+                    self.parts.add_whole(part);
+                    (view.text.unwrap_or_default(), view.thought)
+                }
+            };
+            listener
+                .hear(if is_thought { Delta::Thought(&text) } else { Delta::Text(&text) })
+                .await;
+        }
+        // More may follow a finish reason, so the last one counts.
+        self.finish_reason = candidate.finish_reason.or(self.finish_reason.take());
+        self.continuation_token = candidate.continuation_token.or(self.continuation_token.take());
+    }
+
+    /// The token with which to ask for the rest. Tokens also come where there is no rest.
+    pub fn continuation(&mut self) -> Option<String> {
+        self.continuation_token
+            .take()
+            .filter(|_| self.finish_reason.as_deref() == Some("CONTINUATION"))
+    }
+
+    pub fn finish(self) -> Result<Step, Fault> {
+        let stop = match (self.block_reason, self.finish_reason) {
+            (Some(reason), _) => Stop::Filtered(reason),
+            (None, Some(reason)) => stop_for(reason)?,
+            (None, None) => {
+                return Err(FaultKind::Unavailable.because("the answer was cut before its end"));
+            }
+        };
+        let prompt_tokens = self.used_by_hop.first().map_or(0, |usage| usage.prompt);
+        Ok(Step {
+            content: self.parts.finish(Family::Gemini),
+            model: self.model,
+            stop,
+            prompt_tokens,
+        })
+    }
+}
+
+fn stop_for(reason: String) -> Result<Stop, Fault> {
+    match reason.as_str() {
+        "STOP" => Ok(Stop::Complete),
+        "MAX_TOKENS" => Ok(Stop::MaxTokens),
+        "SAFETY"
+        | "PROHIBITED_CONTENT"
+        | "BLOCKLIST"
+        | "SPII"
+        | "RECITATION"
+        | "LANGUAGE"
+        | "ESCALATION"
+        | "IMAGE_SAFETY"
+        | "IMAGE_PROHIBITED_CONTENT"
+        | "IMAGE_RECITATION"
+        | "IMAGE_OTHER"
+        | "NO_IMAGE" => Ok(Stop::Filtered(reason)),
+        "MALFORMED_FUNCTION_CALL" | "MALFORMED_RESPONSE" | "UNEXPECTED_TOOL_CALL" => {
+            Err(FaultKind::Malformed.because(reason))
+        }
+        "MISSING_THOUGHT_SIGNATURE" => Err(FaultKind::Signature.because(reason)),
+        "PUP_LIMITED_DISABLED" => Err(FaultKind::Restricted.because(reason)),
+        // TOO_MANY_TOOL_CALLS, OTHER, a continuation that leads nowhere, and whatever is new
+        _ => Ok(Stop::Incomplete(reason)),
+    }
+}

@@ -1,0 +1,113 @@
+//! Writes a prompt as a Gemini request.
+
+use std::{borrow::Cow, collections::HashMap};
+
+use echo_shared::{
+    gemini::{
+        DUMMY_SIGNATURE,
+        request::{
+            self as wire, FunctionOutput, FunctionResponse, GenerationConfig, Part, Request,
+            Speaker, Tool, ToolConfig,
+        },
+        response::PartView,
+    },
+    hash::Digest,
+    level::Thinking,
+    to_raw_json,
+};
+use serde_json::{Map, Value, value::RawValue};
+
+use crate::{
+    Content, Family, Media, ModelContent, Prompt, ToolResponse, UserPart,
+    step::{SIGNATURE_FIELD, call_in},
+    transport::MEDIA_LEFT_OUT,
+};
+
+/// The only media that a function response may hold.
+const RESULT_MEDIA: [&str; 4] = ["image/png", "image/jpeg", "image/webp", "application/pdf"];
+
+type Encoded = HashMap<Digest, String>;
+
+pub(super) fn request<'a>(prompt: Prompt<'a>, thinking: Thinking, media: &Encoded) -> Request<'a> {
+    let config = GenerationConfig::new(prompt.options, thinking, prompt.streamed);
+    let mut request = Request::new(contents(prompt.contents, media), config);
+    let system: Vec<_> =
+        prompt.system.iter().filter(|text| !text.is_empty()).map(|text| Part::Text(text)).collect();
+    if !system.is_empty() {
+        request.system_instruction = Some(wire::Content { role: None, parts: system });
+    }
+    if !prompt.tools.is_empty() {
+        request
+            .tools
+            .push(Tool { function_declarations: prompt.tools.iter().map(Into::into).collect() });
+        request.tool_config = ToolConfig::new(&prompt.options.tool_choice);
+    }
+    request
+}
+
+fn contents<'a>(contents: &'a [Content], media: &Encoded) -> Vec<wire::Content<'a>> {
+    let mut rendered: Vec<wire::Content> = Vec::with_capacity(contents.len());
+    for content in contents {
+        let (speaker, parts) = match content {
+            Content::User(parts) => {
+                (Speaker::User, parts.iter().map(|part| user_part(part, media)).collect())
+            }
+            Content::Model(written) => (Speaker::Model, model_parts(written)),
+            Content::Results(results) => {
+                (Speaker::User, results.iter().map(|result| result_part(result, media)).collect())
+            }
+        };
+        match rendered.last_mut() {
+            _ if parts.is_empty() => {}
+            // Gemini refuses calls that follow another model turn.
+            Some(last) if speaker == Speaker::Model && last.role == Some(speaker) => {
+                last.parts.extend(parts)
+            }
+            _ => rendered.push(wire::Content { role: Some(speaker), parts }),
+        }
+    }
+    rendered
+}
+
+fn user_part<'a>(part: &'a UserPart, media: &Encoded) -> Part<'a> {
+    match part {
+        UserPart::Text(text) => Part::Text(text),
+        UserPart::Media(file) => media_part(file, media).unwrap_or(Part::Text(MEDIA_LEFT_OUT)),
+    }
+}
+
+fn media_part<'a>(file: &'a Media, media: &Encoded) -> Option<Part<'a>> {
+    Some(Part::InlineData { mime_type: &file.mime, data: media.get(&file.digest)?.clone() })
+}
+
+fn model_parts(written: &ModelContent) -> Vec<Part<'_>> {
+    let mut parts: Vec<Cow<RawValue>> =
+        written.parts.iter().map(|part| Cow::Borrowed(&**part)).collect();
+    if written.author != Some(Family::Gemini) {
+        parts.retain(|part| !PartView::of(part).thought);
+        if let Some(first_call) = parts.iter_mut().find(|part| call_in(part).is_some()) {
+            *first_call = Cow::Owned(with_dummy_signature(first_call));
+        }
+    }
+    parts.into_iter().map(Part::Sealed).collect()
+}
+
+fn with_dummy_signature(part: &RawValue) -> Box<RawValue> {
+    let mut fields: Map<String, Value> = serde_json::from_str(part.get()).unwrap_or_default();
+    fields.entry(SIGNATURE_FIELD).or_insert_with(|| DUMMY_SIGNATURE.into());
+    to_raw_json(&fields)
+}
+
+fn result_part<'a>(result: &'a ToolResponse, media: &Encoded) -> Part<'a> {
+    let shown = result.media.iter().filter(|file| RESULT_MEDIA.contains(&file.mime.as_str()));
+    Part::FunctionResponse(FunctionResponse {
+        id: result.id.as_deref(),
+        name: &result.name,
+        response: FunctionOutput {
+            output: (!result.is_error).then_some(&result.text),
+            error: result.is_error.then_some(&result.text),
+            aec: &result.artifacts,
+        },
+        parts: shown.filter_map(|file| media_part(file, media)).collect(),
+    })
+}

@@ -1,0 +1,130 @@
+//! One step: all that a model wrote in answer to one request.
+
+use echo_shared::{
+    gemini::response::{FunctionCall, PartView},
+    mask::Masker,
+    to_raw_json,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, value::RawValue};
+
+use crate::ModelContent;
+
+pub(crate) const SIGNATURE_FIELD: &str = "thoughtSignature";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+pub enum Family {
+    Gemini,
+    #[strum(to_string = "OpenAI-compatible")]
+    OpenAi,
+    #[strum(to_string = "embedded")]
+    Local,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stop {
+    /// The model said all it had to say, or wants its calls run.
+    Complete,
+    MaxTokens,
+    /// Refused by the engine's filters, for the reason given.
+    Filtered(String),
+    /// Ended early for the reason given. What was written is good.
+    Incomplete(String),
+}
+
+#[derive(Debug, Clone)]
+pub struct Step {
+    pub content: ModelContent,
+    /// The model that answered, which an engine may have swapped for the one asked.
+    pub model: String,
+    pub stop: Stop,
+    /// The size of the prompt, as the engine counted it.
+    pub prompt_tokens: u64,
+}
+
+impl Step {
+    /// Whether there is anything for the user or for a tool.
+    pub fn is_empty(&self) -> bool {
+        self.content.text().trim().is_empty() && self.content.calls().is_empty()
+    }
+
+    /// Masks secrets that the model should not have known. A part that changes loses its
+    /// signature, which no longer fits it.
+    pub fn mask(&mut self, masker: &Masker) {
+        let mut parts = Vec::with_capacity(self.content.parts.len());
+        for part in std::mem::take(&mut self.content.parts) {
+            let masked = masker.mask(part.get());
+            if masked == part.get() {
+                parts.push(part);
+                continue;
+            }
+            if is_call(&part) {
+                self.content.author = None;
+            }
+            parts.extend(RawValue::from_string(masked.into_owned()).ok().and_then(unsigned));
+        }
+        self.content.parts = parts;
+    }
+}
+
+fn is_call(part: &RawValue) -> bool {
+    call_in(part).is_some()
+}
+
+pub(crate) fn call_in(part: &RawValue) -> Option<FunctionCall> {
+    // Most parts are text, and a long chat has many: they are not parsed for this.
+    part.get().contains("\"functionCall\"").then(|| PartView::of(part).function_call)?
+}
+
+pub(crate) fn calls_in(parts: &[Box<RawValue>]) -> Vec<FunctionCall> {
+    parts.iter().filter_map(|part| call_in(part)).collect()
+}
+
+/// The part without its signature, unless the signature was all that it held.
+pub(crate) fn unsigned(part: Box<RawValue>) -> Option<Box<RawValue>> {
+    let mut fields: Map<String, Value> = serde_json::from_str(part.get()).ok()?;
+    if fields.shift_remove(SIGNATURE_FIELD).is_none() {
+        return Some(part);
+    }
+    let is_hollow = fields.iter().all(|(name, value)| name == "thought" || value == "");
+    (!is_hollow).then(|| to_raw_json(&fields))
+}
+
+/// Gathers the parts of a stream. Runs of bare text become one part; any part that has a
+/// signature, or a field that we do not know, is kept byte for byte.
+#[derive(Default)]
+pub(crate) struct PartCollector {
+    parts: Vec<Box<RawValue>>,
+    run: String,
+    run_is_thought: bool,
+}
+
+impl PartCollector {
+    pub fn add_text(&mut self, text: &str, is_thought: bool) {
+        if is_thought != self.run_is_thought && !text.is_empty() {
+            self.end_run();
+            self.run_is_thought = is_thought;
+        }
+        self.run += text;
+    }
+
+    pub fn add_whole(&mut self, part: Box<RawValue>) {
+        self.end_run();
+        self.parts.push(part);
+    }
+
+    pub fn finish(mut self, author: Family) -> ModelContent {
+        self.end_run();
+        ModelContent { parts: self.parts, author: Some(author) }
+    }
+
+    fn end_run(&mut self) {
+        if !self.run.is_empty() {
+            let text = Some(std::mem::take(&mut self.run));
+            let part = PartView { text, thought: self.run_is_thought, function_call: None };
+            self.parts.push(to_raw_json(&part));
+        }
+    }
+}

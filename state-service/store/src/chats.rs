@@ -1,0 +1,99 @@
+//! Chats: named parts of a user's tree of messages.
+
+use jiff::Timestamp;
+
+use crate::{ChatId, Json, MessageId, Result, Row, Space};
+
+#[derive(Debug, Clone)]
+pub struct Chat {
+    pub id: ChatId,
+    /// The id that clients use.
+    pub name: String,
+    pub title: Option<String>,
+    pub temporary: bool,
+    pub created: Timestamp,
+    pub updated: Timestamp,
+}
+
+fn read_chat(row: &mut Row) -> Result<Chat> {
+    Ok(Chat {
+        id: row.take()?,
+        name: row.take()?,
+        title: row.take()?,
+        temporary: row.take()?,
+        created: row.take()?,
+        updated: row.take()?,
+    })
+}
+
+impl Space<'_> {
+    pub fn chat_named(self, name: &str) -> Result<Option<Chat>> {
+        self.db.optional(
+            "SELECT id, name, title, temporary, created, updated FROM chats WHERE user = ? AND name = ?",
+            &[&self.user, &name],
+            read_chat,
+        )
+    }
+
+    pub fn chat(self, id: ChatId) -> Result<Option<Chat>> {
+        self.db.optional(
+            "SELECT id, name, title, temporary, created, updated FROM chats WHERE user = ? AND id = ?",
+            &[&self.user, &id],
+            read_chat,
+        )
+    }
+
+    /// The most recently used first, without temporary chats and those of sub-agents.
+    pub fn chats(self, limit: u32, offset: u32) -> Result<Vec<Chat>> {
+        self.db.all(
+            "SELECT id, name, title, temporary, created, updated FROM chats
+             WHERE user = ? AND NOT temporary AND parent IS NULL
+             ORDER BY updated DESC, id DESC LIMIT ? OFFSET ?",
+            &[&self.user, &limit, &offset],
+            read_chat,
+        )
+    }
+
+    /// Creates the chat, or marks it as just used.
+    pub fn touch_chat(self, name: &str, temporary: bool) -> Result<ChatId> {
+        self.db.value(
+            "INSERT INTO chats (user, name, temporary, created, updated) VALUES (?1, ?2, ?3, ?4, ?4)
+             ON CONFLICT DO UPDATE SET updated = ?4 RETURNING id",
+            &[&self.user, &name, &temporary, &self.db.now()],
+        )
+    }
+
+    pub fn set_chat_title(self, chat: ChatId, title: &str) -> Result<()> {
+        let sql = "UPDATE chats SET title = ? WHERE user = ? AND id = ?";
+        self.db.execute(sql, &[&title, &self.user, &chat])?;
+        Ok(())
+    }
+
+    /// Lets `fork` use these messages of `origin`, with the checkpoints and files that go with them.
+    pub fn borrow_messages(
+        self,
+        fork: ChatId,
+        origin: ChatId,
+        messages: &[MessageId],
+    ) -> Result<()> {
+        self.db.execute(
+            "INSERT OR IGNORE INTO borrowed (chat, message)
+             SELECT ?, messages.id FROM json_each(?) JOIN messages ON messages.id = value WHERE user = ?",
+            &[&fork, &Json(messages), &self.user],
+        )?;
+        self.db.execute(
+            "INSERT INTO checkpoints (chat, covers, number, trail, digest, body, created)
+             SELECT ?, covers, number, trail, digest, body, created FROM checkpoints
+             WHERE chat = ? AND covers <= ? ORDER BY covers DESC LIMIT 1",
+            &[&fork, &origin, &messages.len()],
+        )?;
+        self.db.execute(
+            "INSERT OR IGNORE INTO chat_files (chat, file)
+             SELECT ?1, file FROM chat_files WHERE chat = ?2 AND EXISTS (
+                 SELECT 1 FROM carried JOIN borrowed USING (message)
+                 WHERE borrowed.chat = ?1 AND tag = 'file_' || file)",
+            &[&fork, &origin],
+        )?;
+        Ok(())
+    }
+}

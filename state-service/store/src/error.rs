@@ -1,0 +1,51 @@
+//! What can go wrong in the store.
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
+
+pub type Result<T, E = StoreError> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("the database failed: {0}. Check the disk's free space, then run `echod doctor`")]
+    Database(#[from] libsql::Error),
+
+    #[error("a write was not saved: {0}")]
+    NotCommitted(String),
+
+    #[error("cannot use {path}: {cause}. Check its permissions and the disk's free space")]
+    File { path: PathBuf, cause: io::Error },
+
+    #[error("another echod already serves {0}. Stop it, or set another ECHO_DATA_DIR")]
+    AlreadyServed(PathBuf),
+
+    #[error("there is no store in {0}. Start `echod` once, or check ECHO_DATA_DIR")]
+    Missing(PathBuf),
+
+    #[error("the store has format {found}, and this echod knows up to {known}. Upgrade echod")]
+    NewerFormat { found: u32, known: u32 },
+
+    #[error("the store has the older format {0}. Start this version of `echod` once to upgrade it")]
+    OlderFormat(u32),
+
+    #[error(
+        "{0} does not hold the master key of the stored secrets. Put that key back, or give the \
+         secrets up with `echod rotate-key --discard-unreadable`"
+    )]
+    WrongMasterKey(PathBuf),
+
+    #[error("the store is damaged: {0}. Run `echod verify`, and restore a backup if it fails")]
+    Damaged(String),
+
+    #[error("the store has stopped. Restart echod")]
+    Stopped,
+}
+
+impl StoreError {
+    /// For `map_err` on an operation on `path`.
+    pub fn at(path: &Path) -> impl Fn(io::Error) -> Self + '_ {
+        |cause| Self::File { path: path.to_owned(), cause }
+    }
+}

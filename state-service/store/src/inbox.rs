@@ -1,0 +1,123 @@
+//! A user's inbox of notifications.
+
+use echo_shared::abridge;
+use jiff::Timestamp;
+use strum::{EnumString, IntoStaticStr};
+
+use crate::{
+    ChatId, MessageId, NotificationId, Result, Row, Space,
+    events::{Event, EventKind},
+    jobs::NewJob,
+    secrets::SecretKind,
+    stored_by_name,
+};
+
+/// The kind of the job that pushes a notification. Its payload is the notification's id.
+pub const PUSH_JOB: &str = "push";
+
+/// The source of the event by which a notification is mentioned in the user's next turn.
+pub const EVENT_SOURCE: &str = "notification";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum NotificationState {
+    Unread,
+    Read,
+    Answered,
+}
+
+stored_by_name!(NotificationState);
+
+#[derive(Debug, Clone, Default)]
+pub struct Notice {
+    pub title: String,
+    pub body: String,
+    pub chat: Option<ChatId>,
+    /// The answer, in `chat`, that waits for the user's reply.
+    pub question: Option<MessageId>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Notification {
+    pub id: NotificationId,
+    pub notice: Notice,
+    pub chat_name: Option<String>,
+    pub state: NotificationState,
+    pub created: Timestamp,
+}
+
+fn read_notification(row: &mut Row) -> Result<Notification> {
+    Ok(Notification {
+        id: row.take()?,
+        notice: Notice {
+            title: row.take()?,
+            body: row.take()?,
+            chat: row.take()?,
+            question: row.take()?,
+        },
+        chat_name: row.take()?,
+        state: row.take()?,
+        created: row.take()?,
+    })
+}
+
+impl Space<'_> {
+    /// Files a notice in the inbox, has it pushed, and has it mentioned in the user's next turn.
+    pub fn notify(self, Notice { title, body, chat, question }: &Notice) -> Result<NotificationId> {
+        let id: NotificationId = self.db.value(
+            "INSERT INTO notifications (user, chat, question, title, body, state, created)
+             VALUES (?, ?, ?, ?, ?, 'unread', ?) RETURNING id",
+            &[&self.user, chat, question, title, body, &self.db.now()],
+        )?;
+        // The title alone: a body may hold outside content, which must not speak as ECHO.
+        let text = format!("{id} : {}", abridge(title, 200));
+        self.queue_event(
+            None,
+            &Event { kind: EventKind::Event, source: EVENT_SOURCE.into(), text },
+        )?;
+        if !self.secrets_of_kind(SecretKind::Push)?.is_empty() {
+            self.enqueue(&NewJob::new(PUSH_JOB, &id))?;
+        }
+        Ok(id)
+    }
+
+    /// The newest first, from just below `before`.
+    pub fn notifications(
+        self,
+        before: Option<NotificationId>,
+        limit: u32,
+    ) -> Result<Vec<Notification>> {
+        self.db.all(
+            "SELECT own.id, own.title, body, chat, question, name, state, own.created
+             FROM notifications AS own LEFT JOIN chats ON chats.id = chat
+             WHERE own.user = ? AND own.id < ? ORDER BY own.id DESC LIMIT ?",
+            &[&self.user, &before.unwrap_or(NotificationId(i64::MAX)), &limit],
+            read_notification,
+        )
+    }
+
+    pub fn notification(self, id: NotificationId) -> Result<Option<Notification>> {
+        let from_there = self.notifications(Some(NotificationId(id.0.saturating_add(1))), 1)?;
+        Ok(from_there.into_iter().find(|notification| notification.id == id))
+    }
+
+    pub fn mark_read(self, id: NotificationId) -> Result<()> {
+        let sql = "UPDATE notifications SET state = 'read' WHERE user = ? AND id = ? AND state = 'unread'";
+        self.db.execute(sql, &[&self.user, &id])?;
+        Ok(())
+    }
+
+    /// Closes the notification of a question, wherever the reply came from.
+    pub fn mark_answered(self, question: MessageId) -> Result<()> {
+        let sql = "UPDATE notifications SET state = 'answered' WHERE question = ? AND +user = ?";
+        self.db.execute(sql, &[&question, &self.user])?;
+        Ok(())
+    }
+
+    pub fn unread_notifications(self) -> Result<u64> {
+        self.db.value(
+            "SELECT count(*) FROM notifications WHERE user = ? AND state = 'unread'",
+            &[&self.user],
+        )
+    }
+}

@@ -1,0 +1,152 @@
+//! The one durable queue, for all background work.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use strum::{EnumString, IntoStaticStr};
+
+use crate::{Db, JobId, Json, Result, Row, Space, UserId, stored_by_name};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum JobState {
+    Queued,
+    Running,
+    /// Out of attempts. It stays until someone retries it.
+    Dead,
+}
+
+stored_by_name!(JobState);
+
+#[derive(Debug, Clone)]
+pub struct NewJob {
+    pub kind: &'static str,
+    /// JSON.
+    pub payload: String,
+    pub delay: Duration,
+}
+
+impl NewJob {
+    pub fn new(kind: &'static str, payload: &impl Serialize) -> Self {
+        Self { kind, payload: echo_shared::to_json(payload), delay: Duration::ZERO }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Job {
+    pub id: JobId,
+    pub user: UserId,
+    pub kind: String,
+    pub payload: String,
+    pub state: JobState,
+    /// The one under way included.
+    pub attempts: u32,
+    pub last_error: Option<String>,
+    pub due: Timestamp,
+}
+
+fn read_job(row: &mut Row) -> Result<Job> {
+    Ok(Job {
+        id: row.take()?,
+        user: row.take()?,
+        kind: row.take()?,
+        payload: row.take()?,
+        state: row.take()?,
+        attempts: row.take()?,
+        last_error: row.take()?,
+        due: row.take()?,
+    })
+}
+
+fn after(now: Timestamp, delay: Duration) -> Timestamp {
+    now.checked_add(delay).unwrap_or(Timestamp::MAX)
+}
+
+impl Space<'_> {
+    /// Queues a job with the transaction around it, unless the same one is already waiting.
+    pub fn enqueue(self, job: &NewJob) -> Result<()> {
+        let now = self.db.now();
+        let added = self.db.execute(
+            "INSERT INTO jobs (user, kind, payload, state, attempts, due, created)
+             SELECT ?1, ?2, ?3, 'queued', 0, ?4, ?5 WHERE NOT EXISTS (
+                 SELECT 1 FROM jobs WHERE user = ?1 AND kind = ?2 AND payload = ?3 AND state = 'queued')",
+            &[&self.user, &job.kind, &job.payload, &after(now, job.delay), &now],
+        )?;
+        if added > 0 {
+            self.db.has_new_jobs.set(true);
+        }
+        Ok(())
+    }
+
+    /// The user's jobs that are not done, the newest first.
+    pub fn jobs(self, limit: u32) -> Result<Vec<Job>> {
+        self.db.all(
+            "SELECT id, user, kind, payload, state, attempts, last_error, due FROM jobs
+             WHERE user = ? ORDER BY id DESC LIMIT ?",
+            &[&self.user, &limit],
+            read_job,
+        )
+    }
+
+    pub fn count_live_jobs(self, kind: &str) -> Result<u64> {
+        let sql = "SELECT count(*) FROM jobs WHERE user = ? AND kind = ? AND state <> 'dead'";
+        self.db.value(sql, &[&self.user, &kind])
+    }
+
+    /// Gives a dead job a new set of attempts. Returns whether there was one.
+    pub fn revive_job(self, id: JobId) -> Result<bool> {
+        self.db.has_new_jobs.set(true);
+        let revived = self.db.execute(
+            "UPDATE jobs SET state = 'queued', attempts = 0, due = ? WHERE user = ? AND id = ? AND state = 'dead'",
+            &[&self.db.now(), &self.user, &id],
+        )?;
+        Ok(revived > 0)
+    }
+}
+
+impl Db {
+    /// When the next job of one of these kinds is due.
+    pub fn next_job_due(&self, kinds: &[&str]) -> Result<Option<Timestamp>> {
+        self.optional(
+            "SELECT due FROM jobs WHERE state = 'queued' AND kind IN (SELECT value FROM json_each(?))
+             ORDER BY due LIMIT 1",
+            &[&Json(kinds)],
+            Row::take,
+        )
+    }
+
+    /// Takes the due job of one of these kinds that has waited longest. The attempt is counted
+    /// now, so that a job which kills the process also runs out of them.
+    pub fn claim_job(&self, kinds: &[&str]) -> Result<Option<Job>> {
+        self.optional(
+            "UPDATE jobs SET state = 'running', attempts = attempts + 1 WHERE id = (
+                 SELECT id FROM jobs WHERE state = 'queued' AND due <= ?
+                   AND kind IN (SELECT value FROM json_each(?))
+                 ORDER BY due, id LIMIT 1)
+             RETURNING id, user, kind, payload, state, attempts, last_error, due",
+            &[&self.now(), &Json(kinds)],
+            read_job,
+        )
+    }
+
+    pub fn finish_job(&self, id: JobId) -> Result<()> {
+        self.execute("DELETE FROM jobs WHERE id = ?", &[&id]).map(drop)
+    }
+
+    /// Queues the job again after `retry_in`, or without one gives it up.
+    pub fn fail_job(&self, id: JobId, error: &str, retry_in: Option<Duration>) -> Result<()> {
+        let state = if retry_in.is_some() { JobState::Queued } else { JobState::Dead };
+        let due = after(self.now(), retry_in.unwrap_or_default());
+        let sql = "UPDATE jobs SET state = ?, last_error = ?, due = ? WHERE id = ?";
+        self.execute(sql, &[&state, &error, &due, &id]).map(drop)
+    }
+
+    pub fn count_jobs(&self, state: JobState) -> Result<u64> {
+        self.value("SELECT count(*) FROM jobs WHERE state = ?", &[&state])
+    }
+
+    pub(crate) fn requeue_interrupted_jobs(&self) -> Result<()> {
+        self.execute("UPDATE jobs SET state = 'queued' WHERE state = 'running'", &[]).map(drop)
+    }
+}

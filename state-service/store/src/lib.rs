@@ -1,0 +1,40 @@
+//! The durable store: one libsql database and a folder of blobs.
+//!
+//! All access is a closure given to [`Store::read`] or [`Store::write`], which runs in one
+//! transaction, off the async runtime. A user's data is reached through a [`Space`], whose
+//! methods each module of this crate adds to.
+
+pub mod blobs;
+pub mod chats;
+pub mod checkpoints;
+mod db;
+mod erase;
+mod error;
+pub mod events;
+pub mod files;
+mod ids;
+pub mod inbox;
+pub mod jobs;
+mod keyring;
+mod locate;
+pub mod messages;
+mod migrations;
+pub mod permissions;
+pub mod private_file;
+pub mod secrets;
+mod sql;
+mod store;
+#[doc(hidden)]
+pub mod testing;
+pub mod usage;
+pub mod users;
+pub mod verify;
+mod writer;
+
+pub use db::Db;
+pub use error::{Result, StoreError};
+pub use ids::*;
+pub use migrations::FORMAT;
+pub use sql::{FromSql, Json, Row, ToSql, Value};
+pub use store::{Access, Space, Store, StoreOptions, UserStore};
+pub use writer::{CommitObserver, CommitPhase};

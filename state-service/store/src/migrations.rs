@@ -1,0 +1,31 @@
+//! Numbered migrations. A released one is never edited: a change is a new file.
+
+use futures::executor::block_on;
+
+use crate::{Db, Result, StoreError};
+
+const MIGRATIONS: &[&str] = &[include_str!("../migrations/001_initial.sql")];
+
+/// The format that this version writes.
+pub const FORMAT: u32 = MIGRATIONS.len() as u32;
+
+/// The store's format, unless it is newer than this version knows.
+pub(crate) fn known_format(db: &Db) -> Result<u32> {
+    match db.value("PRAGMA user_version", &[])? {
+        found if found > FORMAT => Err(StoreError::NewerFormat { found, known: FORMAT }),
+        found => Ok(found),
+    }
+}
+
+/// Each migration commits with its number, so a crash leaves a store of one format or the next.
+pub(crate) fn migrate(db: &Db) -> Result<()> {
+    let applied = known_format(db)? as usize;
+    for (index, migration) in MIGRATIONS.iter().enumerate().skip(applied) {
+        let script = format!("{migration}\nPRAGMA user_version = {};", index + 1);
+        db.transaction("BEGIN IMMEDIATE", || {
+            block_on(db.connection.execute_batch(&script))?;
+            Ok(())
+        })?;
+    }
+    Ok(())
+}

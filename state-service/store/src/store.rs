@@ -1,0 +1,257 @@
+//! Opens the data folder, and runs reads and writes off the async runtime.
+
+use std::{
+    fs::{File, TryLockError},
+    path::{Path, PathBuf},
+    sync::{
+        Arc,
+        atomic::{AtomicI64, Ordering},
+    },
+};
+
+use echo_shared::world::SharedWorld;
+use futures::executor::block_on;
+use parking_lot::Mutex;
+use tokio::sync::{Notify, Semaphore, mpsc};
+
+use crate::{
+    CommitObserver, Db, FORMAT, MessageId, Result, StoreError, UserId,
+    blobs::{self, Blobs},
+    keyring::Keyring,
+    migrations, private_file,
+    writer::{self, Write, Writer},
+};
+
+const READERS: usize = 8;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    /// The one process that serves the folder: it creates, upgrades and recovers the store.
+    Serve,
+    /// A command that works beside a running service.
+    Beside,
+}
+
+pub struct StoreOptions {
+    pub folder: PathBuf,
+    pub master_key_file: PathBuf,
+    pub access: Access,
+    pub world: SharedWorld,
+    pub observer: Option<CommitObserver>,
+}
+
+#[derive(Clone)]
+pub struct Store(Arc<Shared>);
+
+struct Shared {
+    folder: PathBuf,
+    database: libsql::Database,
+    world: SharedWorld,
+    keyring: Arc<Keyring>,
+    writes: mpsc::Sender<Box<dyn Write>>,
+    /// Connections are opened when they are first needed, and the warmest is used first.
+    idle_readers: Mutex<Vec<Db>>,
+    reader_slots: Arc<Semaphore>,
+    last_message_id: AtomicI64,
+    jobs_changed: Arc<Notify>,
+    _lock: Option<File>,
+}
+
+impl Store {
+    /// Blocks: call it before the runtime has other work.
+    pub fn open(options: StoreOptions) -> Result<Self> {
+        let StoreOptions { folder, master_key_file, access, world, observer } = options;
+        let path = folder.join("echo.db");
+        let lock = match access {
+            Access::Serve => Some(claim(&folder)?),
+            Access::Beside if path.exists() => None,
+            Access::Beside => return Err(StoreError::Missing(folder)),
+        };
+        // SQLite gives its log the permissions of this file.
+        if !path.exists() {
+            private_file::write(&path, b"")?;
+        }
+        let database = block_on(libsql::Builder::new_local(&path).build())?;
+        let keyring = Arc::new(Keyring::new(master_key_file));
+        let db = Db::connect(&database, world.clone(), keyring.clone())?;
+        let format = migrations::known_format(&db)?;
+        db.execute("PRAGMA journal_mode = WAL", &[])?;
+        db.execute("PRAGMA synchronous = FULL", &[])?;
+        db.execute("PRAGMA secure_delete = ON", &[])?;
+        // Savepoints keep their undo log in memory, and so nothing of a chat lands in /tmp.
+        db.execute("PRAGMA temp_store = MEMORY", &[])?;
+        match access {
+            Access::Serve => recover(&db, &folder)?,
+            Access::Beside if format < FORMAT => return Err(StoreError::OlderFormat(format)),
+            Access::Beside => {}
+        }
+        let last_message_id = db.value(
+            "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'messages'",
+            &[],
+        )?;
+
+        let (writes, queue) = mpsc::channel(writer::QUEUE_LENGTH);
+        let jobs_changed = Arc::new(Notify::new());
+        let writer = Writer { db, jobs_changed: jobs_changed.clone(), observer };
+        let thread = std::thread::Builder::new().name("store-writer".into());
+        thread.spawn(|| writer.run(queue)).map_err(StoreError::at(&path))?;
+        Ok(Self(Arc::new(Shared {
+            folder,
+            database,
+            world,
+            keyring,
+            writes,
+            idle_readers: Mutex::default(),
+            reader_slots: Arc::new(Semaphore::new(READERS)),
+            last_message_id: AtomicI64::new(last_message_id),
+            jobs_changed,
+            _lock: lock,
+        })))
+    }
+
+    /// Runs `work` on one snapshot of the store.
+    pub async fn read<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Db) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let shared = self.0.clone();
+        let slot = shared.reader_slots.clone().acquire_owned().await;
+        blocking(move || {
+            let _slot = slot;
+            let idle = shared.idle_readers.lock().pop();
+            let db = idle.map_or_else(|| shared.new_reader(), Ok)?;
+            let outcome = db.transaction("BEGIN", || work(&db));
+            shared.idle_readers.lock().push(db);
+            outcome
+        })
+        .await
+    }
+
+    /// Runs `work` whole or not at all, and returns once it is on disk.
+    pub async fn write<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Db) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (write, outcome) = writer::prepare(work);
+        self.0.writes.send(write).await.map_err(|_| StoreError::Stopped)?;
+        outcome.await.map_err(|_| StoreError::Stopped)?
+    }
+
+    pub fn of(&self, user: UserId) -> UserStore {
+        UserStore { store: self.clone(), user }
+    }
+
+    pub fn world(&self) -> &SharedWorld {
+        &self.0.world
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.0.folder
+    }
+
+    /// Resolves once a job was queued.
+    pub async fn jobs_changed(&self) {
+        self.0.jobs_changed.notified().await;
+    }
+}
+
+impl Shared {
+    fn new_reader(&self) -> Result<Db> {
+        let db = Db::connect(&self.database, self.world.clone(), self.keyring.clone())?;
+        db.execute("PRAGMA query_only = ON", &[])?;
+        Ok(db)
+    }
+}
+
+/// Takes the folder's lock, which the system releases however the process ends.
+fn claim(folder: &Path) -> Result<File> {
+    private_file::create_folder(folder)?;
+    let path = folder.join("echod.lock");
+    let file = File::create(&path).map_err(StoreError::at(&path))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err(StoreError::AlreadyServed(folder.to_owned())),
+        Err(TryLockError::Error(cause)) => Err(StoreError::File { path, cause }),
+    }
+}
+
+/// Brings the store to this format, and closes what the last run left open.
+fn recover(db: &Db, folder: &Path) -> Result<()> {
+    migrations::migrate(db)?;
+    blobs::clear_incoming(folder)?;
+    db.transaction("BEGIN IMMEDIATE", || {
+        db.prepare_master_key()?;
+        db.seal_interrupted()?;
+        db.requeue_interrupted_jobs()
+    })
+}
+
+pub(crate) async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    match tokio::task::spawn_blocking(work).await {
+        Ok(outcome) => outcome,
+        Err(failure) if failure.is_panic() => std::panic::resume_unwind(failure.into_panic()),
+        Err(_) => Err(StoreError::Stopped),
+    }
+}
+
+/// The store as one user has it. Whoever holds only this cannot name another user's data.
+#[derive(Clone)]
+pub struct UserStore {
+    store: Store,
+    user: UserId,
+}
+
+impl UserStore {
+    pub fn user(&self) -> UserId {
+        self.user
+    }
+
+    pub fn world(&self) -> &SharedWorld {
+        self.store.world()
+    }
+
+    pub fn blobs(&self) -> Blobs {
+        Blobs::new(self.store.folder(), self.user)
+    }
+
+    /// Ids are given out before the commit, so that a turn reaches the engine without a write.
+    pub fn new_message_id(&self) -> MessageId {
+        MessageId(self.store.0.last_message_id.fetch_add(1, Ordering::Relaxed) + 1)
+    }
+
+    pub async fn read<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(Space<'_>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let user = self.user;
+        self.store.read(move |db| work(db.space(user))).await
+    }
+
+    pub async fn write<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(Space<'_>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let user = self.user;
+        self.store.write(move |db| work(db.space(user))).await
+    }
+}
+
+/// One user's data, inside a transaction.
+#[derive(Clone, Copy)]
+pub struct Space<'a> {
+    pub(crate) db: &'a Db,
+    pub(crate) user: UserId,
+}
+
+impl<'a> Space<'a> {
+    pub fn user(self) -> UserId {
+        self.user
+    }
+
+    /// For crates that keep tables of their own. Each of their queries must name [`Space::user`].
+    pub fn db(self) -> &'a Db {
+        self.db
+    }
+}

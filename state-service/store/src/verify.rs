@@ -1,0 +1,140 @@
+//! Recomputes every digest and every chain.
+
+use std::{fmt, path::Path};
+
+use echo_shared::hash::Digest;
+
+use crate::{
+    Db, FileId, MessageId, Result, Row, Store, StoreError, UserId,
+    blobs::Blobs,
+    messages::{Link, Status},
+};
+
+/// More would not tell an operator anything new.
+const MOST_FAULTS: usize = 100;
+
+#[derive(Debug, Default)]
+pub struct Report {
+    pub messages: u64,
+    pub parts: u64,
+    pub erased_parts: u64,
+    pub files: u64,
+    pub faults: Vec<String>,
+}
+
+impl Report {
+    fn fault(&mut self, subject: impl fmt::Display, problem: impl fmt::Display) {
+        if self.faults.len() < MOST_FAULTS {
+            self.faults.push(format!("{subject}: {problem}"));
+        }
+    }
+}
+
+impl Store {
+    pub async fn verify(&self) -> Result<Report> {
+        let folder = self.folder().to_owned();
+        self.read(move |db| {
+            let mut report = Report::default();
+            verify_messages(db, &mut report)?;
+            verify_texts(db, &mut report)?;
+            verify_files(db, &folder, &mut report)?;
+            for problem in db.all::<String>("PRAGMA quick_check", &[], Row::take)? {
+                if problem != "ok" {
+                    report.fault("the database", problem);
+                }
+            }
+            Ok(report)
+        })
+        .await
+    }
+}
+
+fn verify_messages(db: &Db, report: &mut Report) -> Result<()> {
+    db.each(
+        "SELECT own.id, own.user, chats.name, own.parent IS NOT NULL AND parent.user IS NOT own.user,
+                own.status, parent.cumulative, own.role, own.turn, own.invariant, own.cumulative
+         FROM messages AS own
+         LEFT JOIN messages AS parent ON parent.id = own.parent
+         LEFT JOIN chats ON chats.id = own.chat
+         ORDER BY own.id",
+        &[],
+        |row| {
+            let (id, user, chat): (MessageId, UserId, Option<String>) = (row.take()?, row.take()?, row.take()?);
+            report.messages += 1;
+            match verify_message(db, id, row, report) {
+                Err(StoreError::Damaged(problem)) => {
+                    let chat = chat.as_deref().unwrap_or("(deleted)");
+                    report.fault(format_args!("message {id} of {user}, chat {chat}"), problem);
+                    Ok(())
+                }
+                other => other,
+            }
+        },
+    )
+}
+
+fn verify_message(db: &Db, id: MessageId, row: &mut Row, report: &mut Report) -> Result<()> {
+    let damaged = |problem: &str| Err(StoreError::Damaged(problem.to_owned()));
+    if row.take()? {
+        return damaged("its parent is missing");
+    }
+    let sql = "SELECT seq, kind, digest, body FROM parts WHERE message = ? ORDER BY seq";
+    let parts = db.all(sql, &[&id], |part| {
+        let (seq, kind, digest): (u32, String, Digest) = (part.take()?, part.take()?, part.take()?);
+        report.parts += 1;
+        match part.take::<Option<Vec<u8>>>()? {
+            None => report.erased_parts += 1,
+            Some(body) if Digest::of(&body) == digest => {}
+            Some(_) => damaged(&format!("the bytes of part {seq} ({kind}) have changed"))?,
+        }
+        Ok((kind, digest))
+    })?;
+    let status = row.take()?;
+    if status == Status::Open {
+        return Ok(());
+    }
+    let link = Link {
+        status,
+        parent: row.take()?,
+        role: row.take()?,
+        turn: row.take()?,
+        invariant: row.take()?,
+    };
+    if link.cumulative(&parts) != row.take::<Digest>()? {
+        return damaged("its cumulative hash does not match its parts and its parent");
+    }
+    Ok(())
+}
+
+fn verify_texts(db: &Db, report: &mut Report) -> Result<()> {
+    db.each(
+        "SELECT 'a checkpoint of chat ' || name, digest, body FROM checkpoints JOIN chats ON chats.id = chat
+         UNION ALL SELECT 'the Kernel or tool set ' || lower(hex(digest)), digest, body FROM preambles",
+        &[],
+        |row| {
+            let (subject, digest, body): (String, Digest, Vec<u8>) = (row.take()?, row.take()?, row.take()?);
+            if Digest::of(body) != digest {
+                report.fault(subject, "its bytes have changed");
+            }
+            Ok(())
+        },
+    )
+}
+
+fn verify_files(db: &Db, folder: &Path, report: &mut Report) -> Result<()> {
+    db.each(
+        "SELECT id, user, digest, (SELECT min(message) FROM carried WHERE tag = 'file_' || id) FROM files",
+        &[],
+        |row| {
+            let (id, user, digest): (FileId, UserId, Digest) = (row.take()?, row.take()?, row.take()?);
+            let carrier = row.take::<Option<MessageId>>()?;
+            report.files += 1;
+            if !Blobs::new(folder, user).is_intact(digest) {
+                let sealed_in = carrier.map(|message| format!(", sealed in message {message}"));
+                let subject = format!("{id} of {user}{}", sealed_in.unwrap_or_default());
+                report.fault(subject, "it is missing, or its bytes have changed");
+            }
+            Ok(())
+        },
+    )
+}

@@ -1,0 +1,110 @@
+//! The one thread that writes. Writes that wait together share one commit, and so one disk sync.
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+};
+
+use tokio::sync::{Notify, mpsc, oneshot};
+
+use crate::{Db, Result, StoreError};
+
+const MOST_PER_COMMIT: usize = 128;
+pub(crate) const QUEUE_LENGTH: usize = 1024;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CommitPhase {
+    Before,
+    After,
+}
+
+/// Called on the writer's thread around each commit.
+pub type CommitObserver = Arc<dyn Fn(CommitPhase) + Send + Sync>;
+
+pub(crate) trait Write: Send {
+    /// Returns whether the work succeeded.
+    fn run(&mut self, db: &Db) -> bool;
+
+    fn answer(self: Box<Self>, commit: &Result<()>);
+}
+
+struct Pending<F, T> {
+    work: Option<F>,
+    outcome: Result<T>,
+    reply: oneshot::Sender<Result<T>>,
+}
+
+pub(crate) fn prepare<T: Send + 'static>(
+    work: impl FnOnce(&Db) -> Result<T> + Send + 'static,
+) -> (Box<dyn Write>, oneshot::Receiver<Result<T>>) {
+    let (reply, receiver) = oneshot::channel();
+    let outcome = Err(StoreError::NotCommitted("it panicked; the log has the cause".into()));
+    (Box::new(Pending { work: Some(work), outcome, reply }), receiver)
+}
+
+impl<T: Send, F: FnOnce(&Db) -> Result<T> + Send> Write for Pending<F, T> {
+    fn run(&mut self, db: &Db) -> bool {
+        if let Some(work) = self.work.take()
+            && let Ok(outcome) = catch_unwind(AssertUnwindSafe(|| work(db)))
+        {
+            self.outcome = outcome;
+        }
+        self.outcome.is_ok()
+    }
+
+    fn answer(self: Box<Self>, commit: &Result<()>) {
+        let failed_by_itself = self.work.is_none() && self.outcome.is_err();
+        let outcome = match commit {
+            Err(cause) if !failed_by_itself => Err(StoreError::NotCommitted(cause.to_string())),
+            _ => self.outcome,
+        };
+        // A caller that left does not undo its write.
+        let _ = self.reply.send(outcome);
+    }
+}
+
+pub(crate) struct Writer {
+    pub db: Db,
+    pub jobs_changed: Arc<Notify>,
+    pub observer: Option<CommitObserver>,
+}
+
+impl Writer {
+    pub fn run(self, mut queue: mpsc::Receiver<Box<dyn Write>>) {
+        let mut batch = Vec::new();
+        while queue.blocking_recv_many(&mut batch, MOST_PER_COMMIT) > 0 {
+            let commit = self.db.transaction("BEGIN IMMEDIATE", || self.run_all(&mut batch));
+            self.observe(CommitPhase::After);
+            if self.db.has_erased.take()
+                && let Err(error) = self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)", &[])
+            {
+                tracing::warn!(%error, "erased bytes stay in the write-ahead log for now");
+            }
+            for write in batch.drain(..) {
+                write.answer(&commit);
+            }
+            if self.db.has_new_jobs.take() {
+                self.jobs_changed.notify_one();
+            }
+        }
+    }
+
+    /// A savepoint around each write keeps its failure from undoing the others.
+    fn run_all(&self, batch: &mut [Box<dyn Write>]) -> Result<()> {
+        for write in batch {
+            self.db.execute("SAVEPOINT write", &[])?;
+            if !write.run(&self.db) {
+                self.db.execute("ROLLBACK TO write", &[])?;
+            }
+            self.db.execute("RELEASE write", &[])?;
+        }
+        self.observe(CommitPhase::Before);
+        Ok(())
+    }
+
+    fn observe(&self, phase: CommitPhase) {
+        if let Some(observer) = &self.observer {
+            observer(phase);
+        }
+    }
+}
