@@ -1,0 +1,6 @@
+//! Readers for the formats that are not archives.
+
+pub mod delimited;
+pub mod html;
+pub mod pdf;
+pub mod plain;

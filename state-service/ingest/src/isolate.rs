@@ -1,0 +1,167 @@
+//! Conversion in a child process, so that a parser that panics, overflows its stack, loops or
+//! eats memory costs one file and not the service.
+//!
+//! The request goes to the child's standard input as JSON, and the result comes back as the last
+//! line of its standard output.
+
+use std::{
+    ffi::OsString,
+    io::{self, Read, Write},
+    path::{Path, PathBuf},
+    process::{ExitCode, Stdio},
+    time::Duration,
+};
+
+use serde::{Deserialize, Serialize};
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    process::Command,
+};
+
+use crate::{ConvertError, Converted, Kind, convert, error::Result, limits::MIB, sniff_file};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
+const MAX_MESSAGE_BYTES: u64 = 16 * MIB;
+
+#[derive(Serialize, Deserialize)]
+struct Request {
+    input: PathBuf,
+    file_name: String,
+    out_dir: PathBuf,
+    cpu_seconds: u64,
+}
+
+/// The parent's side: runs [`convert`] with the parsers in a child process.
+#[derive(Debug, Clone)]
+pub struct Converter {
+    program: PathBuf,
+    args: Vec<OsString>,
+    timeout: Duration,
+}
+
+impl Converter {
+    /// `program`, run with `args`, must call [`child_main`].
+    pub fn new(
+        program: impl Into<PathBuf>,
+        args: impl IntoIterator<Item = impl Into<OsString>>,
+    ) -> Self {
+        let args = args.into_iter().map(Into::into).collect();
+        Self { program: program.into(), args, timeout: DEFAULT_TIMEOUT }
+    }
+
+    /// How long a child may run; two minutes by default.
+    pub fn with_timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// As [`convert`], without blocking. Dropping the future kills the child. Plain text, media
+    /// and unknown files meet no parser, and start no child.
+    pub async fn convert(
+        &self,
+        input: &Path,
+        file_name: &str,
+        out_dir: &Path,
+    ) -> Result<Converted, ConvertError> {
+        let request = Request {
+            input: input.to_owned(),
+            file_name: file_name.to_owned(),
+            out_dir: out_dir.to_owned(),
+            cpu_seconds: self.timeout.as_secs().saturating_add(1).saturating_mul(2),
+        };
+        let message = serde_json::to_vec(&request).map_err(io::Error::from)?;
+        let without_parser = tokio::task::spawn_blocking(move || {
+            let kind = sniff_file(&request.input, &request.file_name)?.kind;
+            matches!(kind, Kind::Text | Kind::Media | Kind::Other)
+                .then(|| request.run())
+                .transpose()
+        });
+        if let Some(converted) = without_parser.await.map_err(io::Error::from)?? {
+            return Ok(converted);
+        }
+        tokio::time::timeout(self.timeout, self.ask_child(&message))
+            .await
+            .map_err(|_| ConvertError::TimedOut(self.timeout.as_secs()))?
+    }
+
+    async fn ask_child(&self, message: &[u8]) -> Result<Converted> {
+        let mut child = Command::new(&self.program)
+            .args(&self.args)
+            .env_clear()
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            // A parser's panic can quote the user's document, which has no place in a log.
+            .stderr(Stdio::null())
+            .kill_on_drop(true)
+            .spawn()
+            .map_err(|error| {
+                ConvertError::Io(format!("cannot start {}: {error}", self.program.display()))
+            })?;
+        if let Some(mut stdin) = child.stdin.take() {
+            // If the child died before reading, its exit status says more than this error.
+            stdin.write_all(message).await.ok();
+        }
+        let mut printed = Vec::new();
+        if let Some(stdout) = child.stdout.take() {
+            stdout.take(MAX_MESSAGE_BYTES).read_to_end(&mut printed).await?;
+        }
+        let status = child.wait().await?;
+        let last_line = printed.trim_ascii_end().rsplit(|byte| *byte == b'\n').next();
+        last_line
+            .and_then(|line| serde_json::from_slice(line).ok())
+            .unwrap_or_else(|| Err(ConvertError::Crashed(status.to_string())))
+    }
+}
+
+impl Request {
+    fn run(&self) -> Result<Converted> {
+        convert(&self.input, &self.file_name, &self.out_dir)
+    }
+}
+
+/// The child's side: limits its own resources, converts one file and prints the result.
+///
+/// Call it first thing in `main`, before any setting or secret is read.
+pub fn child_main() -> ExitCode {
+    let result = read_request().map_err(ConvertError::from).and_then(|request| {
+        limit_resources(request.cpu_seconds)?;
+        request.run()
+    });
+    // The leading line end sets the result apart from anything that a parser printed.
+    let printed = serde_json::to_string(&result)
+        .map_err(io::Error::from)
+        .and_then(|json| writeln!(io::stdout(), "\n{json}"));
+    if printed.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn read_request() -> io::Result<Request> {
+    Ok(serde_json::from_reader(io::stdin().lock().take(MAX_MESSAGE_BYTES))?)
+}
+
+#[cfg(unix)]
+fn limit_resources(cpu_seconds: u64) -> io::Result<()> {
+    use rlimit::Resource;
+
+    use crate::limits::{MAX_CHILD_MEMORY_BYTES, MAX_TEXT_BYTES};
+
+    let limits = [
+        (Resource::DATA, MAX_CHILD_MEMORY_BYTES),
+        (Resource::FSIZE, MAX_TEXT_BYTES),
+        // Ends an endless loop even if the parent is gone.
+        (Resource::CPU, cpu_seconds),
+        (Resource::CORE, 0),
+    ];
+    for (resource, limit) in limits {
+        // macOS refuses a limit on memory.
+        if resource == Resource::DATA && cfg!(target_os = "macos") {
+            continue;
+        }
+        let limit = limit.min(resource.get_hard()?);
+        resource.set(limit, limit)?;
+    }
+    Ok(())
+}
+
+#[cfg(not(unix))]
+fn limit_resources(_cpu_seconds: u64) -> io::Result<()> {
+    Ok(())
+}

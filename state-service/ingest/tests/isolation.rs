@@ -1,0 +1,89 @@
+//! Runs [`Converter`] against this same binary, which plays a sound child or a faulty one.
+
+#![allow(clippy::unwrap_used)]
+
+use std::{
+    env, fs,
+    io::Write,
+    path::{Path, PathBuf},
+    process::ExitCode,
+    time::Duration,
+};
+
+use echo_ingest::{Content, ConvertError, Converted, Converter, child_main, convert};
+use tempfile::TempDir;
+
+fn main() -> ExitCode {
+    match env::args().nth(1).as_deref() {
+        Some("child") => child_main(),
+        Some("inspected-child") => inspected_child(),
+        Some("panicking-child") => panic!("a parser's bug"),
+        Some("stuck-child") => loop {
+            std::thread::park();
+        },
+        _ => {
+            run_checks();
+            ExitCode::SUCCESS
+        }
+    }
+}
+
+/// Reports its environment, and whether it could take 3 GiB once limited.
+fn inspected_child() -> ExitCode {
+    child_main();
+    let inherited = env::var_os("PATH").is_some();
+    let unlimited = cfg!(target_os = "linux") && Vec::<u8>::new().try_reserve(3 << 30).is_ok();
+    let report = ConvertError::Io(format!("inherited {inherited}, unlimited {unlimited}"));
+    println!("{}", serde_json::to_string(&Err::<Converted, _>(report)).unwrap());
+    ExitCode::SUCCESS
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn run_checks() {
+    let folder = TempDir::new().unwrap();
+    let out = folder.path().join("out");
+    let report = fixture("report.docx");
+    let run = async |converter: Converter, input: &Path| converter.convert(input, "-x", &out).await;
+
+    let direct = convert(&report, "-x", &out).unwrap();
+    assert_eq!(run(playing("child"), &report).await, Ok(direct));
+    assert_eq!(run(playing("child"), &fixture("locked.pdf")).await, Err(ConvertError::Encrypted));
+
+    let confined = ConvertError::Io("inherited false, unlimited false".to_owned());
+    assert_eq!(run(playing("inspected-child"), &report).await, Err(confined));
+
+    let panicked = run(playing("panicking-child"), &report).await;
+    assert!(matches!(panicked, Err(ConvertError::Crashed(_))), "{panicked:?}");
+
+    let overflowed = run(playing("child"), &deeply_nested_docx(folder.path())).await;
+    assert!(
+        matches!(overflowed, Err(ConvertError::Crashed(_) | ConvertError::Damaged(_))),
+        "{overflowed:?}"
+    );
+
+    let impatient = playing("stuck-child").with_timeout(Duration::from_millis(50));
+    assert!(matches!(run(impatient, &report).await, Err(ConvertError::TimedOut(_))));
+
+    let note = folder.path().join("note");
+    fs::write(&note, "Plain text starts no child.").unwrap();
+    let plain = run(playing("panicking-child"), &note).await.unwrap();
+    assert!(matches!(plain.content, Content::Text(_)));
+    println!("isolation: ok");
+}
+
+fn playing(role: &str) -> Converter {
+    Converter::new(env::current_exe().unwrap(), [role])
+}
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
+}
+
+fn deeply_nested_docx(folder: &Path) -> PathBuf {
+    let path = folder.join("deep.docx");
+    let mut archive = zip::ZipWriter::new(fs::File::create(&path).unwrap());
+    archive.start_file("word/document.xml", zip::write::SimpleFileOptions::default()).unwrap();
+    write!(archive, "{}{}", "<a>".repeat(200_000), "</a>".repeat(200_000)).unwrap();
+    archive.finish().unwrap();
+    path
+}
