@@ -1,0 +1,96 @@
+//! Sentence embeddings from a BERT-family sentence-transformers model.
+
+mod bert;
+mod pooling;
+mod tokenizer;
+mod unigram;
+mod windows;
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+use rayon::ThreadPool;
+use rayon::prelude::*;
+
+use crate::{Error, math};
+pub(crate) use bert::ARCHITECTURES;
+use bert::Bert;
+use pooling::Pooling;
+use windows::Splitter;
+
+/// Enough tokens to pay for a pass over the weights, few enough to stay in the cache.
+const BATCH_TOKENS: usize = 192;
+
+pub struct EmbeddingModel {
+    bert: Bert,
+    splitter: Splitter,
+    pooling: Pooling,
+    threads: ThreadPool,
+}
+
+impl EmbeddingModel {
+    /// However many callers share the model, it computes on `threads` threads.
+    pub fn load(folder: &Path, threads: NonZeroUsize) -> Result<Self, Error> {
+        let bert = Bert::load(folder)?;
+        Ok(Self {
+            pooling: Pooling::read(folder)?,
+            splitter: Splitter::load(folder, bert.max_tokens())?,
+            threads: math::thread_pool("embed", threads)?,
+            bert,
+        })
+    }
+
+    pub fn dimensions(&self) -> usize {
+        self.bert.width()
+    }
+
+    /// How many tokens one vector covers at most.
+    pub fn window_tokens(&self) -> usize {
+        self.splitter.window
+    }
+
+    /// For each text, a unit vector for each of its windows: at least one, in reading order.
+    /// A text's vectors do not depend on the texts that come with it.
+    pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<Vec<f32>>>, Error> {
+        self.threads.install(|| {
+            let windows: Vec<Vec<Vec<u32>>> =
+                texts.par_iter().map(|text| self.splitter.split(text)).collect::<Result<_, _>>()?;
+            let counts: Vec<usize> = windows.iter().map(Vec::len).collect();
+
+            let embedded: Vec<Vec<Vec<f32>>> = batches(windows.into_iter().flatten())
+                .par_iter()
+                .map(|batch| self.embed_batch(batch))
+                .collect::<Result<_, _>>()?;
+
+            let mut vectors = embedded.into_iter().flatten();
+            let of_text = |count| vectors.by_ref().take(count).collect();
+            Ok(counts.into_iter().map(of_text).collect())
+        })
+    }
+
+    fn embed_batch(&self, batch: &[Vec<u32>]) -> Result<Vec<Vec<f32>>, Error> {
+        let width = self.dimensions();
+        let state = self.bert.forward(batch)?;
+        let mut rest = state.as_slice();
+        let pool = |tokens: &Vec<u32>| {
+            let rows;
+            (rows, rest) = rest.split_at(tokens.len() * width);
+            self.pooling.apply(rows, width)
+        };
+        Ok(batch.iter().map(pool).collect())
+    }
+}
+
+/// A batch has no padding, so sorting the windows by length would save nothing.
+fn batches(windows: impl Iterator<Item = Vec<u32>>) -> Vec<Vec<Vec<u32>>> {
+    let mut batches: Vec<Vec<Vec<u32>>> = Vec::new();
+    for window in windows {
+        match batches.last_mut() {
+            Some(batch) if batch.iter().map(Vec::len).sum::<usize>() < BATCH_TOKENS => {
+                batch.push(window);
+            }
+            _ => batches.push(vec![window]),
+        }
+    }
+    batches
+}
