@@ -33,6 +33,24 @@ pub struct Draft {
     pub options: Options,
 }
 
+impl Draft {
+    /// A history, and nothing else that a client could add.
+    pub fn new(model: ModelChoice, messages: Vec<Message>) -> Self {
+        Self {
+            model,
+            chat: None,
+            temporary: false,
+            attempt: None,
+            system: String::new(),
+            messages,
+            setting: Setting::default(),
+            pasted_keys: Vec::new(),
+            tools: Vec::new(),
+            options: Options::default(),
+        }
+    }
+}
+
 /// Who is speaking, when and where.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Setting {

@@ -15,7 +15,7 @@ use echo_shared::{error::ApiError, event::TurnEvent};
 use futures::{Stream, StreamExt, stream};
 pub use host::{DirectEngine, Host};
 pub use inlet::{Admitted, Work, admit, header_text, setting_for};
-pub use models::{Model, ModelList, model, model_list};
+pub use models::{Model, ModelList, model, model_list, model_named};
 pub use outlet::{Body, Reply, Style};
 
 /// Runs an admitted request and shapes its answer. Dropping the reply stops the work.

@@ -61,10 +61,10 @@ pub fn model_list() -> ModelList {
 }
 
 pub fn model(name: &str) -> Result<Model, ApiError> {
-    choice(name).map(describe)
+    model_named(name).map(describe)
 }
 
-pub(crate) fn choice(name: &str) -> Result<ModelChoice, ApiError> {
+pub fn model_named(name: &str) -> Result<ModelChoice, ApiError> {
     ModelChoice::named(name).ok_or_else(|| {
         let known = ModelChoice::ALL.map(ModelChoice::name).join(", ");
         let message = format!("There is no model `{}`. Use one of: {known}.", abridge(name, 100));

@@ -1,1 +1,7 @@
+//! ECHO's tools, one folder per pillar, and the outbound guard that they share.
 
+pub mod automation;
+pub mod files;
+pub mod net;
+pub mod planning;
+pub mod push;

@@ -1,1 +1,47 @@
+//! The cortex: a Draft is sutured onto its exact history, and the turn loop answers it.
+//!
+//! It knows no tool by name. Tools, briefings, file intake and background work are given to
+//! [`Cortex::new`] as traits.
 
+mod account;
+mod artifacts;
+mod briefing;
+mod chat_locks;
+mod commands;
+mod compaction;
+mod consent;
+mod driver;
+pub mod headless;
+mod intake;
+pub mod jobs;
+mod kernel;
+mod machine;
+mod preamble;
+mod record;
+mod scope;
+mod service;
+mod state;
+mod suture;
+pub mod tool;
+mod turn;
+
+pub use account::Secrets;
+pub use briefing::{Briefer, Note, Situation};
+pub use compaction::Compacted;
+pub use consent::Policy;
+pub use driver::{SealHook, SealedTurn};
+pub use intake::{Intake, Piece};
+pub use kernel::Kernel;
+pub use scope::{Scope, SideJob};
+pub use service::{Cortex, Parts, Settings, TurnEvents};
+
+use echo_shared::error::ApiError;
+use echo_store::StoreError;
+
+/// Logs a failure of the store, and words it for a client, who is not told the server's paths.
+pub fn store_failure(error: StoreError) -> ApiError {
+    tracing::error!(%error, "the store failed");
+    let message = "ECHO could not use its store, and has kept nothing new. Send the request again; \
+                   if it fails again, the operator should read the log and run `echod doctor`.";
+    ApiError::new(503, "store_failed", message)
+}

@@ -1,1 +1,51 @@
+//! `echod`: settings, routes, the command line, and the wiring of all other crates.
 
+mod app;
+mod cli;
+mod commands;
+mod owner_key;
+mod rate_limit;
+mod routes;
+mod settings;
+mod world;
+
+use std::{io::IsTerminal, process::ExitCode};
+
+use anyhow::Context;
+use echo_store::CommitObserver;
+use tracing_subscriber::EnvFilter;
+
+use cli::{Cli, Command};
+
+/// The whole program. `observer` is called around each commit; tests use it to stop there.
+pub fn main(observer: Option<CommitObserver>) -> ExitCode {
+    run(observer).unwrap_or_else(|error| {
+        eprintln!("echod: {error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+fn run(observer: Option<CommitObserver>) -> anyhow::Result<ExitCode> {
+    let Cli { command, settings } = Cli::read()?;
+    let command = command.unwrap_or(Command::Serve);
+    let default_level = if matches!(command, Command::Serve) { "info" } else { "error" };
+    let filter =
+        EnvFilter::try_new(settings.log.as_deref().unwrap_or(default_level)).context("ECHO_LOG")?;
+    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+    logs.with_ansi(std::io::stderr().is_terminal()).init();
+
+    let runtime = tokio::runtime::Runtime::new().context("cannot start the runtime")?;
+    let outcome = runtime.block_on(async {
+        match command {
+            Command::Serve => commands::serve::run(settings, observer).await,
+            Command::Chat(options) => commands::chat::run(settings, options).await,
+            Command::Doctor => commands::doctor::run(&settings).await,
+            Command::Verify => commands::verify::run(&settings).await,
+            Command::Vault(options) => commands::vault::run(&settings, options).await,
+            Command::RotateKey(options) => commands::vault::rotate_key(&settings, options).await,
+        }
+    });
+    // A thread may be waiting for a line of input, and would hold the exit up.
+    runtime.shutdown_background();
+    outcome
+}

@@ -1,7 +1,16 @@
 //! A way in to an engine.
 
-use echo_shared::{hash::Digest, secret::Secret};
+use echo_shared::{
+    hash::Digest,
+    mask::{Masker, TOKEN_MASK},
+    secret::Secret,
+};
 use echo_store::UserId;
+
+use crate::Fault;
+
+/// Local servers take keys such as `none`, which are also words.
+const SHORTEST_REDACTED: usize = 8;
 
 #[derive(Debug, Clone)]
 pub struct Credential {
@@ -16,6 +25,13 @@ pub struct Credential {
 impl Credential {
     pub fn of_operator(label: &str, key: Option<Secret>) -> Self {
         Self { label: label.to_owned(), holder: UserId::OWNER, key }
+    }
+
+    /// Engines quote keys in their errors, and a key need not have a shape that we know.
+    pub fn redact(&self, fault: Fault) -> Fault {
+        let long_key = self.key.clone().filter(|key| key.expose().len() >= SHORTEST_REDACTED);
+        let masker = Masker::knowing(long_key.map(|key| (key, TOKEN_MASK.to_owned())));
+        Fault { detail: masker.mask(&Masker::default().mask(&fault.detail)).into_owned(), ..fault }
     }
 
     /// Tells keys apart without holding them.

@@ -8,7 +8,6 @@ use echo_shared::{
     event::Usage,
     language::Language,
     level::{Level, Thinking},
-    mask::{GOOGLE_KEY_MASK, Masker},
     say,
 };
 use echo_store::{Store, blobs::Blobs, inbox::Notice};
@@ -116,7 +115,7 @@ impl Dispatcher {
                     self.cooldowns.clear(&credential, &model.id);
                     return Ok(step);
                 }
-                Err(fault) => without_key(fault, &credential),
+                Err(fault) => credential.redact(fault),
             };
             self.report(&credential, &model.id, &fault).await;
             if !fault.kind.depends_on_credential() || (relay.shown.text && call.prompt.streamed) {
@@ -194,13 +193,6 @@ fn refuse_empty(step: Step) -> Result<Step, Fault> {
         Stop::Incomplete(reason) if step.is_empty() => Err(FaultKind::Empty.because(reason)),
         _ => Ok(step),
     }
-}
-
-/// Engines quote keys in their errors, and a key need not have a shape that we know.
-fn without_key(fault: Fault, credential: &Credential) -> Fault {
-    let masker =
-        Masker::knowing(credential.key.clone().map(|key| (key, GOOGLE_KEY_MASK.to_owned())));
-    Fault { detail: masker.mask(&fault.detail).into_owned(), ..fault }
 }
 
 #[derive(Default)]

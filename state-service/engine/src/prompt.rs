@@ -63,6 +63,13 @@ pub struct Media {
     pub size: u64,
 }
 
+impl Media {
+    /// What it adds to the length of a request.
+    pub fn inline_bytes(&self) -> u64 {
+        self.size.div_ceil(3) * 4
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct ModelContent {
     /// In Gemini's shape, whichever engine wrote them.

@@ -53,24 +53,33 @@ impl Step {
     /// Masks secrets that the model should not have known. A part that changes loses its
     /// signature, which no longer fits it.
     pub fn mask(&mut self, masker: &Masker) {
-        let mut parts = Vec::with_capacity(self.content.parts.len());
-        for part in std::mem::take(&mut self.content.parts) {
-            let masked = masker.mask(part.get());
-            if masked == part.get() {
-                parts.push(part);
+        for part in &mut self.content.parts {
+            if masker.mask(part.get()) == part.get() {
                 continue;
             }
-            if is_call(&part) {
+            let mut fields: Map<String, Value> =
+                serde_json::from_str(part.get()).unwrap_or_default();
+            fields.shift_remove(SIGNATURE_FIELD);
+            fields.values_mut().for_each(|value| mask_strings(value, masker));
+            if call_in(part).is_some() {
                 self.content.author = None;
             }
-            parts.extend(RawValue::from_string(masked.into_owned()).ok().and_then(unsigned));
+            *part = to_raw_json(&fields);
         }
-        self.content.parts = parts;
     }
 }
 
-fn is_call(part: &RawValue) -> bool {
-    call_in(part).is_some()
+/// Masks inside the strings alone, so that the JSON around them stays valid.
+fn mask_strings(value: &mut Value, masker: &Masker) {
+    match value {
+        Value::String(text) => _ = masker.lift(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| mask_strings(item, masker)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| mask_strings(field, masker)),
+        Value::Number(number) if masker.mask(&number.to_string()) != number.to_string() => {
+            *value = masker.mask(&number.to_string()).into();
+        }
+        _ => {}
+    }
 }
 
 pub(crate) fn call_in(part: &RawValue) -> Option<FunctionCall> {

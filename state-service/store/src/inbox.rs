@@ -107,11 +107,12 @@ impl Space<'_> {
         Ok(())
     }
 
-    /// Closes the notification of a question, wherever the reply came from.
-    pub fn mark_answered(self, question: MessageId) -> Result<()> {
-        let sql = "UPDATE notifications SET state = 'answered' WHERE question = ? AND +user = ?";
-        self.db.execute(sql, &[&question, &self.user])?;
-        Ok(())
+    /// Closes the notification of a question, wherever the reply came from. Returns whether it
+    /// was still open.
+    pub fn mark_answered(self, question: MessageId) -> Result<bool> {
+        let sql = "UPDATE notifications SET state = 'answered' WHERE question = ? AND +user = ?
+                   AND state <> 'answered'";
+        Ok(self.db.execute(sql, &[&question, &self.user])? > 0)
     }
 
     pub fn unread_notifications(self) -> Result<u64> {

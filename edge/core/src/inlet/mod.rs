@@ -36,7 +36,7 @@ pub enum Work {
 /// Checks the body and headers of `POST /v1/chat/completions`.
 pub fn admit(headers: &HeaderMap, body: &[u8], now: Timestamp) -> Result<Admitted, ApiError> {
     let mut request: ChatRequest = parse_json(body)?;
-    let model = models::choice(&request.model)?;
+    let model = models::model_named(&request.model)?;
     if request.messages.is_empty() {
         return Err(ApiError::invalid("messages", "send at least one message."));
     }

@@ -1,0 +1,192 @@
+//! `call_api`.
+
+use std::{collections::BTreeMap, io::Cursor, sync::Arc};
+
+use base64::{Engine as _, engine::general_purpose::STANDARD};
+use echo_cortex::tool::{Conduct, Context, Effect, Output, Tool, ToolError};
+use echo_engine::Media;
+use echo_shared::abridge;
+use reqwest::{
+    Method,
+    header::{self, HeaderMap, HeaderName, HeaderValue},
+};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use url::Url;
+
+use super::substitution::{Spelling, Substitution};
+use crate::net::{Fetched, Outbound, Request, endpoint};
+
+/// They would send the request elsewhere than its URL says, or hide the reply from the masker.
+const IGNORED_HEADERS: [HeaderName; 5] = [
+    header::HOST,
+    header::CONTENT_LENGTH,
+    header::TRANSFER_ENCODING,
+    header::CONNECTION,
+    header::ACCEPT_ENCODING,
+];
+const SHOWN_HEADERS: [HeaderName; 5] =
+    [header::CONTENT_TYPE, header::LOCATION, header::LINK, header::RETRY_AFTER, header::ETAG];
+const SHOWN_MEDIA: [&str; 4] = ["image/png", "image/jpeg", "image/webp", "application/pdf"];
+const MAX_SHOWN_MEDIA_BYTES: u64 = 1 << 20;
+
+pub struct CallApi(pub Arc<Outbound>);
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Arguments {
+    #[schemars(with = "String")]
+    url: Url,
+    /// GET by default.
+    #[serde(default)]
+    method: Verb,
+    headers: Option<BTreeMap<String, String>>,
+    body: Option<String>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "UPPERCASE")]
+enum Verb {
+    #[default]
+    #[serde(alias = "get")]
+    Get,
+    #[serde(alias = "head")]
+    Head,
+    #[serde(alias = "post")]
+    Post,
+    #[serde(alias = "put")]
+    Put,
+    #[serde(alias = "patch")]
+    Patch,
+    #[serde(alias = "delete")]
+    Delete,
+}
+
+impl Verb {
+    fn method_and_effect(self) -> (Method, Effect) {
+        match self {
+            Self::Get => (Method::GET, Effect::Read),
+            Self::Head => (Method::HEAD, Effect::Read),
+            Self::Put => (Method::PUT, Effect::Idempotent),
+            Self::Delete => (Method::DELETE, Effect::Idempotent),
+            Self::Post => (Method::POST, Effect::Effect),
+            Self::Patch => (Method::PATCH, Effect::Effect),
+        }
+    }
+}
+
+impl Tool for CallApi {
+    type Arguments = Arguments;
+
+    const NAME: &'static str = "call_api";
+    const DESCRIPTION: &'static str = "Makes one HTTP request to a REST or GraphQL API. For a secret, \
+        write __ECHO_SECRET_NAME__ in the path, query, a header or the body. \
+        `Authorization: Basic user:__ECHO_SECRET_NAME__` is encoded for you.";
+
+    fn conduct(&self, Arguments { url, method, .. }: &Arguments) -> Conduct {
+        let (method, effect) = method.method_and_effect();
+        let host = endpoint(url).map(|(host, _)| host.to_string());
+        let summary = format!("{method} {}", &url[..url::Position::AfterPath]);
+        Conduct { is_sensitive: effect != Effect::Read, host, ..Conduct::new(effect, summary) }
+    }
+
+    async fn run(&self, context: &Context, arguments: Arguments) -> Result<Output, ToolError> {
+        let destination =
+            endpoint(&arguments.url).ok_or_else(|| ToolError::new("Give an http or https URL."))?;
+        let mut secrets = Substitution::new(context.secrets.vault(), destination);
+        let request = build(arguments, &mut secrets);
+        secrets.audit(context, Self::NAME, request.is_ok()).await?;
+        let fetched = self.0.fetch(request?).await.map_err(|error| ToolError(error.to_string()))?;
+        present(context, fetched).await
+    }
+}
+
+fn build(arguments: Arguments, secrets: &mut Substitution<'_>) -> Result<Request, ToolError> {
+    let Arguments { url, method, headers, body } = arguments;
+    // Parsing has put the host in lower case, so a placeholder there is not one, and stays as it is.
+    let url = secrets.fill(url.as_str(), Spelling::Url)?.parse();
+    let url = url.map_err(|_| ToolError::new("The URL is not valid with its secret in it."))?;
+    let mut request = Request::new(method.method_and_effect().0, url);
+    for (name, value) in headers.unwrap_or_default() {
+        let invalid = || {
+            ToolError(format!(
+                "The header `{}` has a character that HTTP does not allow.",
+                abridge(&name, 64)
+            ))
+        };
+        let name = HeaderName::try_from(name.trim()).map_err(|_| invalid())?;
+        if !IGNORED_HEADERS.contains(&name) {
+            let value = encode_basic(&name, secrets.fill(value.trim(), Spelling::Plain)?);
+            request.headers.append(name, HeaderValue::try_from(value).map_err(|_| invalid())?);
+        }
+    }
+    if let Some(body) = body.filter(|body| !body.is_empty()) {
+        let spelling = spelling_of(&body, &mut request.headers);
+        request.body = Some(secrets.fill(&body, spelling)?);
+    }
+    request.holds_secret = secrets.holds_secret();
+    Ok(request)
+}
+
+/// The model cannot encode a password that it does not know.
+fn encode_basic(name: &HeaderName, value: String) -> String {
+    match value.strip_prefix("Basic ") {
+        Some(pair) if name == header::AUTHORIZATION && pair.contains(':') => {
+            format!("Basic {}", STANDARD.encode(pair))
+        }
+        _ => value,
+    }
+}
+
+/// Also labels a JSON body that has no type.
+fn spelling_of(body: &str, headers: &mut HeaderMap) -> Spelling {
+    let is_json = body.trim_start().starts_with(['{', '['])
+        && serde_json::from_str::<serde::de::IgnoredAny>(body).is_ok();
+    if is_json {
+        headers.entry(header::CONTENT_TYPE).or_insert(HeaderValue::from_static("application/json"));
+        Spelling::JsonString
+    } else if mime_of(headers) == "application/x-www-form-urlencoded" {
+        Spelling::Url
+    } else {
+        Spelling::Plain
+    }
+}
+
+fn mime_of(headers: &HeaderMap) -> String {
+    let label =
+        headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    label.split(';').next().unwrap_or_default().trim().to_ascii_lowercase()
+}
+
+async fn present(context: &Context, fetched: Fetched) -> Result<Output, ToolError> {
+    let mut text = format!("HTTP {}\n", fetched.status);
+    for (name, value) in fetched.headers.iter().filter(|(name, _)| SHOWN_HEADERS.contains(name)) {
+        text += &format!("{name}: {}\n", String::from_utf8_lossy(value.as_bytes()));
+    }
+    let is_error = fetched.status.is_client_error() || fetched.status.is_server_error();
+    let mut output = Output { is_error, is_outside: true, ..Output::text(text + "\n") };
+    let mime = mime_of(&fetched.headers);
+    let is_media = SHOWN_MEDIA.contains(&mime.as_str());
+    if !is_media && (mime.starts_with("text/") || !fetched.body.contains(&0)) {
+        output.text += &fetched.into_text().await;
+        return Ok(output);
+    }
+    // Bytes cannot be masked without breaking them.
+    let (masker, body) = (context.secrets.masker().without_shapes(), fetched.body);
+    let checked = tokio::task::spawn_blocking(move || {
+        let as_text = String::from_utf8_lossy(&body);
+        let is_clean = masker.mask(&as_text) == as_text;
+        is_clean.then_some(body)
+    });
+    let Ok(Some(body)) = checked.await else {
+        output.text += "The body is binary and holds a secret, so it was dropped.";
+        return Ok(output);
+    };
+    let (file, blob) =
+        context.scope.keep_file(Cursor::new(body), "download".into(), mime.clone()).await?;
+    output.text += &format!("The body, {} bytes, is kept as {file}.", blob.size);
+    output.tags.push(file.to_string());
+    if is_media && blob.size <= MAX_SHOWN_MEDIA_BYTES {
+        output.media.push(Media { mime, digest: blob.digest, size: blob.size });
+    }
+    Ok(output)
+}

@@ -1,0 +1,159 @@
+//! Puts vault secrets in the place of `__ECHO_SECRET_NAME__`, for one destination.
+
+use std::collections::BTreeMap;
+
+use echo_cortex::tool::{Context, ToolError};
+use echo_shared::{
+    abridge,
+    secret::{PLACEHOLDER_END, PLACEHOLDER_START},
+    to_json,
+};
+use echo_store::secrets::StoredSecret;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use url::Host;
+
+use super::identities::how_to_store;
+use crate::net::HostPattern;
+
+const RESERVED_IN_URLS: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+/// How a value is written so that it stays one value where it goes.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Spelling {
+    Plain,
+    Url,
+    JsonString,
+}
+
+pub(super) struct Substitution<'a> {
+    vault: &'a [StoredSecret],
+    host: Host,
+    port: u16,
+    /// Each secret that was asked for, and whether it may go there.
+    uses: BTreeMap<String, bool>,
+}
+
+impl<'a> Substitution<'a> {
+    pub fn new(vault: &'a [StoredSecret], (host, port): (Host, u16)) -> Self {
+        Self { vault, host, port, uses: BTreeMap::new() }
+    }
+
+    pub fn holds_secret(&self) -> bool {
+        !self.uses.is_empty()
+    }
+
+    /// A value that itself looks like a placeholder is not looked into.
+    pub fn fill(&mut self, text: &str, spelling: Spelling) -> Result<String, ToolError> {
+        let mut filled = String::new();
+        let mut rest = text;
+        while let Some((before, after)) = rest.split_once(PLACEHOLDER_START) {
+            let (name, after) = after.split_once(PLACEHOLDER_END).ok_or_else(|| {
+                ToolError(format!(
+                    "A secret is written {PLACEHOLDER_START}NAME{PLACEHOLDER_END}, with both ends."
+                ))
+            })?;
+            let value = self.value_of(name)?;
+            filled += before;
+            match spelling {
+                Spelling::Plain => filled += value,
+                Spelling::Url => filled.extend(utf8_percent_encode(value, RESERVED_IN_URLS)),
+                Spelling::JsonString => {
+                    let quoted = to_json(&value);
+                    filled += &quoted[1..quoted.len() - 1];
+                }
+            }
+            rest = after;
+        }
+        Ok(filled + rest)
+    }
+
+    fn value_of(&mut self, name: &str) -> Result<&'a str, ToolError> {
+        let Self { host, port, .. } = self;
+        let Some(secret) =
+            self.vault.iter().find(|secret| secret.label.name.eq_ignore_ascii_case(name))
+        else {
+            let (name, hosts) = (abridge(name, 64), [host.to_string()]);
+            return Err(ToolError(format!(
+                "Nothing was sent: there is no secret {name}. {}",
+                how_to_store(&name, &hosts)
+            )));
+        };
+        let (name, hosts) = (&secret.label.name, &secret.label.hosts);
+        let is_bound = hosts
+            .iter()
+            .filter_map(|bound| bound.parse().ok())
+            .any(|bound: HostPattern| bound.matches(host, *port));
+        self.uses.insert(name.clone(), is_bound);
+        if !is_bound {
+            let hosts = hosts.join(", ");
+            return Err(ToolError(format!(
+                "Nothing was sent: the secret {name} may go only to {hosts}, not to {host}. Only the user can change that."
+            )));
+        }
+        Ok(secret.value.expose())
+    }
+
+    /// Writes the audit rows. If the request will not be sent, only the refusals count.
+    pub async fn audit(
+        self,
+        context: &Context,
+        tool: &'static str,
+        will_be_sent: bool,
+    ) -> Result<(), ToolError> {
+        let (host, mut uses) = (self.host.to_string(), self.uses);
+        uses.retain(|_, is_bound| will_be_sent || !*is_bound);
+        if !uses.is_empty() {
+            let written = context.scope.write(move |space, chat| {
+                uses.iter().try_for_each(|(name, allowed)| {
+                    space.record_secret_use(name, &host, tool, chat, *allowed)
+                })
+            });
+            written.await?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use echo_shared::secret::Secret;
+    use echo_store::secrets::{SecretKind, SecretLabel};
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    fn fill(value: &str, text: &str, spelling: Spelling) -> Result<String, ToolError> {
+        let label = SecretLabel {
+            hosts: vec!["a.test".into()],
+            ..SecretLabel::new(SecretKind::Vault, "MY_KEY")
+        };
+        let vault =
+            [StoredSecret { label, value: Secret::new(value), updated: Default::default() }];
+        Substitution::new(&vault, (Host::Domain("a.test".into()), 443)).fill(text, spelling)
+    }
+
+    #[test]
+    fn a_missing_or_unclosed_secret_is_an_error() {
+        assert!(
+            fill("v", "__ECHO_SECRET_OTHER__", Spelling::Plain)
+                .unwrap_err()
+                .0
+                .contains("echod vault set OTHER")
+        );
+        assert!(fill("v", "__ECHO_SECRET_MY_KEY", Spelling::Plain).is_err());
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_value_stays_one_value(value in "(\\PC|[\"&=\\\\\n]|__ECHO_SECRET_MY_KEY__){1,12}") {
+            let json = fill(&value, r#"["__ECHO_SECRET_MY_KEY__"]"#, Spelling::JsonString).unwrap();
+            prop_assert_eq!(serde_json::from_str::<Vec<String>>(&json).unwrap(), [value.clone()]);
+            let query = fill(&value, "k=__ECHO_SECRET_MY_KEY__", Spelling::Url).unwrap();
+            let pairs: Vec<_> = url::form_urlencoded::parse(query.as_bytes()).into_owned().collect();
+            prop_assert_eq!(pairs, [("k".to_owned(), value)]);
+        }
+    }
+}

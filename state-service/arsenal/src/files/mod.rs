@@ -1,0 +1,5 @@
+//! Files.
+
+mod intake;
+
+pub use intake::FileIntake;

@@ -1,0 +1,222 @@
+//! Decides which addresses may be reached. It judges what a name resolves to, not the name.
+
+use std::{
+    net::{IpAddr, SocketAddr},
+    sync::LazyLock,
+};
+
+use ipnet::IpNet;
+use url::{Host, Url};
+
+use super::{HostPattern, host::endpoint};
+
+/// IANA's special-purpose ranges. Of IPv6, only global unicast is public to begin with.
+const NOT_PUBLIC: [&str; 19] = [
+    "0.0.0.0/8",
+    "10.0.0.0/8",
+    "100.64.0.0/10",
+    "127.0.0.0/8",
+    "169.254.0.0/16",
+    "172.16.0.0/12",
+    "192.0.0.0/24",
+    "192.0.2.0/24",
+    "192.88.99.0/24",
+    "192.168.0.0/16",
+    "198.18.0.0/15",
+    "198.51.100.0/24",
+    "203.0.113.0/24",
+    "224.0.0.0/3",
+    "::/3",
+    "4000::/2",
+    "8000::/1",
+    "2001::/23",
+    "2002::/16",
+];
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    #[error("only http and https addresses can be reached")]
+    Scheme,
+    #[error("the name {0} does not resolve. Check its spelling")]
+    Unresolved(String),
+    #[error("{0} is a private address. The operator can allow it with ECHO_HTTP_ALLOW")]
+    Private(String),
+    #[error("{0} is ECHO or one of its back ends, which no tool may reach")]
+    BackEnd(String),
+    #[error("a secret is not sent over plain http to the public host {0}. Use https")]
+    ClearText(String),
+}
+
+#[derive(Debug, Default)]
+pub struct Guard {
+    /// The private hosts that may be reached.
+    pub allowed: Vec<HostPattern>,
+    /// ECHO itself, and every server that it is configured to use.
+    pub back_ends: Vec<Url>,
+}
+
+/// Where a request would go.
+struct Target<'a> {
+    host: &'a Host,
+    port: u16,
+    addresses: &'a [IpAddr],
+    is_secret_in_clear: bool,
+}
+
+impl Guard {
+    /// The addresses of `url`, all judged. Connect to these alone: a second look-up could differ.
+    pub async fn admit(&self, url: &Url, holds_secret: bool) -> Result<Vec<SocketAddr>, Refusal> {
+        let (host, port) = endpoint(url)
+            .filter(|_| matches!(url.scheme(), "http" | "https"))
+            .ok_or(Refusal::Scheme)?;
+        let addresses = resolve(&host).await;
+        let mut taken = Vec::new();
+        for (back_end, _) in
+            self.back_ends.iter().filter_map(endpoint).filter(|(_, its_port)| *its_port == port)
+        {
+            if back_end == host {
+                return Err(Refusal::BackEnd(format!("{host}:{port}")));
+            }
+            // A public address is shared by many sites, so there only the name counts.
+            if !addresses.iter().all(is_public) {
+                taken.extend(resolve(&back_end).await);
+            }
+        }
+        let is_secret_in_clear = holds_secret && url.scheme() == "http";
+        self.judge(
+            &Target { host: &host, port, addresses: &addresses, is_secret_in_clear },
+            &taken,
+        )?;
+        Ok(addresses.into_iter().map(|address| SocketAddr::new(address, port)).collect())
+    }
+
+    /// `taken` has the addresses of the back ends that listen on the target's port.
+    fn judge(&self, target: &Target<'_>, taken: &[IpAddr]) -> Result<(), Refusal> {
+        let Target { host, port, addresses, is_secret_in_clear } = *target;
+        if addresses.is_empty() {
+            return Err(Refusal::Unresolved(host.to_string()));
+        }
+        if is_secret_in_clear && addresses.iter().any(is_public) {
+            return Err(Refusal::ClearText(host.to_string()));
+        }
+        for address in addresses.iter().filter(|address| !is_public(address)) {
+            let is_here = |address: &IpAddr| address.is_loopback() || address.is_unspecified();
+            let reaches = |other: &IpAddr| {
+                other == address || other.is_unspecified() || (is_here(other) && is_here(address))
+            };
+            if taken.iter().any(reaches) {
+                return Err(Refusal::BackEnd(format!("{host}:{port}")));
+            }
+            let literal = match *address {
+                IpAddr::V4(address) => Host::Ipv4(address),
+                IpAddr::V6(address) => Host::Ipv6(address),
+            };
+            if !self
+                .allowed
+                .iter()
+                .any(|pattern| pattern.matches(host, port) || pattern.matches(&literal, port))
+            {
+                return Err(Refusal::Private(format!("{host}:{port}")));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// An IPv4 address written as IPv6 comes back as the IPv4 address that it reaches.
+async fn resolve(host: &Host) -> Vec<IpAddr> {
+    let addresses = match host {
+        Host::Ipv4(address) => vec![IpAddr::from(*address)],
+        Host::Ipv6(address) => vec![IpAddr::from(*address)],
+        Host::Domain(name) => {
+            let found = tokio::net::lookup_host((name.as_str(), 0)).await;
+            found.into_iter().flatten().map(|socket| socket.ip()).collect()
+        }
+    };
+    addresses.iter().map(IpAddr::to_canonical).collect()
+}
+
+fn is_public(address: &IpAddr) -> bool {
+    static RANGES: LazyLock<Vec<IpNet>> = LazyLock::new(|| {
+        NOT_PUBLIC.iter().map(|range| range.parse().expect("a valid range")).collect()
+    });
+    !RANGES.iter().any(|range| range.contains(address))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn guard(allowed: &[&str], back_ends: &[&str]) -> Guard {
+        Guard {
+            allowed: allowed.iter().map(|pattern| pattern.parse().unwrap()).collect(),
+            back_ends: back_ends.iter().map(|url| url.parse().unwrap()).collect(),
+        }
+    }
+
+    /// With addresses in the place of names, the guard neither looks up nor connects.
+    async fn verdict(guard: &Guard, url: &str) -> Result<(), Refusal> {
+        guard.admit(&url.parse().unwrap(), false).await.map(drop)
+    }
+
+    #[tokio::test]
+    async fn every_spelling_of_a_private_address_is_refused() {
+        let hosts = [
+            "127.0.0.1",
+            "127.1",
+            "2130706433",
+            "0x7f.0.0.1",
+            "0.0.0.0",
+            "10.1.2.3",
+            "172.31.0.1",
+            "192.168.1.1",
+            "169.254.1.1",
+            "100.64.0.1",
+            "224.0.0.1",
+            "[::1]",
+            "[::]",
+            "[fe80::1]",
+            "[fd00::1]",
+            "[::ffff:10.0.0.1]",
+            "[64:ff9b::a00:1]",
+            "[2002:a00:1::]",
+        ];
+        for host in hosts {
+            let verdict = verdict(&Guard::default(), &format!("http://{host}/")).await;
+            assert!(matches!(verdict, Err(Refusal::Private(_))), "{host}: {verdict:?}");
+        }
+        for host in ["172.32.0.1", "[2600::1]"] {
+            assert_eq!(verdict(&Guard::default(), &format!("https://{host}/")).await, Ok(()));
+        }
+        assert_eq!(verdict(&Guard::default(), "ftp://172.32.0.1/").await, Err(Refusal::Scheme));
+    }
+
+    #[tokio::test]
+    async fn an_allowed_host_is_never_a_back_end() {
+        let guard = guard(&["127.0.0.1", "10.0.0.5:81", "0.0.0.0"], &["http://127.0.0.1:8700"]);
+        assert_eq!(verdict(&guard, "http://127.0.0.1:9000").await, Ok(()));
+        assert_eq!(verdict(&guard, "http://10.0.0.5:81").await, Ok(()));
+        assert!(matches!(verdict(&guard, "http://10.0.0.5:82").await, Err(Refusal::Private(_))));
+        for host in ["127.0.0.1", "0.0.0.0", "[::ffff:127.0.0.1]"] {
+            assert!(matches!(
+                verdict(&guard, &format!("http://{host}:8700")).await,
+                Err(Refusal::BackEnd(_))
+            ));
+        }
+    }
+
+    #[test]
+    fn a_name_is_judged_by_all_of_its_addresses() {
+        let host = Host::Domain("mixed.test".to_owned());
+        let addresses = ["172.32.0.1".parse().unwrap(), "10.0.0.1".parse().unwrap()];
+        let target =
+            Target { host: &host, port: 80, addresses: &addresses, is_secret_in_clear: false };
+        assert!(matches!(Guard::default().judge(&target, &[]), Err(Refusal::Private(_))));
+        assert_eq!(guard(&["mixed.test"], &[]).judge(&target, &[]), Ok(()));
+        let in_clear = Target { is_secret_in_clear: true, ..target };
+        assert!(matches!(
+            guard(&["mixed.test"], &[]).judge(&in_clear, &[]),
+            Err(Refusal::ClearText(_))
+        ));
+    }
+}

@@ -1,0 +1,193 @@
+//! HTTP requests behind the guard, which is asked again at each redirect.
+
+use std::{net::SocketAddr, time::Duration};
+
+use echo_engine::describe;
+use reqwest::{
+    Client, Method, Response, StatusCode,
+    header::{self, HeaderMap},
+    redirect,
+};
+use rustls::ClientConfig;
+use rustls_platform_verifier::ConfigVerifierExt;
+use tokio::sync::OnceCell;
+use url::Url;
+
+use super::{Guard, Refusal};
+
+const MOST_REDIRECTS: usize = 5;
+
+#[derive(Debug, thiserror::Error)]
+pub enum FetchError {
+    #[error("Refused: {0}.")]
+    Refused(#[from] Refusal),
+    #[error("The server answered {0} and redirected, but the redirect was not followed. {1}")]
+    Redirect(StatusCode, Box<FetchError>),
+    #[error("There were more than {MOST_REDIRECTS} redirects.")]
+    TooManyRedirects,
+    #[error("Nothing was sent: {0}.")]
+    NotSent(String),
+    #[error("The request may have reached the server, then failed: {0}.")]
+    Broken(String),
+    #[error("The server answered {status}, with more than {limit} bytes. Ask for less.")]
+    TooLarge { status: StatusCode, limit: usize },
+}
+
+#[derive(Debug)]
+pub struct Request {
+    pub method: Method,
+    pub url: Url,
+    pub headers: HeaderMap,
+    pub body: Option<String>,
+    /// It then follows no redirect to another origin.
+    pub holds_secret: bool,
+    pub max_bytes: usize,
+    /// For all of it: redirects and the body included.
+    pub timeout: Duration,
+}
+
+impl Request {
+    pub fn new(method: Method, url: Url) -> Self {
+        Self {
+            method,
+            url,
+            headers: HeaderMap::new(),
+            body: None,
+            holds_secret: false,
+            max_bytes: 16 << 20,
+            timeout: Duration::from_secs(60),
+        }
+    }
+
+    /// Becomes the request that a redirect asks for, unless that would take a secret elsewhere.
+    fn follow(&mut self, response: &Response) -> bool {
+        let location =
+            response.headers().get(header::LOCATION).and_then(|value| value.to_str().ok());
+        let Some(next) = location.and_then(|location| self.url.join(location).ok()) else {
+            return false;
+        };
+        let is_elsewhere = next.origin() != self.url.origin();
+        let becomes_get = match response.status().as_u16() {
+            _ if is_elsewhere && self.holds_secret => return false,
+            301 | 302 => self.method == Method::POST,
+            303 => self.method != Method::HEAD,
+            307 | 308 => false,
+            _ => return false,
+        };
+        // What was agreed to for one host is not done to another.
+        if is_elsewhere && !becomes_get && !self.method.is_safe() {
+            return false;
+        }
+        if becomes_get {
+            (self.method, self.body) = (Method::GET, None);
+            self.headers.remove(header::CONTENT_TYPE);
+        }
+        if is_elsewhere {
+            self.headers.remove(header::AUTHORIZATION);
+            self.headers.remove(header::COOKIE);
+        }
+        self.url = next;
+        true
+    }
+}
+
+#[derive(Debug)]
+pub struct Fetched {
+    pub status: StatusCode,
+    pub headers: HeaderMap,
+    pub body: Vec<u8>,
+}
+
+impl Fetched {
+    /// The body, in the character set that the server names.
+    pub async fn into_text(self) -> String {
+        let mut response = http::Response::new(self.body);
+        *response.headers_mut() = self.headers;
+        Response::from(response).text().await.unwrap_or_default()
+    }
+}
+
+pub struct Outbound {
+    guard: Guard,
+    /// Reading the system's certificates is slow, so each request's client shares this.
+    tls: OnceCell<ClientConfig>,
+}
+
+impl Outbound {
+    pub fn new(guard: Guard) -> Self {
+        Self { guard, tls: OnceCell::new() }
+    }
+
+    pub fn guard(&self) -> &Guard {
+        &self.guard
+    }
+
+    pub async fn fetch(&self, request: Request) -> Result<Fetched, FetchError> {
+        let limit = request.timeout;
+        let timed_out =
+            || FetchError::Broken(format!("no whole reply came in {} seconds", limit.as_secs()));
+        tokio::time::timeout(limit, self.follow_redirects(request))
+            .await
+            .map_err(|_| timed_out())?
+    }
+
+    async fn follow_redirects(&self, mut request: Request) -> Result<Fetched, FetchError> {
+        let mut response = self.send(&request).await?;
+        for _ in 0..=MOST_REDIRECTS {
+            if !request.follow(&response) {
+                return read(response, request.max_bytes).await;
+            }
+            let status = response.status();
+            response = self
+                .send(&request)
+                .await
+                .map_err(|cause| FetchError::Redirect(status, Box::new(cause)))?;
+        }
+        Err(FetchError::TooManyRedirects)
+    }
+
+    async fn send(&self, request: &Request) -> Result<Response, FetchError> {
+        let addresses = self.guard.admit(&request.url, request.holds_secret).await?;
+        let client = self.client_for(&request.url, &addresses).await?;
+        let mut builder = client
+            .request(request.method.clone(), request.url.clone())
+            .headers(request.headers.clone());
+        if let Some(body) = &request.body {
+            builder = builder.body(body.clone());
+        }
+        builder.send().await.map_err(|error| match error.is_connect() || error.is_builder() {
+            true => FetchError::NotSent(describe(error)),
+            false => FetchError::Broken(describe(error)),
+        })
+    }
+
+    /// A client that can reach only the addresses that were judged. A proxy would get round them.
+    async fn client_for(&self, url: &Url, addresses: &[SocketAddr]) -> Result<Client, FetchError> {
+        let tls = self.tls.get_or_try_init(|| async {
+            let loaded = tokio::task::spawn_blocking(ClientConfig::with_platform_verifier).await;
+            loaded.map_err(|cause| cause.to_string())?.map_err(|cause| cause.to_string())
+        });
+        let client = Client::builder()
+            .tls_backend_preconfigured(tls.await.map_err(FetchError::NotSent)?.clone())
+            .resolve_to_addrs(url.host_str().unwrap_or_default(), addresses)
+            .no_proxy()
+            .redirect(redirect::Policy::none())
+            .retry(reqwest::retry::never())
+            .connect_timeout(Duration::from_secs(15))
+            .user_agent(concat!("echod/", env!("CARGO_PKG_VERSION")));
+        client.build().map_err(|error| FetchError::NotSent(describe(error)))
+    }
+}
+
+async fn read(mut response: Response, limit: usize) -> Result<Fetched, FetchError> {
+    let (status, mut body) = (response.status(), Vec::new());
+    while let Some(piece) =
+        response.chunk().await.map_err(|error| FetchError::Broken(describe(error)))?
+    {
+        if body.len() + piece.len() > limit {
+            return Err(FetchError::TooLarge { status, limit });
+        }
+        body.extend_from_slice(&piece);
+    }
+    Ok(Fetched { status, headers: std::mem::take(response.headers_mut()), body })
+}

@@ -1,0 +1,146 @@
+//! Pushes a notification to the user's webhook or ntfy topic.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use echo_cortex::jobs::{JobError, JobHandler, payload};
+use echo_shared::{abridge, secret::Secret, to_json};
+use echo_store::{
+    NotificationId, Result, Space, UserStore,
+    inbox::{Notice, Notification, PUSH_JOB},
+    jobs::Job,
+    secrets::{SecretKind, SecretLabel},
+};
+use reqwest::{
+    Method, StatusCode,
+    header::{self, HeaderValue},
+};
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::net::{FetchError, Outbound, Refusal, Request};
+
+const SECRET_NAME: &str = "target";
+/// ntfy turns a message of over 4,096 bytes into an attachment.
+const NTFY_CHARS: usize = 1000;
+
+/// The address is often all that guards a topic, so the whole target is kept as a secret.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct PushTarget {
+    pub kind: PushKind,
+    pub url: Url,
+    /// Sent as a bearer token.
+    pub token: Option<Secret>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum PushKind {
+    Webhook,
+    Ntfy,
+}
+
+#[derive(Serialize)]
+struct WebhookBody<'a> {
+    /// The same on each attempt, so that a repeat can be ignored.
+    id: String,
+    title: &'a str,
+    body: &'a str,
+    chat: Option<&'a str>,
+    awaits_reply: bool,
+}
+
+impl PushTarget {
+    pub fn load(space: Space<'_>) -> Result<Option<Self>> {
+        let stored = space.secrets_of_kind(SecretKind::Push)?.pop();
+        Ok(stored.and_then(|secret| serde_json::from_str(secret.value.expose()).ok()))
+    }
+
+    pub fn save(&self, space: Space<'_>) -> Result<()> {
+        space.put_secret(
+            &SecretLabel::new(SecretKind::Push, SECRET_NAME),
+            &Secret::new(to_json(self)),
+        )
+    }
+
+    pub fn delete(space: Space<'_>) -> Result<bool> {
+        space.delete_secret(SecretKind::Push, SECRET_NAME)
+    }
+
+    fn request(self, notification: &Notification) -> Result<Request, JobError> {
+        let Notice { title, body, question, .. } = &notification.notice;
+        let mut request = Request::new(Method::POST, self.url);
+        request.max_bytes = 1 << 20;
+        match self.kind {
+            PushKind::Ntfy => {
+                request.url.query_pairs_mut().append_pair("title", title);
+                request.body = Some(abridge(body, NTFY_CHARS));
+            }
+            PushKind::Webhook => {
+                let (id, chat) = (notification.id.to_string(), notification.chat_name.as_deref());
+                request.body = Some(to_json(&WebhookBody {
+                    id,
+                    title,
+                    body,
+                    chat,
+                    awaits_reply: question.is_some(),
+                }));
+                request
+                    .headers
+                    .insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
+            }
+        }
+        if let Some(token) = self.token {
+            let value = HeaderValue::try_from(format!("Bearer {}", token.expose()));
+            let value = value.map_err(|_| {
+                JobError::Lasting("The push token cannot be sent in a header.".into())
+            })?;
+            request.headers.insert(header::AUTHORIZATION, value);
+            request.holds_secret = true;
+        }
+        Ok(request)
+    }
+}
+
+pub struct PushHandler(pub Arc<Outbound>);
+
+#[async_trait]
+impl JobHandler for PushHandler {
+    fn kind(&self) -> &'static str {
+        PUSH_JOB
+    }
+
+    fn concurrency(&self) -> usize {
+        8
+    }
+
+    /// That report would be pushed, and fail, in its turn.
+    fn reports_failure(&self) -> bool {
+        false
+    }
+
+    async fn run(&self, store: UserStore, job: &Job) -> Result<Option<Notice>, JobError> {
+        let id: NotificationId = payload(job)?;
+        let found =
+            store.read(move |space| Ok(PushTarget::load(space)?.zip(space.notification(id)?)));
+        let Some((target, notification)) = found.await? else {
+            return Ok(None);
+        };
+        let status = match self.0.fetch(target.request(&notification)?).await {
+            Ok(fetched) => fetched.status,
+            Err(FetchError::Refused(refusal)) if !matches!(refusal, Refusal::Unresolved(_)) => {
+                return Err(JobError::Lasting(refusal.to_string()));
+            }
+            Err(error) => return Err(JobError::Passing(error.to_string())),
+        };
+        let problem = format!("The push address answered {status}.");
+        match status {
+            _ if status.is_success() => Ok(None),
+            StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS => {
+                Err(JobError::Passing(problem))
+            }
+            _ if status.is_server_error() => Err(JobError::Passing(problem)),
+            _ => Err(JobError::Lasting(problem)),
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! What a turn needs to know of its user.
+
+use echo_engine::Credential;
+use echo_shared::{
+    error::ApiError,
+    language::Language,
+    level::Level,
+    mask::{GOOGLE_KEY_MASK, Masker, TOKEN_MASK},
+    say,
+    secret::{Secret, placeholder},
+};
+use echo_store::{
+    Result, Space,
+    permissions::Permission,
+    secrets::{SecretKind, StoredSecret},
+};
+
+use crate::Settings;
+
+/// Local servers take keys such as `none`, which must not be masked wherever they stand.
+const SHORTEST_MASKED_KEY: usize = 16;
+
+pub(crate) struct Account {
+    pub secrets: Secrets,
+    pub permissions: Vec<Permission>,
+    pub highest_level: Level,
+    pub daily_cap_usd: Option<f64>,
+}
+
+impl Account {
+    pub fn load(space: Space<'_>, settings: &Settings) -> Result<Self> {
+        let limits = space.limits()?;
+        Ok(Self {
+            secrets: Secrets::load(space, &settings.operator_secrets)?,
+            permissions: space.permissions()?,
+            highest_level: limits.highest_level.unwrap_or(Level::Prometheus),
+            daily_cap_usd: limits.daily_cap_usd.or(settings.daily_cap_usd),
+        })
+    }
+}
+
+/// A user's secrets at one moment, and the masker that knows them all.
+#[derive(Clone)]
+pub struct Secrets {
+    vault: Vec<StoredSecret>,
+    credentials: Vec<Credential>,
+    masker: Masker,
+}
+
+impl Secrets {
+    pub(crate) fn load(space: Space<'_>, of_operator: &[Secret]) -> Result<Self> {
+        let mask_of = |key: &Secret| match Masker::default().mask(key.expose()).as_ref() {
+            GOOGLE_KEY_MASK => GOOGLE_KEY_MASK.to_owned(),
+            _ => TOKEN_MASK.to_owned(),
+        };
+        let keys = of_operator.iter().filter(|key| key.expose().len() >= SHORTEST_MASKED_KEY);
+        let mut known: Vec<_> = keys.map(|key| (key.clone(), mask_of(key))).collect();
+        let (mut vault, mut credentials) = (Vec::new(), Vec::new());
+        for secret in space.secrets()? {
+            match secret.label.kind {
+                SecretKind::Vault => {
+                    known.push((secret.value.clone(), placeholder(&secret.label.name)));
+                    vault.push(secret);
+                }
+                SecretKind::GeminiKey => {
+                    known.push((secret.value.clone(), mask_of(&secret.value)));
+                    let (label, holder) = (secret.label.name, space.user());
+                    credentials.push(Credential { label, holder, key: Some(secret.value) });
+                }
+                SecretKind::Push => {}
+            }
+        }
+        Ok(Self { vault, credentials, masker: Masker::knowing(known) })
+    }
+
+    /// The Identity Vault, by name.
+    pub fn vault(&self) -> &[StoredSecret] {
+        &self.vault
+    }
+
+    pub fn masker(&self) -> &Masker {
+        &self.masker
+    }
+
+    pub(crate) fn credentials(&self) -> &[Credential] {
+        &self.credentials
+    }
+}
+
+pub(crate) fn check_cap(
+    spent_usd: f64,
+    cap_usd: Option<f64>,
+    language: Language,
+) -> Result<(), ApiError> {
+    let Some(cap) = cap_usd.filter(|cap| spent_usd >= *cap) else {
+        return Ok(());
+    };
+    let message = say!(language,
+        en: "Your daily spending cap of ${cap} is reached (${spent_usd:.4} spent). It starts again at midnight UTC, and the owner can raise it (ECHO_DAILY_CAP_USD).",
+        fr: "Votre plafond de dépense de {cap} $ par jour est atteint ({spent_usd:.4} $ dépensés). Il repart à minuit UTC, et le propriétaire peut le relever (ECHO_DAILY_CAP_USD).");
+    Err(ApiError::new(429, "insufficient_quota", message))
+}

@@ -1,0 +1,186 @@
+//! The turns that code answers, without the engine.
+
+use echo_engine::{Credential, Family, FaultKind};
+use echo_shared::{
+    VERSION,
+    draft::{Draft, Role},
+    error::ApiError,
+    language::Language,
+    level::Level,
+    say,
+    secret::Secret,
+};
+use echo_store::secrets::{SecretKind, SecretLabel};
+
+use crate::{
+    Cortex, Scope,
+    compaction::{self, Branch},
+    service::Models,
+    store_failure,
+};
+
+pub(crate) enum ByCode {
+    Help,
+    Status,
+    Compact,
+    NoCredential,
+    PastedKeys(Vec<Secret>),
+}
+
+impl ByCode {
+    pub fn recognise(draft: &Draft, scope: &Scope, models: &Models) -> Option<Self> {
+        let newest = draft.messages.last().filter(|message| message.role == Role::User);
+        let command =
+            newest.map(|message| message.text.trim()).filter(|text| text.starts_with('!'));
+        match command.map(str::to_lowercase).as_deref() {
+            Some("!help" | "!aide") => return Some(Self::Help),
+            Some("!status" | "!statut") => return Some(Self::Status),
+            Some("!compact" | "!compacter") => return Some(Self::Compact),
+            _ => {}
+        }
+        let credentials = credentials_of(scope);
+        let is_refused = |credential: &Credential| {
+            let trouble = scope.dispatcher.trouble_with(credential, &models.of(Level::Zephyr).id);
+            trouble.is_some_and(|fault| fault.kind == FaultKind::KeyRefused)
+        };
+        let offers_key = !draft.pasted_keys.is_empty() && scope.engine_family() == Family::Gemini;
+        if offers_key && credentials.iter().all(is_refused) {
+            Some(Self::PastedKeys(draft.pasted_keys.clone()))
+        } else {
+            credentials.is_empty().then_some(Self::NoCredential)
+        }
+    }
+
+    pub async fn answer(
+        self,
+        cortex: &Cortex,
+        scope: &Scope,
+        models: &Models,
+        branch: Branch<'_>,
+    ) -> Result<String, ApiError> {
+        match self {
+            Self::Help => Ok(help(cortex, scope.language)),
+            Self::Status => status(scope, models, branch).await,
+            Self::Compact => Ok(compact(scope, branch).await),
+            Self::NoCredential => Ok(how_to_get_a_key(cortex, scope.language)),
+            Self::PastedKeys(keys) => adopt(scope, keys).await,
+        }
+    }
+}
+
+fn credentials_of(scope: &Scope) -> Vec<Credential> {
+    scope.dispatcher.engine().credentials(scope.account.secrets.credentials())
+}
+
+fn help(cortex: &Cortex, language: Language) -> String {
+    let tools: Vec<_> = cortex.parts.toolbox.names().map(|name| format!("`{name}`")).collect();
+    let tools = tools.join(", ");
+    say!(language,
+        en: "**ECHO {VERSION}** keeps your chats, its memory and your secrets on its own server.\n\n\
+             - `!help`: this text.\n\
+             - `!status`: the level, the size of the context, keys and spending.\n\
+             - `!compact`: sums up the start of this chat, to free the context.\n\n\
+             The model `echo` picks its own level. `echo-zephyr` (light), `echo-apollo` (standard) and `echo-prometheus` (deep) start on one.\n\n\
+             Tools: {tools}.\n\n\
+             Never type a password here: store it with `echod vault set`.",
+        fr: "**ECHO {VERSION}** garde vos discussions, sa mémoire et vos secrets sur son propre serveur.\n\n\
+             - `!help` : ce texte.\n\
+             - `!status` : le niveau, la taille du contexte, les clés et la dépense.\n\
+             - `!compact` : résume le début de cette discussion, pour libérer le contexte.\n\n\
+             Le modèle `echo` choisit son niveau. `echo-zephyr` (léger), `echo-apollo` (standard) et `echo-prometheus` (profond) en fixent le départ.\n\n\
+             Outils : {tools}.\n\n\
+             Ne tapez jamais de mot de passe ici : rangez-le avec `echod vault set`.")
+}
+
+async fn status(scope: &Scope, models: &Models, branch: Branch<'_>) -> Result<String, ApiError> {
+    let figures =
+        scope.store.read(|space| Ok((space.spent_today_usd()?, space.unread_notifications()?)));
+    let (spent, unread) = figures.await.map_err(store_failure)?;
+    let language = scope.language;
+    let level = branch.state.chosen.unwrap_or_default().min(scope.account.highest_level);
+    let (model, engine) = (&models.of(level).id, scope.engine_family());
+    let (tokens, window, turn) = (branch.state.last_prompt.tokens, scope.window, branch.turn);
+    let percent = tokens * 100 / window.max(1);
+    let checkpoints = branch.state.checkpoint.as_ref().map_or(0, |checkpoint| checkpoint.number);
+    let none = say!(language, en: "none", fr: "aucun");
+    let cap = scope.account.daily_cap_usd.map_or_else(|| none.clone(), |cap| format!("{cap} USD"));
+    let keys = credentials_of(scope).into_iter().map(|credential| {
+        let trouble = scope.dispatcher.trouble_with(&credential, model);
+        format!("{} ({})", credential.label, trouble.map_or("ok", |fault| fault.kind.into()))
+    });
+    let keys = keys.reduce(|all, key| format!("{all}, {key}")).unwrap_or(none);
+    Ok(say!(language,
+        en: "**ECHO {VERSION}**, turn {turn}\n\n\
+             - Level: {level}, on `{model}` ({engine})\n\
+             - Context: {tokens} of {window} tokens ({percent} %); checkpoints: {checkpoints}\n\
+             - Credentials: {keys}\n\
+             - Spent today: {spent:.4} USD; cap: {cap}\n\
+             - Unread notifications: {unread}",
+        fr: "**ECHO {VERSION}**, tour {turn}\n\n\
+             - Niveau : {level}, sur `{model}` ({engine})\n\
+             - Contexte : {tokens} jetons sur {window} ({percent} %) ; points de reprise : {checkpoints}\n\
+             - Accès : {keys}\n\
+             - Dépense du jour : {spent:.4} USD ; plafond : {cap}\n\
+             - Notifications non lues : {unread}"))
+}
+
+async fn compact(scope: &Scope, branch: Branch<'_>) -> String {
+    match compaction::on_request(scope, branch).await {
+        Ok(compaction::Compacted { turns, tokens_before, tokens_after, .. }) => {
+            say!(scope.language,
+            en: "The first {turns} turns are now a checkpoint: the history went from about {tokens_before} to {tokens_after} tokens. The messages themselves are kept.",
+            fr: "Les {turns} premiers tours forment un point de reprise : l'historique passe d'environ {tokens_before} à {tokens_after} jetons. Les messages eux-mêmes sont conservés.")
+        }
+        Err(error) => error.message,
+    }
+}
+
+fn how_to_get_a_key(cortex: &Cortex, language: Language) -> String {
+    let mut words = say!(language,
+        en: "ECHO has no engine yet. Choose one:\n\n\
+             - **Gemini**: create a key at https://aistudio.google.com/apikey and paste it here. ECHO checks it, keeps it encrypted, and never shows it to the model.\n\
+             - **Your own server** (llama.cpp, Ollama, vLLM): start `echod` with `ECHO_OPENAI_BASE_URL=http://127.0.0.1:8080/v1`.",
+        fr: "ECHO n'a pas encore de moteur. Au choix :\n\n\
+             - **Gemini** : créez une clé sur https://aistudio.google.com/apikey et collez-la ici. ECHO la vérifie, la garde chiffrée et ne la montre jamais au modèle.\n\
+             - **Votre propre serveur** (llama.cpp, Ollama, vLLM) : lancez `echod` avec `ECHO_OPENAI_BASE_URL=http://127.0.0.1:8080/v1`.");
+    if cortex.parts.local.is_some() {
+        words += &say!(language,
+            en: "\n- **No key at all**: choose the model `echo-local`. It runs on this server and is very weak, but lets you try ECHO.",
+            fr: "\n- **Sans aucune clé** : choisissez le modèle `echo-local`. Il tourne sur ce serveur et reste très faible, mais permet d'essayer ECHO.");
+    }
+    words
+}
+
+/// Checks each key with the engine, and keeps those that work in place of the user's old ones.
+async fn adopt(scope: &Scope, keys: Vec<Secret>) -> Result<String, ApiError> {
+    let (mut working, mut refusal) = (Vec::new(), None);
+    for key in keys {
+        let credential =
+            Credential { label: String::new(), holder: scope.store.user(), key: Some(key.clone()) };
+        match scope.dispatcher.engine().list_models(&credential).await {
+            Ok(_) => working.push(key),
+            Err(fault) => refusal = Some(fault.detail),
+        }
+    }
+    if let Some(cause) = refusal.filter(|_| working.is_empty()) {
+        let cause = scope.masker().mask(&cause);
+        return Ok(say!(scope.language,
+            en: "The check of this key failed, so it was not kept ({cause}). Verify it at https://aistudio.google.com/apikey and paste it again.",
+            fr: "La vérification de cette clé a échoué : elle n'a pas été gardée ({cause}). Contrôlez-la sur https://aistudio.google.com/apikey et collez-la de nouveau."));
+    }
+    let kept = scope.store.write(move |space| {
+        for old in space.secrets_of_kind(SecretKind::GeminiKey)? {
+            space.delete_secret(SecretKind::GeminiKey, &old.label.name)?;
+        }
+        working.iter().zip(1..).try_for_each(|(key, number)| {
+            space.put_secret(
+                &SecretLabel::new(SecretKind::GeminiKey, format!("pasted-{number}")),
+                key,
+            )
+        })
+    });
+    kept.await.map_err(store_failure)?;
+    Ok(say!(scope.language,
+        en: "Your key works, and is now kept encrypted. Your chat client may still show it: delete that message if you can. What would you like to do?",
+        fr: "Votre clé fonctionne et elle est désormais gardée chiffrée. Votre application l'affiche peut-être encore : supprimez ce message si vous le pouvez. Que voulez-vous faire ?"))
+}

@@ -1,0 +1,153 @@
+//! Has the start of a chat summed up into a checkpoint.
+
+use echo_engine::{Content, Stop, UserPart};
+use echo_shared::{
+    abridge,
+    aec::Artifact,
+    draft::Options,
+    error::ApiError,
+    hash::Digest,
+    level::{Level, Thinking},
+    say,
+};
+use echo_store::checkpoints::Checkpoint;
+
+use crate::{
+    Scope, SideJob,
+    machine::cut_keeping,
+    preamble::BYTES_PER_TOKEN,
+    state::{State, TurnStart, weigh},
+};
+
+const MAX_SUMMARY_TOKENS: u64 = 32_768;
+/// The summary needs what a tool found, not every line of it.
+const RESULT_CHARS: usize = 8_000;
+const MAX_EXCERPT_BYTES: u64 = 2 << 20;
+/// What a compaction on request keeps of the chat, or of the window if that is less.
+const SHARE_KEPT: f64 = 0.25;
+
+/// What a compaction on request did.
+#[derive(Debug, Clone)]
+pub struct Compacted {
+    /// The turns that the checkpoint stands for, since the start of the chat.
+    pub turns: u32,
+    pub tokens_before: u64,
+    pub tokens_after: u64,
+    pub checkpoint: String,
+}
+
+/// Where a history is, for a checkpoint to be tied to it.
+#[derive(Clone, Copy)]
+pub(crate) struct Branch<'a> {
+    pub state: &'a State,
+    pub trails: &'a [Digest],
+    /// The number of the newest turn.
+    pub turn: u32,
+}
+
+impl Branch<'_> {
+    fn turns_before(&self, cut: TurnStart) -> u32 {
+        let kept = self
+            .state
+            .transcript
+            .turns()
+            .iter()
+            .filter(|turn| turn.position >= cut.position)
+            .count();
+        self.turn.saturating_sub(kept as u32)
+    }
+}
+
+/// Sums up all that comes before `cut`, and stores the checkpoint. On an error nothing has changed.
+pub(crate) async fn compact(
+    scope: &Scope,
+    branch: Branch<'_>,
+    cut: TurnStart,
+) -> Result<Checkpoint, ApiError> {
+    let summary = summarise(scope, &branch.state.transcript.contents()[..cut.content]).await?;
+    let number = branch.state.checkpoint.as_ref().map_or(1, |earlier| earlier.number + 1);
+    let artifact = Artifact::new("AEC_context_checkpoint")
+        .attribute("compaction_count", number)
+        .attribute("compacted_turns", branch.turns_before(cut))
+        .attribute("timestamp", format_args!("{:.0}", scope.store.world().now()))
+        .text(&scope.masker().mask(&summary));
+    let (covers, text) = (cut.position, artifact.to_string());
+    let checkpoint = Checkpoint { covers, trail: branch.trails[covers], text, number };
+    let stored = scope
+        .write(move |space, chat| space.add_checkpoint(chat, &checkpoint).map(|()| checkpoint));
+    stored.await.map_err(crate::store_failure)
+}
+
+pub(crate) async fn on_request(scope: &Scope, branch: Branch<'_>) -> Result<Compacted, ApiError> {
+    let contents = branch.state.transcript.contents();
+    let tokens_of = |contents| weigh(contents).weight / BYTES_PER_TOKEN;
+    let tokens_before = tokens_of(contents);
+    let share = SHARE_KEPT * (scope.window as f64 / tokens_before as f64).min(1.0);
+    let Some(cut) = cut_keeping(&branch.state.transcript, share) else {
+        let message = say!(scope.language,
+            en: "There is nothing to compact yet: the last two turns are always kept.",
+            fr: "Il n'y a encore rien à compacter : les deux derniers tours sont toujours gardés.");
+        return Err(ApiError::new(409, "nothing_to_compact", message));
+    };
+    let checkpoint = compact(scope, branch, cut).await?.text;
+    let tokens_after =
+        tokens_of(&contents[cut.content..]) + checkpoint.len() as u64 / BYTES_PER_TOKEN;
+    Ok(Compacted { turns: branch.turns_before(cut), tokens_before, tokens_after, checkpoint })
+}
+
+/// A history that is larger than the window is read in excerpts, each with the summary so far.
+async fn summarise(scope: &Scope, contents: &[Content]) -> Result<String, ApiError> {
+    let max_tokens = MAX_SUMMARY_TOKENS.min(scope.window / 3);
+    let excerpt_bytes = MAX_EXCERPT_BYTES.min((scope.window - max_tokens) * 2).max(1024) as usize;
+    let record: String = contents.iter().map(in_words).collect();
+    let (mut rest, mut summary) = (record.as_str(), String::new());
+    while !rest.is_empty() {
+        let (excerpt, after) = rest.split_at(rest.floor_char_boundary(excerpt_bytes));
+        let earlier = if summary.is_empty() { "" } else { "[Point de reprise antérieur]\n" };
+        let job = SideJob {
+            level: Level::Apollo,
+            thinking: Thinking::Medium,
+            instruction: include_str!("../prompts/checkpoint.md"),
+            input: Content::user_text(format!(
+                "{earlier}{summary}\n\n{excerpt}\n[Fin de l'extrait]"
+            )),
+            options: Options { max_tokens: Some(max_tokens as u32), ..Options::default() },
+        };
+        let step = scope.ask(job).await?;
+        summary = step.content.text().trim().to_owned();
+        if step.stop != Stop::Complete || summary.is_empty() {
+            let message = say!(scope.language,
+                en: "The summary came back empty or cut, so the chat is unchanged. Try again.",
+                fr: "Le résumé est revenu vide ou coupé : la discussion est inchangée. Réessayez.");
+            return Err(ApiError::new(502, "compaction_failed", message));
+        }
+        rest = after;
+    }
+    Ok(summary)
+}
+
+fn in_words(content: &Content) -> String {
+    match content {
+        Content::User(parts) => {
+            let texts = parts.iter().map(|part| match part {
+                UserPart::Text(text) => text.clone(),
+                UserPart::Media(media) => format!("({})", media.mime),
+            });
+            format!("[Utilisateur]\n{}\n\n", texts.collect::<Vec<_>>().join("\n"))
+        }
+        Content::Model(written) => {
+            let calls = written.calls().into_iter().map(|call| {
+                format!("\n[Appel de {}] {}", call.name, abridge(call.arguments(), RESULT_CHARS))
+            });
+            format!("[Écho]\n{}{}\n\n", written.text(), calls.collect::<String>())
+        }
+        Content::Results(results) => results
+            .iter()
+            .map(|result| {
+                let kind = if result.is_error { "Erreur" } else { "Résultat" };
+                let text = abridge(&result.text, RESULT_CHARS);
+                format!("[{kind} de {}]\n{text}\n{}\n", result.name, result.artifacts)
+            })
+            .collect(),
+    }
+}

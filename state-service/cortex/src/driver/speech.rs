@@ -1,0 +1,153 @@
+//! What the client is sent of a turn. Secrets are masked here, before anything leaves.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use echo_engine::{Delta, Listener};
+use echo_shared::{
+    event::TurnEvent,
+    mask::{MaskStream, Masker},
+};
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+
+/// A client that reads nothing for this long is taken to have left.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+pub(crate) struct Speech {
+    events: Option<mpsc::Sender<TurnEvent>>,
+    stop: CancellationToken,
+    masker: Masker,
+    text: MaskStream,
+    thoughts: MaskStream,
+    /// The answer as the client has it.
+    shown: String,
+    /// Where in `shown` the step that is being written starts.
+    step_start: Option<usize>,
+    /// The last character given to the masker, which may still hold it.
+    last_character: Option<char>,
+    follows_tools: bool,
+    /// A status line that has not been marked as done.
+    open_status: Option<String>,
+}
+
+impl Speech {
+    /// `shown` is what the client has already, if it asks for the rest of an answer.
+    pub fn new(
+        events: Option<mpsc::Sender<TurnEvent>>,
+        stop: CancellationToken,
+        masker: &Masker,
+        shown: String,
+    ) -> Self {
+        Self {
+            events,
+            stop,
+            masker: masker.clone(),
+            text: masker.stream(),
+            thoughts: masker.stream(),
+            last_character: shown.chars().next_back(),
+            shown,
+            step_start: None,
+            follows_tools: false,
+            open_status: None,
+        }
+    }
+
+    pub fn note_tools_ran(&mut self) {
+        self.follows_tools = true;
+    }
+
+    pub async fn say(&mut self, text: &str) {
+        let Some(first) = text.chars().next() else { return };
+        self.close_status().await;
+        // Words from before and after a call must not run into each other.
+        let would_touch =
+            !first.is_whitespace() && self.last_character.is_some_and(|last| !last.is_whitespace());
+        let gap = if std::mem::take(&mut self.follows_tools) && would_touch { "\n\n" } else { "" };
+        self.last_character = text.chars().next_back();
+        let released = self.text.push(gap) + &self.text.push(text);
+        self.show(released).await;
+    }
+
+    pub async fn say_paragraph(&mut self, text: &str) {
+        let gap = if self.last_character.is_some() { "\n\n" } else { "" };
+        self.say(&format!("{gap}{text}")).await;
+    }
+
+    pub async fn status(&mut self, text: &str, done: bool) {
+        let text = self.masker.mask(text).into_owned();
+        self.open_status = (!done).then(|| text.clone());
+        self.send(TurnEvent::Status { text, done }).await;
+    }
+
+    pub fn end_step(&mut self) {
+        self.step_start = None;
+    }
+
+    /// What the client has seen of a step that will not be finished, if that is anything.
+    pub async fn take_cut_step(&mut self) -> Option<String> {
+        let start = self.step_start.take()?;
+        let rest = self.text.abandon();
+        self.show(rest).await;
+        Some(self.shown[start..].to_owned()).filter(|said| !said.trim().is_empty())
+    }
+
+    /// Lets go of what the masker held, and returns the whole answer as the client has it.
+    pub async fn finish(mut self) -> String {
+        let (thought, text) = (self.thoughts.abandon(), self.text.finish());
+        self.think(thought).await;
+        self.show(text).await;
+        self.close_status().await;
+        self.shown
+    }
+
+    async fn close_status(&mut self) {
+        if let Some(text) = self.open_status.take() {
+            self.send(TurnEvent::Status { text, done: true }).await;
+        }
+    }
+
+    async fn show(&mut self, text: String) {
+        if !text.is_empty() && self.send(TurnEvent::Text(text.clone())).await {
+            self.shown += &text;
+        }
+    }
+
+    async fn think(&mut self, thought: String) {
+        if !thought.is_empty() {
+            self.send(TurnEvent::Thought(thought)).await;
+        }
+    }
+
+    /// Returns whether the client can have got it. A turn that has no client shows all it says.
+    async fn send(&mut self, event: TurnEvent) -> bool {
+        let Some(events) = &self.events else { return true };
+        let is_sent = tokio::select! {
+            biased;
+            sent = events.send_timeout(event, PATIENCE) => sent.is_ok(),
+            () = self.stop.cancelled() => false,
+        };
+        if !is_sent {
+            self.stop.cancel();
+        }
+        is_sent
+    }
+}
+
+#[async_trait]
+impl Listener for Speech {
+    async fn hear(&mut self, delta: Delta<'_>) {
+        match delta {
+            Delta::Text(text) => {
+                self.step_start.get_or_insert(self.shown.len());
+                self.say(text).await;
+            }
+            Delta::Thought(thought) => {
+                let released = self.thoughts.push(thought);
+                self.think(released).await;
+            }
+            Delta::Progress(text) => self.status(text, false).await,
+            Delta::Used(_) => {}
+        }
+    }
+}

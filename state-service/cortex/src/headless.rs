@@ -1,0 +1,93 @@
+//! Turns that nobody is watching. They are jobs, so they resume at start, and they report or ask
+//! through the inbox.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use echo_shared::{
+    abridge,
+    draft::{Draft, Message, Role, Setting},
+    level::ModelChoice,
+    say,
+};
+use echo_store::{
+    MessageId, UserStore,
+    inbox::Notice,
+    jobs::{Job, NewJob},
+    messages::Status,
+};
+use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Cortex,
+    jobs::{JobError, JobHandler, payload},
+    turn::{History, Interruption, Turn},
+};
+
+pub const RUN_JOB: &str = "run";
+
+/// One user message, on a chat whose history the store holds.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Run {
+    pub chat: String,
+    /// The answer that the message follows. `None` opens the chat.
+    pub after: Option<MessageId>,
+    /// Already masked, since the job is stored.
+    pub text: String,
+    pub model: ModelChoice,
+    pub setting: Setting,
+}
+
+impl Run {
+    pub fn job(&self) -> NewJob {
+        NewJob::new(RUN_JOB, self)
+    }
+}
+
+pub struct RunHandler(pub Arc<Cortex>);
+
+#[async_trait]
+impl JobHandler for RunHandler {
+    fn kind(&self) -> &'static str {
+        RUN_JOB
+    }
+
+    fn concurrency(&self) -> usize {
+        4
+    }
+
+    async fn run(&self, store: UserStore, job: &Job) -> Result<Option<Notice>, JobError> {
+        let (cortex, run): (_, Run) = (&*self.0, payload(job)?);
+        let language = run.setting.language.unwrap_or(cortex.settings.language);
+        let zone = TimeZone::get(&run.setting.time_zone).unwrap_or(TimeZone::UTC);
+        let chat = run.chat.clone();
+        let draft = Draft {
+            chat: Some(run.chat),
+            // Each attempt of this job is the same request, and so goes on from the last one.
+            attempt: Some(job.id.to_string()),
+            setting: run.setting.at(store.world().now(), zone),
+            ..Draft::new(run.model, vec![Message::new(Role::User, run.text)])
+        };
+        let interruption =
+            Interruption { stop: cortex.stopping.child_token(), events: None, language };
+        let history = History::Held { after: run.after };
+        let (_, sealed) =
+            Turn { cortex, store, draft: Arc::new(draft), history, interruption }.run().await?;
+
+        let is_question = sealed.status == Status::Waiting;
+        let title = if is_question {
+            say!(language, en: "A background run waits for your reply ({chat})", fr: "Une tâche de fond attend votre réponse ({chat})")
+        } else {
+            say!(language, en: "A background run has finished ({chat})", fr: "Une tâche de fond est terminée ({chat})")
+        };
+        // A question is shown whole: it is what the user agrees to.
+        let body = if is_question { sealed.text } else { abridge(&sealed.text, 4000) };
+        Ok(Some(Notice {
+            title,
+            body,
+            chat: Some(sealed.chat),
+            question: is_question.then_some(sealed.answer),
+        }))
+    }
+}

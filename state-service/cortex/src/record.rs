@@ -1,0 +1,218 @@
+//! Records: the typed view of a message's sealed parts.
+//!
+//! They are a stored format. A variant or field may be added, with a default; none may change.
+
+use echo_engine::{Family, Media, Stop};
+use echo_shared::{draft::Declaration, hash::Digest, level::Level, to_json};
+use echo_store::{
+    MessageId, StoreError,
+    messages::{NewPart, Part},
+};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::{
+    consent::{Question, Reply},
+    tool::Effect,
+};
+
+#[derive(Debug, Clone, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Record {
+    // A user's message
+    /// `AEC_modele`, in a part of its own so that a change of level can replace it.
+    Model(String),
+    Text(String),
+    Media(Media),
+    /// The message brings content that its user did not write.
+    Outside,
+    /// The message answers the question that ECHO asked, and is not shown to the model as such.
+    Reply(Reply),
+
+    // An answer, which is also the journal of its turn
+    Opened(Opening),
+    /// The client's system prompt and tools, where they differ from the last turn's.
+    ClientPreamble {
+        system: String,
+        tools: Vec<Declaration>,
+    },
+    /// Artifacts for the newest message, or for the newest tool result.
+    Note(String),
+    Step(SealedStep),
+    /// Words that no engine vouches for: ECHO's own, a client's, or those of a cut step.
+    Said(String),
+    Continued {
+        prompt: String,
+        by_client: bool,
+    },
+    Level(LevelChange),
+    Started(Start),
+    Result(CallResult),
+    Asked(Question),
+    /// The signatures before this point are no longer sent.
+    Repaired,
+    /// The tool results before this point are no longer sent, but for the newest `keep`.
+    Shed {
+        keep: usize,
+    },
+    Compacted {
+        checkpoint: Digest,
+    },
+
+    /// Stands for a part, of the kind given, whose bytes were erased. Never stored.
+    #[serde(skip)]
+    Erased(String),
+}
+
+/// What an answer's requests were built from.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Opening {
+    pub version: String,
+    pub engine: Family,
+    pub level: Level,
+    /// The level that the model last chose on this branch.
+    pub chosen: Option<Level>,
+    pub kernel: Digest,
+    pub tools: Digest,
+    pub client_preamble: Digest,
+    pub checkpoint: Option<Digest>,
+    /// How many of the parts in view had been erased.
+    pub erased_parts: usize,
+    /// The messages that were replayed, in order.
+    pub context: Vec<Run>,
+    /// Why the first request does not start with the chat's previous one.
+    pub breaks: Vec<Break>,
+}
+
+/// `last` and its ancestors, `length` messages in all.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Run {
+    pub last: MessageId,
+    pub length: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Break {
+    Edit,
+    Erasure,
+    Compaction,
+    Kernel,
+    Tools,
+    ClientPreamble,
+    Engine,
+    SignatureRepair,
+    Shedding,
+}
+
+impl Break {
+    pub fn count(self) {
+        metrics::counter!("echo_prefix_breaks_total", "cause" => <&str>::from(self)).increment(1);
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct SealedStep {
+    pub parts: Vec<Box<RawValue>>,
+    pub author: Option<Family>,
+    pub model: String,
+    pub stop: Stop,
+    pub prompt: Measure,
+}
+
+/// The size of one prompt, as the engine counted it and as we weigh it.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Measure {
+    pub tokens: u64,
+    pub weight: u64,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct LevelChange {
+    pub to: Level,
+    pub cause: LevelCause,
+    /// Replaces the turn's `AEC_modele`.
+    pub artifact: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum LevelCause {
+    /// The answer starts on another level than its question was first sent with.
+    Start,
+    Chosen,
+    Fallback {
+        failed: Vec<Level>,
+    },
+}
+
+/// Journaled before a call runs.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Start {
+    /// Its place among the calls of its step.
+    pub call: usize,
+    pub effect: Effect,
+    pub summary: String,
+    /// The answer that ran it. A resumed turn copies the record, and this tells the copy apart.
+    pub by: MessageId,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct CallResult {
+    pub call: usize,
+    pub text: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_error: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub media: Vec<Media>,
+    /// It holds content from outside, which may try to steer the model.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_outside: bool,
+}
+
+impl CallResult {
+    pub fn error(call: usize, text: impl Into<String>) -> Self {
+        Self { call, text: text.into(), is_error: true, ..Self::default() }
+    }
+}
+
+/// A record, with the ids of the events, memories and files that it carries.
+#[derive(Debug, Clone)]
+pub(crate) struct Entry {
+    pub record: Record,
+    pub tags: Vec<String>,
+}
+
+impl From<Record> for Entry {
+    fn from(record: Record) -> Self {
+        Self { record, tags: Vec::new() }
+    }
+}
+
+impl Entry {
+    /// `None` for an erased part, which is not copied.
+    pub fn encode(&self) -> Option<NewPart> {
+        let is_stored = !matches!(self.record, Record::Erased(_));
+        is_stored.then(|| NewPart {
+            kind: (&self.record).into(),
+            body: to_json(&self.record).into_bytes(),
+            tags: self.tags.clone(),
+        })
+    }
+
+    pub fn decode(message: MessageId, part: Part, tags: Vec<String>) -> Result<Self, StoreError> {
+        let record = match &part.body {
+            None => Record::Erased(part.kind),
+            Some(body) => serde_json::from_slice(body).map_err(|cause| {
+                StoreError::Damaged(format!(
+                    "part {} of {message} cannot be read ({cause})",
+                    part.seq
+                ))
+            })?,
+        };
+        Ok(Self { record, tags })
+    }
+}

@@ -1,0 +1,166 @@
+//! One user's one chat: all that tools, briefers and file intake can reach.
+
+use std::{
+    io::Read,
+    sync::{Arc, OnceLock},
+};
+
+use echo_engine::{Call, Content, Dispatcher, Family, Meter, Prompt, Step};
+use echo_shared::{
+    draft::Options,
+    error::ApiError,
+    event::TurnEvent,
+    language::Language,
+    level::{Level, Thinking},
+    mask::Masker,
+};
+use echo_store::{ChatId, FileId, Result, Space, UserStore, blobs::Blob};
+use tokio::sync::mpsc;
+
+use crate::{
+    Secrets, Settings,
+    account::{Account, check_cap},
+    store_failure,
+};
+
+pub struct Scope {
+    pub(crate) store: UserStore,
+    pub(crate) settings: Arc<Settings>,
+    pub(crate) account: Account,
+    pub(crate) dispatcher: Arc<Dispatcher>,
+    pub(crate) meter: Meter,
+    pub(crate) chat_name: String,
+    /// Unset until the chat is in the store, which a new one is not before its first write.
+    pub(crate) chat: OnceLock<ChatId>,
+    pub(crate) temporary: bool,
+    pub(crate) language: Language,
+    pub(crate) window: u64,
+    pub(crate) events: Option<mpsc::Sender<TurnEvent>>,
+}
+
+/// A request to the engine outside of any turn's history: no Kernel, no tools, no shadow.
+pub struct SideJob {
+    pub level: Level,
+    pub thinking: Thinking,
+    pub instruction: &'static str,
+    pub input: Content,
+    pub options: Options,
+}
+
+impl Scope {
+    /// The user's part of the store.
+    pub fn store(&self) -> &UserStore {
+        &self.store
+    }
+
+    /// `None` while a new chat has nothing stored.
+    pub fn chat(&self) -> Option<ChatId> {
+        self.chat.get().copied()
+    }
+
+    /// Nothing of a temporary chat may be indexed or learnt from.
+    pub fn is_temporary(&self) -> bool {
+        self.temporary
+    }
+
+    pub fn language(&self) -> Language {
+        self.language
+    }
+
+    /// The model's window, in tokens.
+    pub fn window(&self) -> u64 {
+        self.window
+    }
+
+    pub fn engine_family(&self) -> Family {
+        self.dispatcher.engine().family()
+    }
+
+    pub fn masker(&self) -> &Masker {
+        self.account.secrets.masker()
+    }
+
+    /// Writes with the chat's id at hand, creating the chat if it is new.
+    pub async fn write<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(Space<'_>, ChatId) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (name, temporary) = (self.chat_name.clone(), self.temporary);
+        let written = self.store.write(move |space| {
+            let chat = space.touch_chat(&name, temporary)?;
+            Ok((chat, work(space, chat)?))
+        });
+        let (chat, value) = written.await?;
+        self.chat.get_or_init(|| chat);
+        Ok(value)
+    }
+
+    /// Stores bytes as a file of this chat.
+    pub async fn keep_file(
+        &self,
+        bytes: impl Read + Send + 'static,
+        name: String,
+        mime: String,
+    ) -> Result<(FileId, Blob)> {
+        let blob = self.store.blobs().put(bytes).await?;
+        self.write(move |space, chat| {
+            let file = space.add_file(blob, &name, &mime)?;
+            space.attach_file(chat, file)?;
+            Ok((file, blob))
+        })
+        .await
+    }
+
+    /// Shows a line of progress, outside of the answer. A client that lags behind misses it.
+    pub fn status(&self, text: &str, done: bool) {
+        if let Some(events) = &self.events {
+            let _ = events
+                .try_send(TurnEvent::Status { text: self.masker().mask(text).into_owned(), done });
+        }
+    }
+
+    /// Runs a side job within the user's cap and highest level. The step may be cut or empty.
+    pub async fn ask(&self, job: SideJob) -> Result<Step, ApiError> {
+        let spent =
+            self.store.read(|space| space.spent_today_usd()).await.map_err(store_failure)?;
+        check_cap(
+            spent + self.meter.unsaved_cost_usd(),
+            self.account.daily_cap_usd,
+            self.language,
+        )?;
+        let prompt = Prompt {
+            system: &[job.instruction],
+            tools: &[],
+            contents: &[job.input],
+            options: &job.options,
+            streamed: false,
+        };
+        let call = Call {
+            prompt,
+            level: job.level,
+            thinking: job.thinking,
+            own_credentials: self.account.secrets.credentials(),
+            blobs: &self.store.blobs(),
+            meter: &self.meter,
+        };
+        let step = self.dispatcher.complete(call, self.account.highest_level).await;
+        step.map_err(|fault| fault.explain(self.language))
+    }
+
+    /// Stores what side jobs have spent. A turn does so itself, with its answer.
+    pub async fn save_spending(&self) -> Result<()> {
+        let spendings = self.meter.take_unsaved();
+        if spendings.is_empty() {
+            return Ok(());
+        }
+        let saved = self.store.write(move |space| {
+            spendings.iter().try_for_each(|spending| space.record_spending(None, spending))
+        });
+        saved.await
+    }
+
+    pub(crate) async fn current_secrets(&self) -> Result<Secrets> {
+        let settings = self.settings.clone();
+        self.store.read(move |space| Secrets::load(space, &settings.operator_secrets)).await
+    }
+}

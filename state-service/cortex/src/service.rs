@@ -1,0 +1,297 @@
+//! The cortex as its host sees it.
+
+use std::{
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
+
+use echo_engine::{Content, Dispatcher, Meter, Model, Stop};
+use echo_shared::{
+    aec::neutralise,
+    draft::Draft,
+    error::ApiError,
+    event::{Finish, Outcome, TurnEvent},
+    language::Language,
+    level::{Level, ModelChoice},
+    mask::Masker,
+    secret::Secret,
+    task::Task,
+};
+use echo_store::{ChatId, Store, UserId, UserStore, chats::Chat, messages::Status};
+use tokio::sync::mpsc;
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+use crate::{
+    Briefer, Compacted, Intake, Kernel, Policy, Scope, SealHook, Secrets, SideJob,
+    account::Account,
+    chat_locks::ChatLocks,
+    compaction::{self, Branch},
+    store_failure,
+    suture::{self, Loaded},
+    tool::Toolbox,
+    turn::{History, Interruption, Turn},
+};
+
+const HEARTBEAT: Duration = Duration::from_secs(5);
+const EVENT_BUFFER: usize = 64;
+/// How long the last event waits for a client that does not read.
+const LAST_EVENT_PATIENCE: Duration = Duration::from_secs(60);
+
+/// Dropping it stops the turn, which is then sealed as far as it got.
+pub type TurnEvents = mpsc::Receiver<TurnEvent>;
+
+pub struct Settings {
+    pub kernel: Kernel,
+    pub policy: Policy,
+    /// Replaces the model's own window.
+    pub window: Option<u64>,
+    pub auto_compaction: bool,
+    pub daily_cap_usd: Option<f64>,
+    /// For clients that do not say theirs.
+    pub language: Language,
+    /// Masked for every user, like their own.
+    pub operator_secrets: Vec<Secret>,
+}
+
+/// What the cortex is made to work with.
+pub struct Parts {
+    pub store: Store,
+    pub engine: Arc<Dispatcher>,
+    /// The engine of `echo-local`.
+    pub local: Option<Arc<Dispatcher>>,
+    pub toolbox: Toolbox,
+    pub intake: Arc<dyn Intake>,
+    pub briefers: Vec<Arc<dyn Briefer>>,
+    pub seal_hooks: Arc<[Arc<dyn SealHook>]>,
+}
+
+pub struct Cortex {
+    pub(crate) settings: Arc<Settings>,
+    pub(crate) parts: Parts,
+    pub(crate) locks: ChatLocks,
+    pub(crate) stopping: CancellationToken,
+    turns: TaskTracker,
+}
+
+/// The model of each level.
+pub(crate) struct Models([Model; 3]);
+
+impl Models {
+    pub fn of(&self, level: Level) -> &Model {
+        &self.0[level as usize]
+    }
+
+    pub fn ids(self) -> [String; 3] {
+        self.0.map(|model| model.id)
+    }
+}
+
+pub(crate) struct ChatRef {
+    pub name: String,
+    pub id: Option<ChatId>,
+    pub temporary: bool,
+}
+
+impl Cortex {
+    pub fn new(settings: Settings, parts: Parts) -> Arc<Self> {
+        Arc::new(Self {
+            settings: Arc::new(settings),
+            parts,
+            locks: ChatLocks::default(),
+            stopping: CancellationToken::new(),
+            turns: TaskTracker::new(),
+        })
+    }
+
+    pub fn toolbox(&self) -> &Toolbox {
+        &self.parts.toolbox
+    }
+
+    /// Starts a turn. Its last event is `Done` or `Failed`, and comes once the turn is on disk.
+    pub fn turn(self: &Arc<Self>, user: UserId, draft: Draft) -> TurnEvents {
+        let cortex = self.clone();
+        self.spawn(move |events| async move {
+            let language = draft.setting.language.unwrap_or(cortex.settings.language);
+            let interruption = Interruption {
+                stop: cortex.stopping.child_token(),
+                events: Some(events),
+                language,
+            };
+            let store = cortex.parts.store.of(user);
+            let turn = Turn {
+                cortex: &cortex,
+                store,
+                draft: Arc::new(draft),
+                history: History::Client,
+                interruption,
+            };
+            Ok(turn.run().await?.0)
+        })
+    }
+
+    /// Answers a front end's side request with the user's credentials. It leaves no shadow.
+    pub fn task(self: &Arc<Self>, user: UserId, task: Task) -> TurnEvents {
+        let cortex = self.clone();
+        self.spawn(move |events| async move {
+            let mut scope = cortex.scope(user, None).await?;
+            scope.language = task.language.unwrap_or(scope.language);
+            // A title is never worth the deepest model.
+            scope.account.highest_level = scope.account.highest_level.min(Level::Apollo);
+            let job = SideJob {
+                level: Level::Zephyr,
+                thinking: Task::THINKING,
+                instruction: "",
+                input: Content::user_text(neutralise(&scope.masker().mask(&task.prompt))),
+                options: task.options(),
+            };
+            let (stop, language) = (cortex.stopping.clone(), scope.language);
+            let step = Interruption { stop, events: Some(events.clone()), language }
+                .unless(scope.ask(job))
+                .await;
+            scope.save_spending().await.map_err(store_failure)?;
+            let step = step??;
+            let _ = events
+                .send(TurnEvent::Text(scope.masker().mask(&step.content.text()).into_owned()))
+                .await;
+            let finish = match step.stop {
+                Stop::Complete => Finish::Stop,
+                Stop::MaxTokens | Stop::Incomplete(_) => Finish::Length,
+                Stop::Filtered(_) => Finish::ContentFilter,
+            };
+            Ok(Outcome { finish, calls: Vec::new(), usage: scope.meter.total() })
+        })
+    }
+
+    /// Compacts the newest branch of a chat, once its running turn has ended.
+    pub async fn compact(&self, user: UserId, chat: Chat) -> Result<Compacted, ApiError> {
+        let _lock = self.lock_chat(user, &chat.name).await;
+        let id = chat.id;
+        let scope = self.scope(user, Some(chat)).await?;
+        let loaded = scope.store.read(move |space| {
+            let newest =
+                space.headers(id)?.into_iter().rfind(|header| header.status != Status::Open);
+            let mut loaded =
+                Loaded::read(space, Some(id), newest.as_ref().map(|header| header.id), &[])?;
+            loaded.read_shadows(space, Vec::new())?;
+            Ok((loaded, newest.map_or(0, |header| header.turn)))
+        });
+        let (mut loaded, turn) = loaded.await.map_err(store_failure)?;
+        let state = suture::replay(&mut loaded);
+        let compacted =
+            compaction::on_request(&scope, Branch { state: &state, trails: &loaded.trails, turn })
+                .await;
+        scope.save_spending().await.map_err(store_failure)?;
+        compacted
+    }
+
+    /// Waits for the chat's running turn, and holds off the next until the guard is dropped.
+    pub async fn lock_chat(&self, user: UserId, chat: &str) -> impl Send + use<> {
+        self.locks.lock(user, chat).await
+    }
+
+    /// A scope for work outside of a turn. Its holder calls [`Scope::save_spending`].
+    pub async fn scope(&self, user: UserId, chat: Option<Chat>) -> Result<Scope, ApiError> {
+        let (store, settings) = (self.parts.store.of(user), self.settings.clone());
+        let account = store
+            .read(move |space| Account::load(space, &settings))
+            .await
+            .map_err(store_failure)?;
+        let chat = match chat {
+            Some(chat) => ChatRef { name: chat.name, id: Some(chat.id), temporary: chat.temporary },
+            None => ChatRef { name: store.world().random_id("chat"), id: None, temporary: true },
+        };
+        let models = self.models(&self.parts.engine).await;
+        Ok(self.new_scope(store, account, chat, self.parts.engine.clone(), &models))
+    }
+
+    /// Masks all that must not be stored or sent of this user's text.
+    pub async fn masker(&self, user: UserId) -> Result<Masker, ApiError> {
+        let settings = self.settings.clone();
+        let secrets = self
+            .parts
+            .store
+            .read(move |db| Secrets::load(db.space(user), &settings.operator_secrets));
+        Ok(secrets.await.map_err(store_failure)?.masker().clone())
+    }
+
+    /// Lets running turns finish for `grace`, then stops and seals those that have not.
+    pub async fn stop(&self, grace: Duration) {
+        self.turns.close();
+        let _ = tokio::time::timeout(grace, self.turns.wait()).await;
+        self.stopping.cancel();
+        self.turns.wait().await;
+    }
+
+    pub fn running_turns(&self) -> usize {
+        self.turns.len()
+    }
+
+    pub(crate) fn dispatcher_for(&self, model: ModelChoice) -> Result<Arc<Dispatcher>, ApiError> {
+        let dispatcher = if model == ModelChoice::Local {
+            self.parts.local.as_ref()
+        } else {
+            Some(&self.parts.engine)
+        };
+        let missing = || {
+            ApiError::new(404, "model_not_found", "This server has no embedded model. Use `echo`.")
+        };
+        dispatcher.cloned().ok_or_else(missing)
+    }
+
+    pub(crate) async fn models(&self, dispatcher: &Dispatcher) -> Models {
+        let model = |level| dispatcher.engine().model(level);
+        Models([
+            model(Level::Zephyr).await,
+            model(Level::Apollo).await,
+            model(Level::Prometheus).await,
+        ])
+    }
+
+    pub(crate) fn new_scope(
+        &self,
+        store: UserStore,
+        account: Account,
+        chat: ChatRef,
+        dispatcher: Arc<Dispatcher>,
+        models: &Models,
+    ) -> Scope {
+        let smallest = models.0.iter().map(|model| model.window).min().unwrap_or_default();
+        let is_main_engine = Arc::ptr_eq(&dispatcher, &self.parts.engine);
+        Scope {
+            store,
+            settings: self.settings.clone(),
+            account,
+            dispatcher,
+            meter: Meter::default(),
+            chat_name: chat.name,
+            chat: chat.id.map_or_else(OnceLock::new, OnceLock::from),
+            temporary: chat.temporary,
+            language: self.settings.language,
+            window: self.settings.window.filter(|_| is_main_engine).unwrap_or(smallest),
+            events: None,
+        }
+    }
+
+    fn spawn<F>(&self, work: impl FnOnce(mpsc::Sender<TurnEvent>) -> F) -> TurnEvents
+    where
+        F: Future<Output = Result<Outcome, ApiError>> + Send + 'static,
+    {
+        let (events, receiver) = mpsc::channel(EVENT_BUFFER);
+        let (mut work, stopping) = (Box::pin(work(events.clone())), self.stopping.clone());
+        self.turns.spawn(async move {
+            let outcome = loop {
+                match tokio::time::timeout(HEARTBEAT, &mut work).await {
+                    Ok(outcome) => break outcome,
+                    Err(_) => _ = events.try_send(TurnEvent::Heartbeat),
+                }
+            };
+            let last = outcome.map_or_else(TurnEvent::Failed, TurnEvent::Done);
+            tokio::select! {
+                biased;
+                _ = events.send_timeout(last, LAST_EVENT_PATIENCE) => {}
+                () = stopping.cancelled() => {}
+            }
+        });
+        receiver
+    }
+}

@@ -1,0 +1,110 @@
+//! The calls of one step, from the moment they are written until each has a result.
+
+use echo_engine::ToolResponse;
+use echo_shared::gemini::response::FunctionCall;
+
+use super::ERASED;
+use crate::{
+    consent::{Question, Reply},
+    record::{CallResult, Start},
+    tool::Effect,
+};
+
+pub(crate) const OUTCOME_UNKNOWN: &str = "Outcome unknown: this call was started, then ECHO was \
+    interrupted before its result. It may have taken effect, and was not run again. Check, or \
+    tell the user, before repeating it.";
+
+const NOT_RUN: &str =
+    "No result: the turn ended before this call could finish, and it changed nothing.";
+
+#[derive(Debug)]
+pub(crate) struct OpenStep {
+    calls: Vec<OpenCall>,
+    /// The model had read outside content when it wrote these calls.
+    pub follows_outside: bool,
+    /// What the user was asked, until they reply.
+    pub question: Option<Question>,
+    /// Which call an erased result belonged to went with its bytes.
+    pub erased_results: usize,
+}
+
+#[derive(Debug)]
+pub(crate) struct OpenCall {
+    pub call: FunctionCall,
+    pub started: Option<Effect>,
+    pub reply: Option<Reply>,
+    result: Option<CallResult>,
+}
+
+impl OpenStep {
+    pub fn new(calls: Vec<FunctionCall>, follows_outside: bool) -> Self {
+        let open = |call| OpenCall { call, started: None, reply: None, result: None };
+        Self {
+            calls: calls.into_iter().map(open).collect(),
+            follows_outside,
+            question: None,
+            erased_results: 0,
+        }
+    }
+
+    pub fn start(&mut self, start: Start) {
+        if let Some(open) = self.calls.get_mut(start.call) {
+            open.started = Some(start.effect);
+        }
+    }
+
+    pub fn finish(&mut self, result: CallResult) {
+        if let Some(open) = self.calls.get_mut(result.call) {
+            open.result.get_or_insert(result);
+        }
+    }
+
+    pub fn take_reply(&mut self, reply: Reply) {
+        for index in self.question.take().map(|question| question.calls).unwrap_or_default() {
+            if let Some(open) = self.calls.get_mut(index) {
+                open.reply = Some(reply.clone());
+            }
+        }
+    }
+
+    /// The calls that have no result, with their place in the step.
+    pub fn unanswered(&self) -> impl Iterator<Item = (usize, &OpenCall)> {
+        let missing = self.calls.iter().filter(|open| open.result.is_none()).count();
+        let is_settled = missing <= self.erased_results;
+        self.calls.iter().enumerate().filter(move |(_, open)| open.result.is_none() && !is_settled)
+    }
+
+    /// The results with which a new message closes the calls that are still open.
+    pub fn closing_results(&self) -> Vec<CallResult> {
+        self.unanswered()
+            .map(|(index, open)| CallResult::error(index, open.why_no_result()))
+            .collect()
+    }
+
+    /// In call order, whatever the order in which the results came.
+    pub fn into_responses(self) -> Vec<ToolResponse> {
+        let was_erased = self.erased_results > 0;
+        let respond = |open: OpenCall| {
+            let missing = if was_erased { ERASED } else { open.why_no_result() };
+            let result = open.result.unwrap_or_else(|| CallResult::error(0, missing));
+            ToolResponse {
+                id: open.call.id,
+                name: open.call.name,
+                text: result.text,
+                is_error: result.is_error,
+                media: result.media,
+                artifacts: String::new(),
+            }
+        };
+        self.calls.into_iter().map(respond).collect()
+    }
+}
+
+impl OpenCall {
+    fn why_no_result(&self) -> &'static str {
+        match self.started {
+            Some(Effect::Effect | Effect::Idempotent) => OUTCOME_UNKNOWN,
+            Some(Effect::Read) | None => NOT_RUN,
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! Where a branch stands. It is a pure fold over records, so replaying the journal of a turn
+//! gives the very state in which that turn stopped.
+
+mod calls;
+mod transcript;
+
+use echo_engine::{Content, ModelContent, Stop, UserPart};
+use echo_shared::{hash::Digest, level::Level};
+use echo_store::checkpoints::Checkpoint;
+
+pub(crate) use calls::{OUTCOME_UNKNOWN, OpenCall, OpenStep};
+pub(crate) use transcript::{Transcript, TurnStart, weigh};
+
+use crate::preamble::BYTES_PER_TOKEN;
+use crate::record::{Entry, LevelCause, LevelChange, Measure, Opening, Record, SealedStep};
+
+const ERASED: &str = "[Erased at the user's request.]";
+
+#[derive(Debug, Default)]
+pub(crate) struct State {
+    pub transcript: Transcript,
+    /// The newest step, while any of its calls has no result.
+    pub open: Option<OpenStep>,
+    pub turn: Progress,
+    /// The level that the model last chose.
+    pub chosen: Option<Level>,
+    pub last_opening: Option<Opening>,
+    pub last_prompt: Measure,
+    pub checkpoint: Option<Checkpoint>,
+    /// The checkpoint with which the last request was sent.
+    pub last_checkpoint_sent: Option<Digest>,
+    pub erased_parts: usize,
+    /// What the messages in view carry, each with its message's position.
+    tags: Vec<(usize, String)>,
+    /// The place of the current message in the visible history.
+    position: usize,
+    /// The current message has already opened a turn.
+    has_opened_turn: bool,
+}
+
+/// What holds from one user message to the next.
+#[derive(Debug, Default)]
+pub(crate) struct Progress {
+    /// The level on which the turn began, once it has.
+    pub origin: Option<Level>,
+    pub level: Level,
+    pub is_fallback: bool,
+    pub failed_levels: Vec<Level>,
+    pub has_read_outside: bool,
+    /// Steps with calls, since the last request of the client.
+    pub tool_steps: u32,
+    /// Steps in a row in which every call failed.
+    pub failed_steps: u32,
+    pub continuations: u32,
+    /// How the model stopped, unless it has more to do.
+    pub stop: Option<Stop>,
+}
+
+impl State {
+    /// The records that follow belong to the message at this place of the visible history.
+    pub fn enter_message(&mut self, position: usize) {
+        self.position = position;
+        self.has_opened_turn = false;
+    }
+
+    pub fn apply(&mut self, Entry { record, tags }: Entry) {
+        self.tags.extend(tags.into_iter().map(|tag| (self.position, tag)));
+        match record {
+            Record::Model(artifact) => self.user_turn().push_model_artifact(artifact),
+            Record::Text(text) => self.user_turn().push_user_part(UserPart::Text(text)),
+            Record::Media(media) => self.user_turn().push_user_part(UserPart::Media(media)),
+            Record::Outside => self.turn.has_read_outside = true,
+            Record::Opened(opening) => self.open_answer(opening),
+            Record::Note(text) => self.closed().add_note(text),
+            Record::Step(step) => self.add_step(step),
+            Record::Said(text) => self.closed().push(Content::Model(ModelContent::plain(text))),
+            Record::Continued { prompt, by_client } => {
+                self.closed().add_note(prompt);
+                self.turn.stop = None;
+                self.turn.failed_steps = 0;
+                self.turn.continuations = if by_client { 0 } else { self.turn.continuations + 1 };
+            }
+            Record::Level(change) => self.change_level(change),
+            Record::Started(start) => self.with_open(|open| open.start(start)),
+            Record::Asked(question) => self.with_open(|open| open.question = Some(question)),
+            Record::Reply(reply) => self.with_open(|open| open.take_reply(reply)),
+            Record::Result(result) => {
+                self.turn.has_read_outside |= result.is_outside;
+                self.with_open(|open| open.finish(result));
+            }
+            Record::Repaired => self.transcript.remove_signatures(),
+            Record::Shed { keep } => self.transcript.shed_results(keep),
+            Record::Compacted { checkpoint } => self.last_checkpoint_sent = Some(checkpoint),
+            Record::ClientPreamble { .. } => {}
+            Record::Erased(kind) => self.stand_in_for(&kind),
+        }
+    }
+
+    /// Replaces the messages that `checkpoint` covers by its text.
+    pub fn apply_checkpoint(&mut self, checkpoint: Checkpoint) {
+        self.transcript.replace_start(checkpoint.covers, checkpoint.text.clone());
+        self.tags.retain(|(position, _)| *position >= checkpoint.covers);
+        self.checkpoint = Some(checkpoint);
+    }
+
+    /// The ids of the events, memories and files that the model has before its eyes.
+    pub fn tags_in_view(&self) -> impl Iterator<Item = &str> {
+        self.tags.iter().map(|(_, tag)| tag.as_str())
+    }
+
+    /// The tokens in a prompt of this weight, going by the engine's last count.
+    pub fn estimate_tokens(&self, weight: u64) -> u64 {
+        let last = self.last_prompt;
+        let from_count = match weight.checked_sub(last.weight) {
+            Some(added) => last.tokens.saturating_add(added / BYTES_PER_TOKEN),
+            None => (last.tokens as f64 * weight as f64 / last.weight as f64) as u64,
+        };
+        // No text has this few tokens: the count was another model's, or left out what was cached.
+        from_count.max(weight / (BYTES_PER_TOKEN + 2))
+    }
+
+    /// The transcript, ready for a part of the current user message.
+    fn user_turn(&mut self) -> &mut Transcript {
+        if !self.has_opened_turn {
+            let position = self.position;
+            self.closed().open_turn(position);
+            self.turn = Progress::default();
+            self.has_opened_turn = true;
+        }
+        &mut self.transcript
+    }
+
+    /// The transcript, with a result for every call: an engine refuses anything else.
+    fn closed(&mut self) -> &mut Transcript {
+        if let Some(open) = self.open.take() {
+            let responses = open.into_responses();
+            let has_failed = responses.iter().all(|response| response.is_error);
+            self.turn.failed_steps = if has_failed { self.turn.failed_steps + 1 } else { 0 };
+            self.transcript.push(Content::Results(responses));
+        }
+        &mut self.transcript
+    }
+
+    /// Without an open step, the record belongs to one that the client has edited away.
+    fn with_open(&mut self, change: impl FnOnce(&mut OpenStep)) {
+        if let Some(open) = &mut self.open {
+            change(open);
+            if open.unanswered().next().is_none() {
+                self.closed();
+            }
+        }
+    }
+
+    fn open_answer(&mut self, opening: Opening) {
+        self.turn.origin.get_or_insert(opening.level);
+        self.turn.level = opening.level;
+        self.turn.tool_steps = 0;
+        self.chosen = opening.chosen;
+        self.last_checkpoint_sent = opening.checkpoint;
+        self.last_opening = Some(opening);
+    }
+
+    fn add_step(&mut self, SealedStep { parts, author, stop, prompt, .. }: SealedStep) {
+        let content = ModelContent { parts, author };
+        let calls = content.calls();
+        self.closed().push(Content::Model(content));
+        if prompt.tokens > 0 {
+            self.last_prompt = prompt;
+        }
+        let goes_on = !calls.is_empty() && matches!(stop, Stop::Complete | Stop::MaxTokens);
+        self.turn.stop = (!goes_on).then_some(stop);
+        if !calls.is_empty() {
+            self.turn.tool_steps += 1;
+            self.open = Some(OpenStep::new(calls, self.turn.has_read_outside));
+        }
+    }
+
+    fn change_level(&mut self, LevelChange { to, cause, artifact }: LevelChange) {
+        self.transcript.replace_model_artifact(artifact);
+        self.turn.level = to;
+        match cause {
+            LevelCause::Start => {}
+            LevelCause::Chosen => {
+                self.chosen = Some(to);
+                self.turn.is_fallback = false;
+            }
+            LevelCause::Fallback { failed } => {
+                self.turn.failed_levels.extend(failed);
+                self.turn.is_fallback = true;
+            }
+        }
+    }
+
+    fn stand_in_for(&mut self, kind: &str) {
+        self.erased_parts += 1;
+        match kind {
+            "text" | "media" => self.apply(Record::Text(ERASED.to_owned()).into()),
+            "step" | "said" => self.apply(Record::Said(ERASED.to_owned()).into()),
+            "result" => self.with_open(|open| open.erased_results += 1),
+            _ => {}
+        }
+    }
+}

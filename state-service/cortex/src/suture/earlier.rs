@@ -1,0 +1,94 @@
+//! What a new message takes over from an earlier answer in the same place.
+
+use std::collections::{HashMap, HashSet};
+
+use echo_engine::ModelContent;
+
+use crate::{
+    record::{Entry, LevelCause, Record},
+    tool::Effect,
+};
+
+/// The journal of a cut answer, up to the last thing that it achieved. What follows (a step cut
+/// half way, the fall from level to level) is tried afresh.
+pub(super) fn resumable(mut entries: Vec<Entry>) -> Vec<Entry> {
+    let is_progress = |entry: &Entry| match &entry.record {
+        Record::Step(_) | Record::Started(_) | Record::Result(_) | Record::Erased(_) => true,
+        Record::Level(change) => change.cause == LevelCause::Chosen,
+        _ => false,
+    };
+    entries.truncate(entries.iter().rposition(is_progress).map_or(0, |last| last + 1));
+    entries
+}
+
+/// The calls that an answer ran on the user's yes, before it wrote anything. One yes runs them once.
+pub(super) fn consented_calls(mut entries: Vec<Entry>) -> Vec<Entry> {
+    let first_step = entries.iter().position(|entry| matches!(entry.record, Record::Step(_)));
+    entries.truncate(first_step.unwrap_or(entries.len()));
+    resumable(entries)
+}
+
+/// The journal of a cut answer without the words that the client may never have got.
+pub(super) fn without_cut_words(mut entries: Vec<Entry>) -> Vec<Entry> {
+    entries.pop_if(|entry| matches!(entry.record, Record::Said(_)));
+    entries
+}
+
+/// The texts that these records have shown, each with whether tools ran just before it. Those
+/// that the client already had when it asked to continue are left out.
+pub(super) fn spoken(entries: &[Entry]) -> Vec<(String, bool)> {
+    let mut texts = Vec::new();
+    let mut follows_tools = false;
+    for entry in entries {
+        match &entry.record {
+            Record::Step(step) => {
+                let content = ModelContent { parts: step.parts.clone(), author: None };
+                texts.push((content.text(), std::mem::take(&mut follows_tools)));
+            }
+            Record::Result(_) => follows_tools = true,
+            Record::Continued { by_client: true, .. } => texts.clear(),
+            _ => {}
+        }
+    }
+    texts
+}
+
+/// The calls of these answers that changed something, in words for the model, but for those in
+/// `inherited`, whose results it is shown.
+pub(super) fn effects_run(answers: &[&Vec<Entry>], inherited: &[Entry]) -> Vec<String> {
+    let mut told: HashSet<_> =
+        effects_of(inherited).into_iter().map(|effect| effect.identity).collect();
+    let all = answers.iter().flat_map(|entries| effects_of(entries));
+    all.filter(|effect| told.insert(effect.identity)).map(|effect| effect.words).collect()
+}
+
+struct RanEffect {
+    /// The answer that ran it, and its place in that journal, which a copy keeps.
+    identity: (echo_store::MessageId, usize),
+    words: String,
+}
+
+fn effects_of(entries: &[Entry]) -> Vec<RanEffect> {
+    let mut effects = Vec::new();
+    let mut running = HashMap::new();
+    for (place, entry) in entries.iter().enumerate() {
+        match &entry.record {
+            Record::Started(start) if start.effect != Effect::Read => {
+                running.insert(start.call, (effects.len(), &start.summary));
+                let words = format!("{} (issue inconnue)", start.summary);
+                effects.push(RanEffect { identity: (start.by, place), words });
+            }
+            Record::Result(result) => {
+                if let Some((index, summary)) = running.remove(&result.call)
+                    && result.text != crate::state::OUTCOME_UNKNOWN
+                {
+                    let outcome = if result.is_error { "a rendu une erreur" } else { "a réussi" };
+                    effects[index].words = format!("{summary} ({outcome})");
+                }
+            }
+            Record::Step(_) => running.clear(),
+            _ => {}
+        }
+    }
+    effects
+}

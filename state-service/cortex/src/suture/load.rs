@@ -1,0 +1,174 @@
+//! Reads, in one snapshot, all of a chat that a turn needs.
+
+use std::collections::{HashMap, HashSet};
+
+use echo_shared::{
+    draft::{Draft, Role},
+    hash::Digest,
+};
+use echo_store::{
+    ChatId, MessageId, Result, Space,
+    checkpoints::Checkpoint,
+    messages::{Header, Status},
+};
+
+use super::{
+    Fingerprint, trails_of,
+    tree::{Seen, Tree},
+};
+use crate::record::{Entry, Opening, Record};
+
+/// Earlier answers to one message are read this far back, for the effects that they ran.
+const MOST_EARLIER_ANSWERS: usize = 64;
+
+/// A history, matched against the tree of its chat.
+#[derive(Default)]
+pub(crate) struct Loaded {
+    pub tree: Tree,
+    /// The messages that the store adds before the client's own.
+    pub held: usize,
+    /// For each message of the history, the sealed one that it is.
+    pub matches: Vec<Option<MessageId>>,
+    /// `trails[n]` is the hash of the first `n` messages.
+    pub trails: Vec<Digest>,
+    pub invariants: Vec<Digest>,
+    pub checkpoint: Option<Checkpoint>,
+    /// The shadows of the matched messages in view, and of the answers that a new one draws on.
+    pub shadows: HashMap<MessageId, Vec<Entry>>,
+    /// What the branch has carried, in view or not.
+    pub ever_carried: HashSet<String>,
+}
+
+impl Loaded {
+    /// The history is the stored branch that ends on `after`, if any, then `own`.
+    pub fn read(
+        space: Space<'_>,
+        chat: Option<ChatId>,
+        after: Option<MessageId>,
+        own: &[Seen],
+    ) -> Result<Self> {
+        let tree = Tree::new(chat.map(|chat| space.headers(chat)).transpose()?.unwrap_or_default());
+        let held =
+            after.map(|last| branch_ending_at(space, &tree, last)).transpose()?.unwrap_or_default();
+        let held_invariants = held
+            .iter()
+            .filter_map(|id| tree.get(*id))
+            .map(|header| header.invariant.unwrap_or_default());
+        let invariants: Vec<_> =
+            held_invariants.chain(own.iter().map(|seen| seen.invariant)).collect();
+        let matches = held.iter().copied().map(Some).chain(tree.align(own, after)).collect();
+        let trails = trails_of(invariants.iter().copied());
+        let mut loaded =
+            Self { tree, held: held.len(), matches, trails, invariants, ..Self::default() };
+        if let Some(chat) = chat {
+            // A checkpoint that covered the whole history would leave nothing to answer.
+            loaded.checkpoint =
+                space.checkpoint_for(chat, &loaded.trails[..loaded.invariants.len()])?;
+        }
+        Ok(loaded)
+    }
+
+    pub fn for_draft(
+        space: Space<'_>,
+        chat: Option<ChatId>,
+        after: Option<MessageId>,
+        draft: &Draft,
+        print: &Fingerprint,
+    ) -> Result<Self> {
+        let mut loaded = Self::read(space, chat, after, &print.seen)?;
+        let last = loaded.matches.len().saturating_sub(1);
+        let newest = draft.messages.last();
+        // The passages that come with this request are not those that the message was sealed with.
+        if newest.is_some_and(|message| message.retrieved.is_some()) {
+            loaded.matches[last] = None;
+        }
+        let is_continuation = newest.is_some_and(|message| message.role == Role::Assistant);
+        let question = loaded.matches[if is_continuation { last.saturating_sub(1) } else { last }];
+        let earlier = question.into_iter().flat_map(|id| loaded.tree.answers_to(id));
+        let earlier: Vec<_> = earlier.take(MOST_EARLIER_ANSWERS).map(|header| header.id).collect();
+        loaded.read_shadows(space, earlier)?;
+        Ok(loaded)
+    }
+
+    /// The place of the first message that the model still sees.
+    pub fn first_in_view(&self) -> usize {
+        self.checkpoint.as_ref().map_or(0, |checkpoint| checkpoint.covers)
+    }
+
+    /// The answer that was cut after the message before `position`, if the client shows another
+    /// message in its place.
+    pub fn cut_answer_before(&self, position: usize) -> Option<&Header> {
+        let previous = (*self.matches.get(position.checked_sub(1)?)?)?;
+        let newest = self.tree.answers_to(previous).next()?;
+        let is_cut = matches!(newest.status, Status::Cut | Status::Open);
+        (is_cut && self.matches[position].is_none()).then_some(newest)
+    }
+
+    /// Whether the history has left the one with which the chat's last request was made.
+    /// `last_opening` is the newest on this branch.
+    pub fn has_branched(&self, last_opening: Option<&Opening>) -> bool {
+        let last_answer = self.tree.headers().iter().rfind(|header| header.request.is_some());
+        let has_left_its_question =
+            last_answer.is_some_and(|answer| !self.matches.contains(&answer.parent));
+        let runs = last_opening.iter().flat_map(|opening| &opening.context);
+        let replayed = runs.flat_map(|run| self.tree.run_ending_at(run.last, run.length));
+        has_left_its_question
+            || replayed.zip(&self.matches).any(|(before, now)| Some(before) != *now)
+    }
+
+    pub fn read_shadows(&mut self, space: Space<'_>, mut wanted: Vec<MessageId>) -> Result<()> {
+        let in_view = self.first_in_view()..self.matches.len();
+        wanted.extend(self.matches[in_view.clone()].iter().flatten());
+        wanted.extend(
+            in_view.filter_map(|position| self.cut_answer_before(position)).map(|header| header.id),
+        );
+        wanted.sort_unstable();
+        wanted.dedup();
+        if self.tree.headers().is_empty() {
+            return Ok(());
+        }
+
+        // The ancestors count too: what a client has dropped was still delivered on this branch.
+        let mut branch: HashSet<_> = self.matches.iter().flatten().copied().collect();
+        let newest = self.matches.iter().flatten().next_back();
+        branch.extend(
+            newest.into_iter().flat_map(|id| self.tree.lineage(*id)).map(|header| header.id),
+        );
+        let carriers: HashSet<_> = branch.iter().chain(&wanted).copied().collect();
+        let mut tags: HashMap<_, Vec<String>> = HashMap::new();
+        for carried in space.carried(&Vec::from_iter(carriers))? {
+            if branch.contains(&carried.message) {
+                self.ever_carried.insert(carried.tag.clone());
+            }
+            tags.entry((carried.message, carried.seq)).or_default().push(carried.tag);
+        }
+        for (message, parts) in space.shadows(&wanted)? {
+            let entries = parts.into_iter().map(|part| {
+                let tags = tags.remove(&(message, part.seq)).unwrap_or_default();
+                Entry::decode(message, part, tags)
+            });
+            self.shadows.insert(message, entries.collect::<Result<_>>()?);
+        }
+        Ok(())
+    }
+}
+
+/// The history that ends on `last`, as its client last had it. After an edit in the middle of a
+/// chat, that is not simply the line of its ancestors.
+pub(crate) fn branch_ending_at(
+    space: Space<'_>,
+    tree: &Tree,
+    last: MessageId,
+) -> Result<Vec<MessageId>> {
+    let mut context = None;
+    for part in space.shadows(&[last])?.into_values().flatten() {
+        if let Record::Opened(opening) = Entry::decode(last, part, Vec::new())?.record {
+            context = Some(opening.context);
+        }
+    }
+    let Some(runs) = context else {
+        return Ok(tree.run_ending_at(last, usize::MAX));
+    };
+    let before = runs.iter().flat_map(|run| tree.run_ending_at(run.last, run.length));
+    Ok(before.chain(tree.get(last).map(|header| header.id)).collect())
+}

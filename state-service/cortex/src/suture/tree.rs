@@ -1,0 +1,210 @@
+//! The messages of one chat, and the matching of a client's history against them.
+
+use std::collections::{HashMap, HashSet};
+
+use echo_shared::{draft::Role, hash::Digest};
+use echo_store::{MessageId, messages::Header};
+
+/// Of many messages that read alike, only the newest are tried as the start of a splice.
+const MOST_CANDIDATES: usize = 64;
+
+/// A message of the client's history, as far as matching goes.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Seen {
+    pub role: Role,
+    pub invariant: Digest,
+}
+
+#[derive(Default)]
+pub(crate) struct Tree {
+    /// By id, and so the oldest first.
+    headers: Vec<Header>,
+    children: HashMap<Option<MessageId>, Vec<usize>>,
+}
+
+impl Tree {
+    pub fn new(headers: Vec<Header>) -> Self {
+        let mut children: HashMap<_, Vec<_>> = HashMap::with_capacity(headers.len());
+        for (index, header) in headers.iter().enumerate() {
+            children.entry(header.parent).or_default().push(index);
+        }
+        Self { headers, children }
+    }
+
+    pub fn headers(&self) -> &[Header] {
+        &self.headers
+    }
+
+    pub fn get(&self, id: MessageId) -> Option<&Header> {
+        let index = self.headers.binary_search_by_key(&id, |header| header.id).ok()?;
+        self.headers.get(index)
+    }
+
+    /// `id`, its parent, and so on up to the root.
+    pub fn lineage(&self, id: MessageId) -> impl Iterator<Item = &Header> {
+        std::iter::successors(self.get(id), |header| self.get(header.parent?))
+    }
+
+    /// The answers that ECHO has given to a message, the newest first.
+    pub fn answers_to(&self, id: MessageId) -> impl Iterator<Item = &Header> {
+        self.children_of(Some(id)).rev().filter(|child| child.request.is_some())
+    }
+
+    fn children_of(&self, parent: Option<MessageId>) -> impl DoubleEndedIterator<Item = &Header> {
+        self.children.get(&parent).into_iter().flatten().map(|&index| &self.headers[index])
+    }
+
+    /// For each message of `history`, which follows `after`, the sealed one that it is, if any.
+    ///
+    /// The history is followed down the tree. Where the client has edited or dropped something,
+    /// it is picked up again at the longest run that still matches. Its last message is never
+    /// picked up that way: words that were said before and are said again are a new message.
+    pub fn align(&self, history: &[Seen], after: Option<MessageId>) -> Vec<Option<MessageId>> {
+        let mut matched: Vec<Option<MessageId>> = Vec::with_capacity(history.len());
+        let mut used = HashSet::new();
+        let mut alike = None;
+        while let rest @ [next, ..] = &history[matched.len()..] {
+            let parent = matched.last().map_or(Some(after), |previous| previous.map(Some));
+            let children = parent.into_iter().flat_map(|parent| self.children_of(parent));
+            let mut run = self.longest_run(children, rest, &used);
+            // A result belongs to its own calls, and to no others.
+            if run.len() + 1 < rest.len() && next.role != Role::Tool {
+                let alike = alike.get_or_insert_with(|| self.by_invariant());
+                let newest = alike.get(&next.invariant).into_iter().flatten().rev().copied();
+                let spliced = self.longest_run(newest.take(MOST_CANDIDATES), rest, &used);
+                if spliced.len() > run.len() {
+                    run = spliced;
+                }
+            }
+            if run.is_empty() {
+                matched.push(None);
+            }
+            used.extend(run.iter().copied());
+            matched.extend(run.into_iter().map(Some));
+        }
+        matched
+    }
+
+    /// The longest chain down from one of `starts` that reads like the start of `history`. Of
+    /// several, the newest.
+    fn longest_run<'a>(
+        &'a self,
+        starts: impl Iterator<Item = &'a Header>,
+        history: &[Seen],
+        used: &HashSet<MessageId>,
+    ) -> Vec<MessageId> {
+        let mut candidates: Vec<&Header> = starts.collect();
+        let mut deepest = None;
+        for (depth, seen) in history.iter().enumerate() {
+            candidates.retain(|header| {
+                header.invariant == Some(seen.invariant) && !used.contains(&header.id)
+            });
+            let Some(newest) = candidates.iter().map(|header| header.id).max() else { break };
+            deepest = Some((newest, depth + 1));
+            candidates =
+                candidates.iter().flat_map(|header| self.children_of(Some(header.id))).collect();
+        }
+        deepest.map_or_else(Vec::new, |(last, length)| self.run_ending_at(last, length))
+    }
+
+    /// `last` and its ancestors, `length` messages at most, the oldest first.
+    pub fn run_ending_at(&self, last: MessageId, length: usize) -> Vec<MessageId> {
+        let mut run: Vec<_> = self.lineage(last).take(length).map(|header| header.id).collect();
+        run.reverse();
+        run
+    }
+
+    fn by_invariant(&self) -> HashMap<Digest, Vec<&Header>> {
+        let mut alike: HashMap<_, Vec<_>> = HashMap::new();
+        for header in &self.headers {
+            if let Some(invariant) = header.invariant {
+                alike.entry(invariant).or_default().push(header);
+            }
+        }
+        alike
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use echo_store::messages::Status;
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    fn seen(words: &[u32]) -> Vec<Seen> {
+        let seen =
+            |word: &u32| Seen { role: Role::User, invariant: Digest::of(word.to_be_bytes()) };
+        words.iter().map(seen).collect()
+    }
+
+    /// Adds what is new in `words` to the tree, as a turn would, and returns the id of each.
+    fn store(headers: &mut Vec<Header>, words: &[u32]) -> Vec<MessageId> {
+        let history = seen(words);
+        let mut ids: Vec<MessageId> = Vec::new();
+        for (matched, seen) in
+            Tree::new(headers.clone()).align(&history, None).into_iter().zip(history)
+        {
+            let id = matched.unwrap_or(MessageId(headers.len() as i64));
+            if matched.is_none() {
+                headers.push(Header {
+                    id,
+                    parent: ids.last().copied(),
+                    role: seen.role,
+                    status: Status::Given,
+                    turn: 0,
+                    request: None,
+                    invariant: Some(seen.invariant),
+                    created: jiff::Timestamp::UNIX_EPOCH,
+                });
+            }
+            ids.push(id);
+        }
+        ids
+    }
+
+    #[test]
+    fn words_said_again_are_a_new_message() {
+        let mut headers = Vec::new();
+        store(&mut headers, &[1, 2, 3, 4]);
+        assert_eq!(store(&mut headers, &[3, 4, 1])[2], MessageId(4));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn only_what_changed_loses_its_shadow(fates in prop::collection::vec(0..4u32, 1..30)) {
+            let mut headers = Vec::new();
+            let original: Vec<u32> = (0..fates.len() as u32).collect();
+            store(&mut headers, &original);
+            // 0: dropped, 1: edited, otherwise kept. A new message follows.
+            let sent = original.iter().zip(&fates).filter(|(_, fate)| **fate != 0);
+            let sent = sent.map(|(word, fate)| if *fate == 1 { word + 100 } else { *word });
+            let sent: Vec<u32> = sent.chain([999]).collect();
+
+            let ids = store(&mut headers, &sent);
+            for (word, id) in sent.iter().zip(&ids) {
+                prop_assert_eq!(*word < 100, id.0 < fates.len() as i64);
+                prop_assert!(*word >= 100 || id.0 == i64::from(*word));
+            }
+            // The next turn finds every one of them again, so its request extends this one.
+            let next = store(&mut headers, &[&sent[..], &[1000]].concat());
+            prop_assert_eq!(&next[..ids.len()], ids);
+        }
+
+        #[test]
+        fn a_shadow_serves_one_message_that_reads_the_same(
+            histories in prop::collection::vec(prop::collection::vec(0..3u32, 1..12), 1..8),
+        ) {
+            let mut headers = Vec::new();
+            for words in histories {
+                let ids = store(&mut headers, &words);
+                prop_assert_eq!(ids.iter().collect::<HashSet<_>>().len(), ids.len());
+                for (id, seen) in ids.iter().zip(seen(&words)) {
+                    prop_assert_eq!(headers[id.0 as usize].invariant, Some(seen.invariant));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Runs one call within its limits, and makes what it returns fit for the model.
+
+use std::{io::Cursor, panic::AssertUnwindSafe, sync::Arc};
+
+use echo_shared::{aec::neutralise, first_chars, level::Level, mask::Masker};
+use futures::FutureExt;
+
+use super::{AnyTool, Context, Effect, Levels, Output, ToolError};
+use crate::{
+    Scope,
+    record::{CallResult, Entry, Record},
+};
+
+const MAX_OUTPUT_CHARS: usize = 131_072;
+
+pub(crate) struct Invocation {
+    pub index: usize,
+    pub tool: Arc<dyn AnyTool>,
+    pub arguments: String,
+    pub effect: Effect,
+    pub levels: Levels,
+    pub reply: Option<String>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Finished {
+    pub index: usize,
+    /// A [`Record::Result`].
+    pub entry: Entry,
+    pub level: Option<Level>,
+}
+
+impl Invocation {
+    pub async fn run(self, scope: Arc<Scope>) -> Finished {
+        let (index, name) = (self.index, self.tool.declaration().name.clone());
+        let (outcome, masker) = match scope.current_secrets().await {
+            Ok(secrets) => {
+                let masker = secrets.masker().clone();
+                let Self { tool, arguments, effect, levels, reply, .. } = self;
+                let context = Context { scope: scope.clone(), secrets, levels, reply };
+                (within_limits(&*tool, &context, &arguments, effect).await, masker)
+            }
+            Err(error) => (Err(error.into()), Masker::default()),
+        };
+        let mut output =
+            outcome.unwrap_or_else(|error| Output { is_error: true, ..Output::text(error.0) });
+        let label = if output.is_error { "error" } else { "ok" };
+        metrics::counter!("echo_tool_calls_total", "tool" => name.clone(), "outcome" => label)
+            .increment(1);
+
+        output.text = disarm(std::mem::take(&mut output.text), masker).await;
+        cut_and_keep(&mut output, &name, &scope).await;
+        let Output { text, is_error, media, is_outside, tags, level } = output;
+        let record = Record::Result(CallResult { call: index, text, is_error, media, is_outside });
+        Finished { index, entry: Entry { record, tags }, level }
+    }
+}
+
+async fn within_limits(
+    tool: &dyn AnyTool,
+    context: &Context,
+    arguments: &str,
+    effect: Effect,
+) -> Result<Output, ToolError> {
+    let run = AssertUnwindSafe(tool.run(context, arguments)).catch_unwind();
+    let what_happened = match tokio::time::timeout(tool.time_limit(), run).await {
+        Ok(Ok(outcome)) => return outcome,
+        Ok(Err(_)) => "The tool crashed".to_owned(),
+        Err(_) => format!("The tool was stopped after {} seconds", tool.time_limit().as_secs()),
+    };
+    Err(ToolError(match effect {
+        Effect::Effect => {
+            format!("{what_happened}. Outcome unknown: check before repeating the call.")
+        }
+        Effect::Read | Effect::Idempotent => {
+            format!("{what_happened}. Ask for less, or try another way.")
+        }
+    }))
+}
+
+/// Masks before anything is cut or kept, so that a cut never falls inside a secret.
+async fn disarm(text: String, masker: Masker) -> String {
+    const INLINE_BYTES: usize = 64 << 10;
+    let is_short = text.len() <= INLINE_BYTES;
+    let work = move || neutralise(&masker.mask(&text)).into_owned();
+    if is_short { work() } else { tokio::task::spawn_blocking(work).await.unwrap_or_default() }
+}
+
+async fn cut_and_keep(output: &mut Output, tool: &str, scope: &Scope) {
+    // In a small window, one result may take about half.
+    let limit = MAX_OUTPUT_CHARS.min(usize::try_from(scope.window() * 2).unwrap_or(usize::MAX));
+    let start = first_chars(&output.text, limit);
+    if start.len() == output.text.len() {
+        return;
+    }
+    let (start, total) = (start.to_owned(), output.text.len());
+    let whole = Cursor::new(std::mem::replace(&mut output.text, start));
+    let shown = output.text.len();
+    let rest = match scope.keep_file(whole, format!("{tool}-output.txt"), "text/plain".into()).await
+    {
+        Ok((file, _)) => {
+            output.tags.push(file.to_string());
+            format!("The whole output is kept as {file}.")
+        }
+        Err(error) => {
+            tracing::error!(%error, "a tool's long output could not be kept");
+            "The rest could not be kept.".to_owned()
+        }
+    };
+    output.text += &format!("\n[Cut at byte {shown} of {total}. {rest}]");
+}

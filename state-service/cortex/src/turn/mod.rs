@@ -1,0 +1,296 @@
+//! One turn from end to end: find its chat, wait for that chat, suture, answer, seal.
+
+mod opening;
+
+use std::sync::Arc;
+
+use echo_engine::Family;
+use echo_shared::{
+    draft::{ClientCall, Draft, Format},
+    error::ApiError,
+    event::{Finish, Outcome, TurnEvent},
+    language::Language,
+    level::Level,
+    say,
+};
+use echo_store::{ChatId, MessageId, UserStore, messages::Status};
+use tokio::sync::{OwnedMutexGuard, mpsc};
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    Cortex, Note, Scope,
+    account::Account,
+    commands::ByCode,
+    compaction::Branch,
+    consent::Gate,
+    driver::{Driver, Sealed, Sealer, Speech},
+    machine::{Ending, Machine, Room, Rules},
+    preamble::Preamble,
+    record::Record,
+    service::{ChatRef, Models},
+    store_failure,
+    suture::{Fingerprint, Loaded, Location, Resumption, Suture, Sutured, locate},
+    tool::Toolbox,
+};
+
+const STEP_BUDGET: u32 = 50;
+
+/// Whose history a turn follows.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum History {
+    /// The Draft has all of it.
+    Client,
+    /// The store has the branch that ends on `after`, and the Draft has what comes next.
+    Held { after: Option<MessageId> },
+}
+
+/// What ends a turn before its time.
+pub(crate) struct Interruption {
+    pub stop: CancellationToken,
+    /// Closed when the client leaves.
+    pub events: Option<mpsc::Sender<TurnEvent>>,
+    pub language: Language,
+}
+
+impl Interruption {
+    pub async fn unless<T>(&self, work: impl Future<Output = T>) -> Result<T, ApiError> {
+        let client_left = async {
+            match &self.events {
+                Some(events) => events.closed().await,
+                None => std::future::pending().await,
+            }
+        };
+        tokio::select! {
+            biased;
+            () = self.stop.cancelled() => {}
+            () = client_left => {}
+            done = work => return Ok(done),
+        }
+        let message = say!(self.language,
+            en: "ECHO was stopped during this turn. Send the request again: it goes on where it stopped.",
+            fr: "ECHO a été arrêté pendant ce tour. Renvoyez la demande : elle reprendra là où elle en était.");
+        Err(ApiError::new(503, "turn_interrupted", message))
+    }
+}
+
+pub(crate) struct Turn<'a> {
+    pub cortex: &'a Cortex,
+    pub store: UserStore,
+    pub draft: Arc<Draft>,
+    pub history: History,
+    pub interruption: Interruption,
+}
+
+/// A turn that has its chat to itself, and its history.
+struct Ready {
+    scope: Arc<Scope>,
+    models: Models,
+    sutured: Sutured,
+    fork_of: Option<ChatId>,
+    by_code: Option<ByCode>,
+    _lock: OwnedMutexGuard<()>,
+}
+
+impl Turn<'_> {
+    /// Returns once the answer is on disk, also if it was cut.
+    pub async fn run(&self) -> Result<(Outcome, Sealed), ApiError> {
+        let Ready { scope, models, mut sutured, fork_of, by_code, _lock } =
+            self.interruption.unless(self.prepare()).await??;
+        let Interruption { stop, events, .. } = &self.interruption;
+        let mut speech =
+            Speech::new(events.clone(), stop.clone(), scope.masker(), sutured.continues.clone());
+        let (hooks, trail) =
+            (self.cortex.parts.seal_hooks.clone(), sutured.trails[sutured.trails.len() - 1]);
+        let (unsaved, answer) = (std::mem::take(&mut sutured.unsaved), sutured.answer.clone());
+        let grants = unsaved.grants.clone();
+        let mut sealer = Sealer::new(scope.clone(), hooks, unsaved, fork_of, answer, trail);
+
+        let ending = match by_code {
+            Some(by_code) => {
+                let branch = Branch {
+                    state: &sutured.state,
+                    trails: &sutured.trails,
+                    turn: sutured.answer.turn,
+                };
+                let words = by_code.answer(self.cortex, &scope, &models, branch);
+                let words = self.interruption.unless(words).await??;
+                sealer.add(&Record::Said(words.clone()).into());
+                speech.say_paragraph(&words).await;
+                Ending::Answered(Finish::Stop)
+            }
+            None => {
+                let permissions = [scope.account.permissions.clone(), grants].concat();
+                let gate = Gate { policy: scope.settings.policy, permissions };
+                self.drive(&scope, models, gate, sutured, &mut sealer, &mut speech).await?
+            }
+        };
+        self.seal(&scope, ending, sealer, speech).await
+    }
+
+    async fn prepare(&self) -> Result<Ready, ApiError> {
+        let dispatcher = self.cortex.dispatcher_for(self.draft.model)?;
+        let (draft, settings) = (self.draft.clone(), self.cortex.settings.clone());
+        let located = self.store.read(move |space| {
+            let print = Fingerprint::of(&draft);
+            Ok((Account::load(space, &settings)?, locate(space, &draft, &print)?, Arc::new(print)))
+        });
+        let (account, location, print) = located.await.map_err(store_failure)?;
+        let (name, temporary, fork_of) = match location {
+            Location::Known(chat) => (Some(chat.name), chat.temporary, None),
+            Location::ForkOf(origin) => {
+                (self.draft.chat.clone(), self.draft.temporary, Some(origin))
+            }
+            Location::New => (self.draft.chat.clone(), self.draft.temporary, None),
+        };
+        let is_unknown = name.is_none();
+        let name = name.unwrap_or_else(|| self.store.world().random_id("chat"));
+        let lock = self.cortex.locks.lock(self.store.user(), &name).await;
+        if let Some(events) = &self.interruption.events {
+            let _ = events.send(TurnEvent::Accepted { chat: name.clone() }).await;
+        }
+
+        // Read under the lock: the turn before may have created the chat, or added to it.
+        let (draft, for_load, chat_name) = (self.draft.clone(), print.clone(), name.clone());
+        let after = if let History::Held { after } = self.history { after } else { None };
+        let loaded = self.store.read(move |space| {
+            let chat =
+                if is_unknown { None } else { space.chat_named(&chat_name)?.map(|chat| chat.id) };
+            Ok((chat, Loaded::for_draft(space, chat.or(fork_of), after, &draft, &for_load)?))
+        });
+        let (chat, loaded) = loaded.await.map_err(store_failure)?;
+        let fork_of = fork_of.filter(|_| chat.is_none());
+
+        let models = self.cortex.models(&dispatcher).await;
+        let chat = ChatRef { name, id: chat, temporary };
+        let mut scope =
+            self.cortex.new_scope(self.store.clone(), account, chat, dispatcher, &models);
+        scope.language = self.interruption.language;
+        scope.events = self.interruption.events.clone();
+        let scope = Arc::new(scope);
+        let by_code = ByCode::recognise(&self.draft, &scope, &models);
+        let suture = Suture {
+            scope: &scope,
+            intake: &*self.cortex.parts.intake,
+            draft: &self.draft,
+            print: &print,
+            preface: &|state, turn| match by_code {
+                Some(_) => Vec::new(),
+                None => opening::preface(&self.draft, &scope, state, turn),
+            },
+            resumption: match self.history {
+                _ if fork_of.is_some() => Resumption::Never,
+                History::Client => Resumption::Soon,
+                History::Held { .. } => Resumption::Always,
+            },
+        };
+        let sutured = suture.stitch(loaded).await.map_err(store_failure)?;
+        Ok(Ready { scope, models, sutured, fork_of, by_code, _lock: lock })
+    }
+
+    async fn drive(
+        &self,
+        scope: &Arc<Scope>,
+        models: Models,
+        gate: Gate,
+        mut sutured: Sutured,
+        sealer: &mut Sealer,
+        speech: &mut Speech,
+    ) -> Result<Ending, ApiError> {
+        let preamble = Arc::new(self.preamble(scope, &models));
+        sealer.keep(preamble.clone());
+        sutured.inherited.iter().for_each(|entry| sealer.add(entry));
+        for record in opening::records(&self.draft, scope, &preamble, &sutured) {
+            let entry = record.into();
+            sealer.add(&entry);
+            sutured.state.apply(entry);
+        }
+        if let Some(notice) = opening::limit_notice(&self.draft, scope) {
+            speech.status(&notice, true).await;
+        }
+        for (text, follows_tools) in &sutured.resumed_texts {
+            if *follows_tools {
+                speech.note_tools_ran();
+            }
+            speech.say(text).await;
+        }
+        if !sutured.resumed_texts.is_empty() {
+            speech.note_tools_ran();
+        }
+
+        let rules = Rules {
+            answer: sutured.answer.id,
+            preamble: preamble.clone(),
+            gate,
+            language: scope.language,
+            highest_level: scope.account.highest_level,
+            room: Room {
+                window: scope.window,
+                max_request_bytes: models.of(Level::Zephyr).max_request_bytes,
+                auto_compaction: scope.settings.auto_compaction,
+            },
+            models: models.ids(),
+            daily_cap_usd: scope.account.daily_cap_usd,
+            step_budget: STEP_BUDGET,
+            auto_continue: self.draft.options.max_tokens.is_none(),
+        };
+        let notes = sutured
+            .notes
+            .iter()
+            .map(|artifact| Note { text: artifact.to_string(), tags: Vec::new() });
+        let driver = Driver {
+            machine: Machine::new(sutured.state, rules, notes.collect()),
+            scope,
+            draft: &self.draft,
+            preamble: &preamble,
+            briefers: &self.cortex.parts.briefers,
+            trails: &sutured.trails,
+            turn: sutured.answer.turn,
+            ever_carried: sutured.ever_carried,
+            sealer,
+            speech,
+            is_first_briefing: true,
+        };
+        driver.run(&self.interruption).await
+    }
+
+    fn preamble(&self, scope: &Scope, models: &Models) -> Preamble {
+        // Local servers force a format with a grammar, which leaves no room for a call.
+        let format_bars_tools = !matches!(self.draft.options.format, Format::Text)
+            && scope.engine_family() != Family::Gemini;
+        let no_tools = Toolbox::default();
+        let has_tools = models.of(Level::Zephyr).takes_tools && !format_bars_tools;
+        let toolbox = if has_tools { &self.cortex.parts.toolbox } else { &no_tools };
+        Preamble::new(&scope.settings.kernel, toolbox, &self.draft, scope.window, scope.masker())
+    }
+
+    async fn seal(
+        &self,
+        scope: &Scope,
+        ending: Ending,
+        sealer: Sealer,
+        speech: Speech,
+    ) -> Result<(Outcome, Sealed), ApiError> {
+        let (status, finish, calls) = match ending {
+            Ending::Answered(finish) => (Status::Whole, Ok(finish), Vec::new()),
+            Ending::Waiting => (Status::Waiting, Ok(Finish::Stop), Vec::new()),
+            Ending::ClientCalls(calls) => (Status::Whole, Ok(Finish::ToolCalls), calls),
+            Ending::Cut(error) => (Status::Cut, Err(error), Vec::new()),
+        };
+        let hand_over = |call: echo_shared::gemini::response::FunctionCall| ClientCall {
+            id: self.store.world().random_id("call"),
+            arguments: scope.masker().mask(call.arguments()).into_owned(),
+            name: call.name,
+        };
+        let calls: Vec<_> = calls.into_iter().map(hand_over).collect();
+        let sealed = sealer
+            .seal(status, speech.finish().await, calls.clone())
+            .await
+            .map_err(store_failure)?;
+        metrics::counter!("echo_turns_total", "status" => <&str>::from(status)).increment(1);
+        let masked = |error: ApiError| ApiError {
+            message: scope.masker().mask(&error.message).into_owned(),
+            ..error
+        };
+        Ok((Outcome { finish: finish.map_err(masked)?, calls, usage: scope.meter.total() }, sealed))
+    }
+}

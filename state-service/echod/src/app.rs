@@ -1,0 +1,145 @@
+//! Builds the service from its settings. This is the only place that names every part.
+
+use std::{path::Path, sync::Arc};
+
+use anyhow::Context;
+use echo_arsenal::{
+    automation::{CallApi, ListIdentities, ListIdentitiesServices, ManageIdentity},
+    files::FileIntake,
+    net::{Guard, Outbound},
+    planning::{AskUserInput, NewCognitiveLevel},
+    push::PushHandler,
+};
+use echo_cortex::{
+    Cortex, Kernel, Parts,
+    headless::RunHandler,
+    jobs::{JobHandler, JobRunner},
+    tool::Toolbox,
+};
+use echo_engine::{Credential, Dispatcher, Engine, Gemini, OpenAi, http_client};
+use echo_shared::secret::Secret;
+use echo_store::{Access, CommitObserver, Store, StoreOptions};
+
+use crate::{owner_key, rate_limit::RateLimit, settings::Settings, world};
+
+pub struct App {
+    pub settings: Settings,
+    pub owner_key: Secret,
+    pub store: Store,
+    pub cortex: Arc<Cortex>,
+    pub outbound: Arc<Outbound>,
+    pub rate_limit: RateLimit,
+}
+
+impl App {
+    /// `store` must have been opened to serve. Blocks.
+    pub fn new(settings: Settings, store: Store) -> anyhow::Result<Self> {
+        let owner_key = owner_key::existing_or_new(&settings, store.world())?;
+        let guard = Guard { allowed: settings.http_allow.clone(), back_ends: settings.back_ends() };
+        let outbound = Arc::new(Outbound::new(guard));
+        let dispatcher = |engine| {
+            let prices = settings.prices.clone().unwrap_or_default();
+            Arc::new(Dispatcher::new(engine, prices, store.clone(), settings.language()))
+        };
+        let parts = Parts {
+            store: store.clone(),
+            engine: dispatcher(engine(&settings)?),
+            local: None,
+            toolbox: toolbox(&outbound),
+            intake: Arc::new(FileIntake),
+            briefers: Vec::new(),
+            seal_hooks: Arc::new([]),
+        };
+        let cortex = Cortex::new(cortex_settings(&settings, &owner_key)?, parts);
+        let rate_limit = RateLimit::new(settings.rate_limit.0);
+        Ok(Self { settings, owner_key, store, cortex, outbound, rate_limit })
+    }
+
+    pub fn job_runner(&self) -> JobRunner {
+        let handlers: Vec<Arc<dyn JobHandler>> = vec![
+            Arc::new(RunHandler(self.cortex.clone())),
+            Arc::new(PushHandler(self.outbound.clone())),
+        ];
+        JobRunner { store: self.store.clone(), handlers, language: self.settings.language() }
+    }
+}
+
+/// The order is that of the declarations, and part of the prompt cache's key. A small window
+/// gets the first tools that fit.
+fn toolbox(outbound: &Arc<Outbound>) -> Toolbox {
+    Toolbox::default()
+        .with(CallApi(outbound.clone()))
+        .with(NewCognitiveLevel)
+        .with(AskUserInput)
+        .with(ListIdentities)
+        .with(ListIdentitiesServices)
+        .with(ManageIdentity)
+}
+
+/// Blocks.
+pub fn open_store(
+    settings: &Settings,
+    access: Access,
+    observer: Option<CommitObserver>,
+) -> anyhow::Result<Store> {
+    let (folder, master_key_file) = (settings.data_dir()?, settings.master_key_file()?);
+    Ok(Store::open(StoreOptions {
+        folder,
+        master_key_file,
+        access,
+        world: world::system(),
+        observer,
+    })?)
+}
+
+pub fn engine(settings: &Settings) -> anyhow::Result<Arc<dyn Engine>> {
+    let client =
+        http_client().context("cannot set up HTTPS. Install the system's CA certificates")?;
+    if let Some(url) = &settings.openai_base_url {
+        let credential =
+            Credential::of_operator("ECHO_OPENAI_API_KEY", settings.openai_api_key.clone());
+        return Ok(Arc::new(OpenAi::new(client, url.as_str(), settings.models(), credential)));
+    }
+    let keys = settings.keys().filter(|(name, _)| name.starts_with("GEMINI_"));
+    Ok(Arc::new(Gemini {
+        client,
+        base_url: settings.gemini_base_url.to_string(),
+        models: settings.models(),
+        operator_credentials: keys
+            .map(|(name, key)| Credential::of_operator(name, Some(key.clone())))
+            .collect(),
+        world: world::system(),
+    }))
+}
+
+pub fn kernel(settings: &Settings) -> anyhow::Result<Kernel> {
+    let read = |setting: &str, path: Option<&Path>| {
+        let read = |path: &Path| {
+            let text = std::fs::read_to_string(path);
+            let text = text
+                .with_context(|| format!("{setting}: cannot read {} as UTF-8", path.display()))?;
+            anyhow::Ok(text.trim_start_matches('\u{FEFF}').to_owned())
+        };
+        path.map(read).transpose()
+    };
+    let full = read("ECHO_KERNEL_FILE", settings.kernel_file.as_deref())?;
+    let short =
+        read("ECHO_SHORT_KERNEL_FILE", settings.short_kernel_file.as_deref())?.or(full.clone());
+    let default = Kernel::default();
+    Ok(Kernel { full: full.unwrap_or(default.full), short: short.unwrap_or(default.short) })
+}
+
+fn cortex_settings(
+    settings: &Settings,
+    owner_key: &Secret,
+) -> anyhow::Result<echo_cortex::Settings> {
+    Ok(echo_cortex::Settings {
+        kernel: kernel(settings)?,
+        policy: settings.tool_policy,
+        window: settings.max_context_tokens,
+        auto_compaction: settings.auto_compaction,
+        daily_cap_usd: settings.daily_cap_usd.0,
+        language: settings.language(),
+        operator_secrets: settings.keys().map(|(_, key)| key).chain([owner_key]).cloned().collect(),
+    })
+}

@@ -1,0 +1,213 @@
+//! `echod chat`: a streaming client, which speaks to ECHO as any other client does.
+
+use std::{
+    io::{IsTerminal, Write},
+    net::Ipv4Addr,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use anyhow::{Context, anyhow, bail};
+use base64::{Engine as _, engine::general_purpose::STANDARD};
+use clap::Args;
+use echo_shared::{
+    error::ErrorBody,
+    language::Language,
+    openai::{
+        request::{ChatMessage, ChatRequest, ChatRole, Content, ContentPart, FilePart},
+        response::{Choice, UiEvent},
+    },
+    say,
+    secret::Secret,
+    sse::Decoder,
+};
+use serde::Deserialize;
+use tokio::io::{AsyncBufReadExt, BufReader};
+
+use super::{doctor::is_served, serve::Service};
+use crate::{
+    owner_key,
+    settings::{Settings, web_address},
+};
+
+/// What fits in a request once it is base64.
+const MAX_FILE_BYTES: u64 = 40 << 20;
+
+#[derive(Args)]
+pub struct Options {
+    /// Ask this and exit. Without it, the chat is interactive
+    question: Vec<String>,
+
+    /// echo, echo-zephyr, echo-apollo, echo-prometheus or echo-local
+    #[arg(long, short, default_value = "echo")]
+    model: String,
+
+    /// Attach a file to the first message
+    #[arg(long = "file", short, value_name = "PATH")]
+    files: Vec<PathBuf>,
+
+    /// An ECHO elsewhere, with its key in ECHO_API_KEY [default: this machine's, started if need be]
+    #[arg(long, value_parser = web_address)]
+    url: Option<url::Url>,
+}
+
+pub async fn run(mut settings: Settings, options: Options) -> anyhow::Result<ExitCode> {
+    let mut files = Vec::new();
+    for path in &options.files {
+        files.push(
+            attachment(path).await.with_context(|| format!("cannot attach {}", path.display()))?,
+        );
+    }
+    let mut own_service = None;
+    if options.url.is_none() && !is_served(&settings).await {
+        settings.listen = (Ipv4Addr::LOCALHOST, 0).into();
+        let service = Service::start(settings, None).await?;
+        settings = service.app.settings.clone();
+        own_service = Some(service);
+    }
+    let client = reqwest::Client::builder();
+    let base = options.url.as_ref().map_or_else(|| settings.local_url(), ToString::to_string);
+    let mut chat = Chat {
+        client: if options.url.is_some() { client } else { client.no_proxy() }.build()?,
+        url: format!("{}/v1/chat/completions", base.trim_end_matches('/').trim_end_matches("/v1")),
+        key: owner_key::existing(&settings)?
+            .context("there is no key to sign in with: set ECHO_API_KEY")?,
+        language: settings.language(),
+        request: ChatRequest { model: options.model, stream: true, ..ChatRequest::default() },
+        files,
+    };
+    let outcome = match options.question.join(" ") {
+        question if question.is_empty() => chat.converse().await,
+        question => chat.ask(question).await,
+    };
+    if let Some(service) = own_service {
+        service.stop().await;
+    }
+    outcome.map(|()| ExitCode::SUCCESS)
+}
+
+async fn attachment(path: &Path) -> anyhow::Result<ContentPart> {
+    if tokio::fs::metadata(path).await?.len() > MAX_FILE_BYTES {
+        bail!("it is larger than 40 MiB. Upload it to /v1/files instead");
+    }
+    let file_data = Some(STANDARD.encode(tokio::fs::read(path).await?));
+    let filename = path.file_name().map(|name| name.to_string_lossy().into_owned());
+    Ok(ContentPart::File { file: FilePart { filename, file_data, file_id: None } })
+}
+
+struct Chat {
+    client: reqwest::Client,
+    url: String,
+    key: Secret,
+    language: Language,
+    /// Holds the history.
+    request: ChatRequest,
+    files: Vec<ContentPart>,
+}
+
+#[derive(Deserialize)]
+struct Chunk {
+    choices: Vec<Choice<String>>,
+    event: Option<UiEvent>,
+}
+
+impl Chat {
+    async fn converse(&mut self) -> anyhow::Result<()> {
+        self.aside(&say!(self.language,
+            en: "Ctrl-C stops an answer, Ctrl-D leaves, !help explains.",
+            fr: "Ctrl-C arrête une réponse, Ctrl-D quitte, !help explique."));
+        let mut lines = BufReader::new(tokio::io::stdin()).lines();
+        loop {
+            if std::io::stdin().is_terminal() {
+                eprint!("\n> ");
+            }
+            let line = tokio::select! {
+                line = lines.next_line() => line?,
+                _ = tokio::signal::ctrl_c() => None,
+            };
+            let Some(line) = line else { return Ok(()) };
+            if !line.trim().is_empty()
+                && let Err(error) = self.ask(line).await
+            {
+                eprintln!("echod: {error:#}");
+            }
+        }
+    }
+
+    /// Whatever was shown of the answer stays in the history, as in any chat client.
+    async fn ask(&mut self, text: String) -> anyhow::Result<()> {
+        let parts = self.files.drain(..).chain([ContentPart::Text { text }]).collect();
+        self.request.messages.push(ChatMessage {
+            content: Content::Parts(parts),
+            ..ChatMessage::new(ChatRole::User, "")
+        });
+        let mut answer = String::new();
+        let outcome = tokio::select! {
+            outcome = self.stream(&mut answer) => outcome,
+            _ = tokio::signal::ctrl_c() => Err(anyhow!(say!(self.language, en: "stopped", fr: "arrêté"))),
+        };
+        if !answer.is_empty() {
+            writeln!(std::io::stdout())?;
+            self.request.messages.push(ChatMessage::new(ChatRole::Assistant, answer));
+        }
+        outcome
+    }
+
+    async fn stream(&self, answer: &mut String) -> anyhow::Result<()> {
+        let request =
+            self.client.post(&self.url).bearer_auth(self.key.expose()).json(&self.request);
+        let request = request
+            .header("accept-language", self.language.to_string())
+            .header("x-echo-timezone", jiff::tz::TimeZone::system().iana_name().unwrap_or("UTC"))
+            .header("x-echo-events", "true");
+        let mut response =
+            request.send().await.context("cannot reach ECHO. Check with `echod doctor`")?;
+        if !response.status().is_success() {
+            let status = response.status();
+            let body = response.json::<ErrorBody>().await;
+            bail!(body.map_or_else(
+                |_| format!("the server answered {status}"),
+                |body| body.error.message
+            ));
+        }
+        let mut decoder = Decoder::new(echo_edge::MAX_JSON_BYTES);
+        while let Some(bytes) = response.chunk().await? {
+            for data in decoder.push(&bytes)? {
+                if data == "[DONE]" {
+                    return Ok(());
+                }
+                if let Ok(body) = serde_json::from_str::<ErrorBody>(&data) {
+                    bail!(body.error.message);
+                }
+                self.show(serde_json::from_str(&data)?, answer)?;
+            }
+        }
+        bail!("the answer was cut short. Send the question again")
+    }
+
+    fn show(&self, chunk: Chunk, answer: &mut String) -> std::io::Result<()> {
+        if let Some(UiEvent::Status { description, done }) = chunk.event {
+            self.aside(&format!("{} {description}", if done { '✓' } else { '…' }));
+        }
+        let Some(choice) = chunk.choices.into_iter().next() else { return Ok(()) };
+        if choice.finish_reason.as_deref() == Some("length") {
+            self.aside(&say!(self.language, en: "\n(the answer is incomplete)", fr: "\n(la réponse est incomplète)"));
+        }
+        let text = choice.delta.and_then(|delta| delta.content).unwrap_or_default();
+        *answer += &text;
+        write!(std::io::stdout(), "{}", printable(&text))?;
+        std::io::stdout().flush()
+    }
+
+    /// On standard error, so that standard output holds the answer alone.
+    fn aside(&self, text: &str) {
+        let (dim, reset) =
+            if std::io::stderr().is_terminal() { ("\x1b[2m", "\x1b[0m") } else { ("", "") };
+        eprintln!("{dim}{}{reset}", printable(text));
+    }
+}
+
+/// A model's text must not steer the terminal.
+fn printable(text: &str) -> String {
+    text.replace(|character: char| character.is_control() && !matches!(character, '\n' | '\t'), "")
+}

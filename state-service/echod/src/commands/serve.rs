@@ -1,0 +1,108 @@
+//! `echod serve`.
+
+use std::{process::ExitCode, sync::Arc, time::Duration};
+
+use anyhow::Context;
+use axum::serve::ListenerExt;
+use echo_shared::{VERSION, say};
+use echo_store::{Access, CommitObserver};
+use tokio::net::TcpListener;
+use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
+
+use crate::{
+    app::{App, open_store},
+    owner_key, routes,
+    settings::Settings,
+};
+
+/// Under the ten seconds after which Docker kills a container.
+const GRACE: Duration = Duration::from_secs(5);
+const LAST_BYTES: Duration = Duration::from_secs(2);
+
+pub async fn run(settings: Settings, observer: Option<CommitObserver>) -> anyhow::Result<ExitCode> {
+    let stop = stop_signal().context("cannot listen for signals")?;
+    let service = Service::start(settings, observer).await?;
+    println!("{}", welcome(&service.app.settings)?);
+    stop.await;
+    tracing::info!("stopping");
+    service.stop().await;
+    Ok(ExitCode::SUCCESS)
+}
+
+pub struct Service {
+    pub app: Arc<App>,
+    closing: CancellationToken,
+    server: AbortOnDropHandle<std::io::Result<()>>,
+    jobs: AbortOnDropHandle<()>,
+}
+
+impl Service {
+    pub async fn start(
+        mut settings: Settings,
+        observer: Option<CommitObserver>,
+    ) -> anyhow::Result<Self> {
+        // The store first: a second server on one folder is told that, rather than of a busy port.
+        let store = tokio::task::block_in_place(|| open_store(&settings, Access::Serve, observer))?;
+        let listen = settings.listen;
+        let listener = TcpListener::bind(listen).await;
+        let listener = listener
+            .with_context(|| format!("cannot listen on {listen}. Set another ECHO_LISTEN"))?;
+        settings.listen = listener.local_addr()?;
+        let app = Arc::new(tokio::task::block_in_place(|| App::new(settings, store))?);
+
+        // A word must leave when it is written, not when a packet is full.
+        let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
+        let closing = CancellationToken::new();
+        let server = axum::serve(listener, routes::router(app.clone())?);
+        let server = server.with_graceful_shutdown(closing.clone().cancelled_owned());
+        let server = AbortOnDropHandle::new(tokio::spawn(server.into_future()));
+        let jobs = AbortOnDropHandle::new(tokio::spawn(app.job_runner().run()));
+        Ok(Self { app, closing, server, jobs })
+    }
+
+    /// Takes no more requests, and returns once every turn is sealed. Jobs resume at the next start.
+    pub async fn stop(self) {
+        self.closing.cancel();
+        drop(self.jobs);
+        self.app.cortex.stop(GRACE).await;
+        let _ = tokio::time::timeout(LAST_BYTES, self.server).await;
+    }
+}
+
+#[cfg(unix)]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    Ok(async { _ = tokio::signal::ctrl_c().await })
+}
+
+/// It says where the key is, and never what it is: this output often ends up in a log.
+fn welcome(settings: &Settings) -> anyhow::Result<String> {
+    let (url, data) = (settings.public_url(), settings.data_dir()?);
+    let key = match settings.api_key {
+        Some(_) => "$ECHO_API_KEY".to_owned(),
+        None => format!("$(cat '{}')", owner_key::path(settings)?.display()),
+    };
+    let program = std::env::args().next().unwrap_or_else(|| "echod".to_owned());
+    let (listen, data) = (settings.listen, data.display());
+    Ok(say!(settings.language(),
+        en: "ECHO {VERSION} listens on {listen}. Its data is in {data}.\n\n  \
+             In a terminal:     {program} chat\n  \
+             OpenAI clients:    base URL {url}/v1, model echo, key {key}\n  \
+             If in doubt:       {program} doctor\n",
+        fr: "ECHO {VERSION} écoute sur {listen}. Ses données sont dans {data}.\n\n  \
+             Dans un terminal : {program} chat\n  \
+             Clients OpenAI :   URL de base {url}/v1, modèle echo, clé {key}\n  \
+             En cas de doute :  {program} doctor\n"))
+}

@@ -1,0 +1,93 @@
+//! `/v1`: the edge, mounted in this process.
+
+use std::{convert::Infallible, sync::Arc};
+
+use axum::{
+    Json, Router,
+    body::Body as HttpBody,
+    extract::{Path, State},
+    http::{HeaderMap, HeaderValue, header},
+    response::{IntoResponse, Response},
+    routing::{get, post},
+};
+use echo_edge::{Body, Host, Model, Reply, Work};
+use echo_shared::{error::ApiError, event::TurnEvent};
+use echo_store::UserId;
+use futures::{StreamExt, stream::BoxStream};
+
+use super::{auth::Claim, error::Result, extract::read_with};
+use crate::app::App;
+
+pub fn routes() -> Router<Arc<App>> {
+    Router::new()
+        .route("/v1/models", get(|| async { Json(echo_edge::model_list()) }))
+        .route("/v1/models/{name}", get(model))
+        .route("/v1/chat/completions", post(complete))
+}
+
+async fn model(Path(name): Path<String>) -> Result<Json<Model>> {
+    Ok(Json(echo_edge::model(&name)?))
+}
+
+async fn complete(
+    State(app): State<Arc<App>>,
+    claim: Claim,
+    headers: HeaderMap,
+    body: HttpBody,
+) -> Result<Response> {
+    let now = app.store.world().now();
+    let admitted =
+        read_with(headers, body, move |headers, bytes| echo_edge::admit(headers, bytes, now))
+            .await?;
+    // Only now, so that a bad request stores nothing, not even its user.
+    let user = claim.user(&app).await?;
+    let Reply { chat, body } = echo_edge::respond(&InProcess { app, user }, admitted).await?;
+
+    let mut response = match body {
+        Body::Json(json) => ([(header::CONTENT_TYPE, "application/json")], json).into_response(),
+        Body::Events(lines) => {
+            let headers = [
+                ("content-type", "text/event-stream"),
+                ("cache-control", "no-cache"),
+                ("x-accel-buffering", "no"),
+            ];
+            (headers, HttpBody::from_stream(lines.map(Ok::<_, Infallible>))).into_response()
+        }
+    };
+    if let Some(name) = chat.and_then(|name| HeaderValue::try_from(name).ok()) {
+        response.headers_mut().insert("x-echo-chat", name);
+    }
+    Ok(response)
+}
+
+/// This host has no engine of its own: here the state service is as near, and counts the cost.
+struct InProcess {
+    app: Arc<App>,
+    user: UserId,
+}
+
+impl Host for InProcess {
+    type Events = BoxStream<'static, TurnEvent>;
+
+    fn request_id(&self) -> String {
+        hex::encode(self.app.store.world().random::<12>())
+    }
+
+    async fn forward(&self, work: Work) -> Result<Self::Events, ApiError> {
+        let App { cortex, rate_limit, settings, store, .. } = &*self.app;
+        let language = match &work {
+            Work::Turn(draft) => draft.setting.language,
+            Work::Task(task) => task.language,
+        };
+        rate_limit.admit(
+            self.user,
+            store.world().now(),
+            language.unwrap_or_else(|| settings.language()),
+        )?;
+        let mut events = match work {
+            Work::Turn(draft) => cortex.turn(self.user, *draft),
+            Work::Task(task) => cortex.task(self.user, task),
+        };
+        Ok(futures::stream::poll_fn(move |context| events.poll_recv(context)).boxed())
+    }
+}

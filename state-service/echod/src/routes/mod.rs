@@ -1,0 +1,67 @@
+//! The HTTP interface, and the order of the layers around it.
+
+mod auth;
+mod chats;
+mod completions;
+mod error;
+mod extract;
+mod inbox;
+mod jobs;
+mod metrics;
+mod permissions;
+mod usage;
+mod vault;
+
+use std::sync::Arc;
+
+use axum::{Json, Router, middleware, routing::get};
+use serde::Serialize;
+use utoipa::{
+    OpenApi,
+    openapi::security::{Http, HttpAuthScheme, SecurityScheme},
+};
+use utoipa_axum::router::OpenApiRouter;
+
+use crate::app::App;
+
+type Routes = OpenApiRouter<Arc<App>>;
+
+/// ECHO's own routes. `/v1` follows OpenAI's API. With the owner's or the front end's key,
+/// `X-Echo-User` names the user to act for.
+#[derive(OpenApi)]
+#[openapi(info(title = "ECHO"), security(("key" = [])))]
+struct Description;
+
+pub fn router(app: Arc<App>) -> anyhow::Result<Router> {
+    let (api, mut description) = Routes::with_openapi(Description::openapi())
+        .merge(chats::routes())
+        .merge(inbox::routes())
+        .merge(jobs::routes())
+        .merge(permissions::routes())
+        .merge(usage::routes())
+        .merge(vault::routes())
+        .split_for_parts();
+    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    description.components.get_or_insert_default().add_security_scheme("key", bearer);
+
+    Ok(api
+        .route("/api/openapi.json", get(|| async { Json(description) }))
+        .merge(completions::routes())
+        .merge(metrics::routes()?)
+        .fallback(error::no_such_route)
+        // Every route above needs a key; the one below does not.
+        .layer(middleware::from_fn_with_state(app.clone(), auth::require_key))
+        .route("/health", get(health))
+        .layer(middleware::map_response(error::in_openai_shape))
+        .with_state(app))
+}
+
+#[derive(Serialize)]
+struct Health {
+    service: &'static str,
+    status: &'static str,
+}
+
+async fn health() -> Json<Health> {
+    Json(Health { service: "echod", status: "ok" })
+}

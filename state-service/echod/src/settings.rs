@@ -1,0 +1,247 @@
+//! The operator's settings.
+
+use std::{
+    fmt::Display,
+    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs},
+    num::NonZeroU32,
+    path::PathBuf,
+    str::FromStr,
+};
+
+use anyhow::{Context, ensure};
+use clap::{ArgAction, Args, builder::BoolishValueParser};
+use echo_arsenal::net::HostPattern;
+use echo_cortex::Policy;
+use echo_engine::Prices;
+use echo_shared::{gemini::DEFAULT_BASE_URL, language::Language, secret::Secret};
+use url::Url;
+
+#[derive(Args, Clone)]
+pub struct Settings {
+    /// The address to serve on
+    #[arg(long, env = "ECHO_LISTEN", default_value = "127.0.0.1:8700", value_parser = socket_address)]
+    pub listen: SocketAddr,
+
+    /// Everything that ECHO stores [default: the platform's data folder]
+    #[arg(long, env = "ECHO_DATA_DIR")]
+    data_dir: Option<PathBuf>,
+
+    /// The owner's key [default: made at first start, in the data folder]
+    #[arg(long, env = "ECHO_API_KEY", hide_env_values = true)]
+    pub api_key: Option<Secret>,
+
+    /// A key for Open WebUI and its like: it must name a user, and has no owner's rights
+    #[arg(long, env = "ECHO_FRONTEND_KEY", hide_env_values = true)]
+    pub frontend_key: Option<Secret>,
+
+    /// The key that encrypts secrets [default: made at first start, in the data folder]
+    #[arg(long, env = "ECHO_MASTER_KEY_FILE")]
+    master_key_file: Option<PathBuf>,
+
+    /// The address that others reach ECHO at [default: from ECHO_LISTEN]
+    #[arg(long, env = "ECHO_PUBLIC_URL", value_parser = web_address)]
+    public_url: Option<Url>,
+
+    /// A Gemini key, used after the user's own
+    #[arg(long, env = "GEMINI_API_KEY", hide_env_values = true)]
+    pub gemini_api_key: Option<Secret>,
+
+    /// A Gemini key, used when the first fails
+    #[arg(long, env = "GEMINI_API_KEY_SECONDARY", hide_env_values = true)]
+    pub gemini_api_key_secondary: Option<Secret>,
+
+    /// Gemini's origin, without /v1beta
+    #[arg(long, env = "ECHO_GEMINI_BASE_URL", default_value = DEFAULT_BASE_URL, value_parser = web_address)]
+    pub gemini_base_url: Url,
+
+    /// Run the levels on llama.cpp, Ollama, vLLM… (ends in /v1)
+    #[arg(long, env = "ECHO_OPENAI_BASE_URL", value_parser = web_address)]
+    pub openai_base_url: Option<Url>,
+
+    /// The key of that server, if it wants one
+    #[arg(long, env = "ECHO_OPENAI_API_KEY", hide_env_values = true)]
+    pub openai_api_key: Option<Secret>,
+
+    /// The model of the light level
+    #[arg(long, env = "ECHO_MODEL_ZEPHYR")]
+    model_zephyr: Option<String>,
+
+    /// The model of the standard level
+    #[arg(long, env = "ECHO_MODEL_APOLLO")]
+    model_apollo: Option<String>,
+
+    /// The model of the deep level
+    #[arg(long, env = "ECHO_MODEL_PROMETHEUS")]
+    model_prometheus: Option<String>,
+
+    /// US dollars per million tokens: model=input/cached/output,…
+    #[arg(long, env = "ECHO_PRICES")]
+    pub prices: Option<Prices>,
+
+    /// The window that compaction refers to [default: the model's]
+    #[arg(long, env = "ECHO_MAX_CONTEXT_TOKENS", value_parser = clap::value_parser!(u64).range(512..=100_000_000))]
+    pub max_context_tokens: Option<u64>,
+
+    /// Compact at 45 % of the window; a turn that would overflow always compacts
+    #[arg(
+        long,
+        env = "ECHO_AUTO_COMPACTION",
+        default_value = "false",
+        action = ArgAction::Set,
+        value_parser = BoolishValueParser::new()
+    )]
+    pub auto_compaction: bool,
+
+    /// A Markdown file to use in place of the Kernel
+    #[arg(long, env = "ECHO_KERNEL_FILE")]
+    pub kernel_file: Option<PathBuf>,
+
+    /// The same for windows under 32,000 tokens [default: ECHO_KERNEL_FILE, if set]
+    #[arg(long, env = "ECHO_SHORT_KERNEL_FILE")]
+    pub short_kernel_file: Option<PathBuf>,
+
+    /// Private hosts that tools may reach: host or host:port, comma-separated
+    #[arg(long, env = "ECHO_HTTP_ALLOW", value_delimiter = ',')]
+    pub http_allow: Vec<HostPattern>,
+
+    /// When an outward effect needs a yes: allow (never), guarded (after outside content) or ask
+    #[arg(long, env = "ECHO_TOOL_POLICY", default_value = "guarded", value_parser = policy)]
+    pub tool_policy: Policy,
+
+    /// Requests to the engine's routes, per minute and user; or off
+    #[arg(long, env = "ECHO_RATE_LIMIT", default_value = "120")]
+    pub rate_limit: OrOff<NonZeroU32>,
+
+    /// Spending per day (UTC) and user, in US dollars; or off
+    #[arg(long, env = "ECHO_DAILY_CAP_USD", default_value = "10")]
+    pub daily_cap_usd: OrOff<f64>,
+
+    /// For what ECHO itself says to clients that name no language: en or fr [default: from LANG]
+    #[arg(long, env = "ECHO_LANGUAGE", value_parser = language)]
+    language: Option<Language>,
+
+    /// What is logged: error, warn, info or debug, also per module [default: info]
+    #[arg(long, env = "ECHO_LOG")]
+    pub log: Option<String>,
+}
+
+impl Settings {
+    /// What clap cannot check, or would print a key to report.
+    pub fn check(&self) -> anyhow::Result<()> {
+        for (name, key) in self.keys() {
+            let is_sendable = !key.expose().is_empty()
+                && key.expose().bytes().all(|byte| byte.is_ascii_graphic());
+            ensure!(is_sendable, "{name} must be ASCII, without spaces. Copy it again");
+        }
+        ensure!(
+            self.frontend_key.is_none() || self.frontend_key != self.api_key,
+            "ECHO_FRONTEND_KEY must differ from ECHO_API_KEY, or the front end has the owner's rights"
+        );
+        ensure!(
+            self.daily_cap_usd.0.is_none_or(|cap| cap.is_finite() && cap >= 0.0),
+            "ECHO_DAILY_CAP_USD must be an amount of 0 or more, or `off`"
+        );
+        ensure!(
+            !self.gemini_base_url.path().contains("/v1beta"),
+            "ECHO_GEMINI_BASE_URL must be the origin alone, without /v1beta"
+        );
+        Ok(())
+    }
+
+    /// Every key that is set, with the name of its setting.
+    pub fn keys(&self) -> impl Iterator<Item = (&'static str, &Secret)> {
+        let all = [
+            ("ECHO_API_KEY", &self.api_key),
+            ("ECHO_FRONTEND_KEY", &self.frontend_key),
+            ("GEMINI_API_KEY", &self.gemini_api_key),
+            ("GEMINI_API_KEY_SECONDARY", &self.gemini_api_key_secondary),
+            ("ECHO_OPENAI_API_KEY", &self.openai_api_key),
+        ];
+        all.into_iter().filter_map(|(name, key)| Some((name, key.as_ref()?)))
+    }
+
+    pub fn data_dir(&self) -> anyhow::Result<PathBuf> {
+        let default =
+            || Some(directories::ProjectDirs::from("", "", "echo")?.data_dir().to_owned());
+        self.data_dir.clone().or_else(default).context("there is no home folder: set ECHO_DATA_DIR")
+    }
+
+    pub fn master_key_file(&self) -> anyhow::Result<PathBuf> {
+        self.master_key_file.clone().map_or_else(|| Ok(self.data_dir()?.join("master.key")), Ok)
+    }
+
+    pub fn models(&self) -> [Option<String>; 3] {
+        [&self.model_zephyr, &self.model_apollo, &self.model_prometheus].map(Clone::clone)
+    }
+
+    pub fn language(&self) -> Language {
+        let from_locale = || Language::from_tags(&std::env::var("LANG").ok()?);
+        self.language.or_else(from_locale).unwrap_or_default()
+    }
+
+    /// Where a program on this machine reaches the service. No trailing slash.
+    pub fn local_url(&self) -> String {
+        let host = match self.listen.ip() {
+            IpAddr::V4(Ipv4Addr::UNSPECIFIED) => Ipv4Addr::LOCALHOST.into(),
+            IpAddr::V6(Ipv6Addr::UNSPECIFIED) => Ipv6Addr::LOCALHOST.into(),
+            host => host,
+        };
+        format!("http://{}", SocketAddr::new(host, self.listen.port()))
+    }
+
+    /// No trailing slash.
+    pub fn public_url(&self) -> String {
+        self.public_url
+            .as_ref()
+            .map_or_else(|| self.local_url(), |url| url.as_str().trim_end_matches('/').to_owned())
+    }
+
+    /// ECHO itself and the servers that it uses, which no tool may reach.
+    pub fn back_ends(&self) -> Vec<Url> {
+        let listen = format!("http://{}", self.listen).parse().ok();
+        let all = [
+            listen,
+            self.public_url.clone(),
+            Some(self.gemini_base_url.clone()),
+            self.openai_base_url.clone(),
+        ];
+        all.into_iter().flatten().collect()
+    }
+}
+
+/// A value, or the word `off`.
+#[derive(Debug, Clone, Copy)]
+pub struct OrOff<T>(pub Option<T>);
+
+impl<T: FromStr<Err: Display>> FromStr for OrOff<T> {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if text.eq_ignore_ascii_case("off") {
+            return Ok(Self(None));
+        }
+        text.parse()
+            .map(|value| Self(Some(value)))
+            .map_err(|cause| format!("{cause}; or use `off`"))
+    }
+}
+
+fn socket_address(text: &str) -> Result<SocketAddr, &'static str> {
+    let addresses = text.to_socket_addrs().into_iter().flatten();
+    addresses
+        .min_by_key(SocketAddr::is_ipv6)
+        .ok_or("use an address and a port, like 127.0.0.1:8700")
+}
+
+pub(crate) fn web_address(text: &str) -> Result<Url, &'static str> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or("use an address that starts with http:// or https://")
+}
+
+fn policy(text: &str) -> Result<Policy, &'static str> {
+    text.parse().map_err(|_| "use allow, guarded or ask")
+}
+
+fn language(text: &str) -> Result<Language, &'static str> {
+    Language::from_tags(text).ok_or("use en or fr")
+}
