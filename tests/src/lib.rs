@@ -1,1 +1,39 @@
+//! A real `echod` in a process of its own, a client for it, and stand-ins for what it talks to.
+//! Everything listens on loopback.
 
+#![allow(clippy::unwrap_used)]
+
+mod client;
+mod echo;
+pub mod gemini;
+mod server;
+mod site;
+
+use std::time::Duration;
+
+pub use client::{Answer, Ask, Chat, assistant, attach, user};
+pub use echo::{APOLLO, Echo, Launch, OWNER_KEY, PRIMARY, PROMETHEUS, ZEPHYR, google_key};
+pub use gemini::Gemini;
+pub use server::{Gate, Reply, Server};
+pub use site::{Hit, Site};
+
+pub const GOOGLE_MASK: &str = "[CLÉ API GOOGLE MASQUÉE PAR SÉCURITÉ]";
+
+/// An `echod` on a Gemini stand-in, with these settings on top of the usual ones.
+pub async fn start(settings: &[(&str, &str)]) -> (Echo, Gemini) {
+    let gemini = Gemini::start().await;
+    (Launch::new(&gemini.url()).with(settings).start().await, gemini)
+}
+
+/// Waits for something that must happen. The limit only keeps a failure from hanging.
+pub async fn until<T>(what: &str, mut check: impl AsyncFnMut() -> Option<T>) -> T {
+    let waited = tokio::time::timeout(Duration::from_secs(90), async {
+        loop {
+            match check().await {
+                Some(value) => return value,
+                None => tokio::time::sleep(Duration::from_millis(10)).await,
+            }
+        }
+    });
+    waited.await.unwrap_or_else(|_| panic!("it never happened that {what}"))
+}

@@ -9,8 +9,10 @@ use echo_store::UserId;
 use parking_lot::Mutex;
 use tokio::sync::{Mutex as AsyncMutex, OwnedMutexGuard};
 
+type ChatKey = (UserId, String);
+
 #[derive(Default)]
-pub(crate) struct ChatLocks(Mutex<HashMap<(UserId, String), Weak<AsyncMutex<()>>>>);
+pub(crate) struct ChatLocks(Mutex<HashMap<ChatKey, Weak<AsyncMutex<()>>>>);
 
 impl ChatLocks {
     /// Waiters are served in the order in which they came.

@@ -1,0 +1,123 @@
+//! The command line.
+
+use std::process::Output;
+
+use echo_tests::{gemini::*, *};
+
+fn printed(output: &Output) -> String {
+    String::from_utf8_lossy(&[&output.stdout[..], &output.stderr].concat()).into_owned()
+}
+
+#[tokio::test]
+async fn a_first_start_makes_a_private_key_and_a_second_server_is_refused() {
+    let (echo, _gemini) = start(&[("ECHO_API_KEY", "")]).await;
+    let path = echo.launch.data().join("owner.key");
+    let key = std::fs::read_to_string(&path).unwrap();
+    assert_eq!(echo.send(&Ask::new([user("Hi")]).with_key(key.trim())).await.text, "Noted.");
+    assert!(echo.launch.log().contains("owner.key") && !echo.launch.log().contains(key.trim()));
+    #[cfg(unix)]
+    for private in [path, echo.launch.data(), echo.launch.data().join("echo.db")] {
+        assert_eq!(
+            std::os::unix::fs::MetadataExt::mode(&private.metadata().unwrap()) & 0o077,
+            0,
+            "{private:?}"
+        );
+    }
+    let second = echo.launch.run(&[], "").await;
+    assert!(!second.status.success() && printed(&second).contains("already serves"));
+}
+
+#[tokio::test]
+async fn a_bad_setting_stops_the_start_and_is_named() {
+    let bad = [
+        ("ECHO_LISTEN", "8700"),
+        ("ECHO_AUTO_COMPACTION", "maybe"),
+        ("ECHO_TOOL_POLICY", "yolo"),
+        ("ECHO_DAILY_CAP_USD", "-1"),
+        ("ECHO_RATE_LIMIT", "0"),
+        ("ECHO_MAX_CONTEXT_TOKENS", "many"),
+        ("ECHO_HTTP_ALLOW", "http://x/"),
+        ("ECHO_OPENAI_BASE_URL", "localhost:8080"),
+        ("ECHO_KERNEL_FILE", "missing.md"),
+        ("ECHO_FRONTEND_KEY", OWNER_KEY),
+        ("GEMINI_API_KEY", "two words"),
+    ];
+    for (name, value) in bad {
+        let output = Launch::new("http://127.0.0.1:1").with(&[(name, value)]).run(&[], "").await;
+        assert!(
+            !output.status.success() && printed(&output).contains(name),
+            "{name}: {}",
+            printed(&output)
+        );
+    }
+    let launch = Launch::new("http://127.0.0.1:1");
+    std::fs::write(launch.folder().join(".env"), "ECHO_PRICES=free\r\n").unwrap();
+    assert!(printed(&launch.run(&[], "").await).contains("ECHO_PRICES"));
+}
+
+#[tokio::test]
+async fn verify_names_the_message_whose_byte_changed_on_disk() {
+    let (mut echo, _gemini) = start(&[]).await;
+    echo.ask("The code is 1234").await;
+    echo.assert_verifies().await;
+    echo.terminate().await;
+    // Storing a secret empties the write-ahead log into the database.
+    echo.launch.run(&["vault", "set", "A", "--host", "a.test"], "any value").await;
+    let path = echo.launch.data().join("echo.db");
+    let mut bytes = std::fs::read(&path).unwrap();
+    let sealed = br#"{"text":"The code is 1"#;
+    let at = bytes.windows(sealed.len()).position(|window| window == sealed).unwrap();
+    bytes[at + sealed.len()] = b'9';
+    std::fs::write(&path, bytes).unwrap();
+    let output = echo.launch.run(&["verify"], "").await;
+    assert!(
+        !output.status.success() && printed(&output).contains("message msg_1 "),
+        "{}",
+        printed(&output)
+    );
+}
+
+#[tokio::test]
+async fn chat_answers_a_question_or_holds_a_conversation_with_or_without_a_service() {
+    let gemini = Gemini::start().await;
+    let launch = Launch::new(&gemini.url());
+    gemini.script([say("Clean \u{1b}[2J text")]);
+    let alone = launch.run(&["chat", "One", "question"], "").await;
+    assert_eq!(String::from_utf8_lossy(&alone.stdout), "Clean [2J text\n");
+    assert!(gemini.take_requests()[0].text().ends_with("One question"));
+
+    let echo = launch.start().await;
+    let beside = echo.launch.run(&["chat", "--url", &echo.url], "First\n\nSecond\n").await;
+    assert_eq!(String::from_utf8_lossy(&beside.stdout), "Noted.\nNoted.\n");
+    assert_eq!((gemini.prefix_breaks(), gemini.last().signatures().len()), (0, 1));
+    let failed = echo.launch.run(&["chat", "--url", &echo.url, "--model", "nope", "Hi"], "").await;
+    assert!(!failed.status.success() && printed(&failed).contains("echo-zephyr"));
+}
+
+#[tokio::test]
+async fn doctor_says_what_to_fix() {
+    let (mut echo, gemini) = start(&[]).await;
+    let healthy = echo.launch.run(&["doctor"], "").await;
+    assert!(
+        healthy.status.success() && printed(&healthy).contains("PROMETHEUS runs on deep-model"),
+        "{}",
+        printed(&healthy)
+    );
+
+    let refused = google_key("R");
+    gemini.refuse_key(&refused);
+    let faults = [
+        (("ECHO_MODEL_APOLLO", "retired"), "Set ECHO_MODEL_APOLLO to one of: light-model"),
+        (("GEMINI_API_KEY", &refused), "GEMINI_API_KEY: The engine refused the key"),
+        (("GEMINI_API_KEY", ""), "There is no engine"),
+    ];
+    for (setting, advice) in faults {
+        echo.launch.set(&[setting]);
+        let output = echo.launch.run(&["doctor"], "").await;
+        assert!(
+            !output.status.success() && printed(&output).contains(advice),
+            "{}",
+            printed(&output)
+        );
+    }
+}

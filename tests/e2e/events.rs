@@ -1,0 +1,128 @@
+//! Events, reminders and notifications.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use echo_tests::{gemini::*, *};
+use serde_json::{Value, json};
+
+async fn queue(echo: &Echo, text: &str) {
+    echo.api("POST", "/api/chats/c/events", json!({"text": text})).await;
+}
+
+#[tokio::test]
+async fn an_event_is_delivered_once_on_each_branch() {
+    let (mut echo, gemini) = start(&[]).await;
+    let mut chat = Chat::new("c");
+    echo.talk(&mut chat, "One").await;
+    let mut branch = chat.clone();
+    queue(&echo, "THE-EVENT").await;
+    echo.restart(&[]).await;
+    let count = || gemini.last().raw.matches("THE-EVENT").count();
+    for text in ["Two", "Three"] {
+        echo.talk(&mut chat, text).await;
+        assert_eq!((count(), gemini.prefix_breaks()), (1, 0));
+    }
+    chat.messages.drain(..4);
+    echo.talk(&mut chat, "Without the start").await;
+    assert_eq!(count(), 0);
+    echo.talk(&mut branch, "Two, edited").await;
+    assert_eq!(count(), 1);
+    echo.ask("Another chat").await;
+    assert_eq!(count(), 0);
+}
+
+#[tokio::test]
+async fn in_the_middle_of_a_turn_it_goes_inside_the_newest_result() {
+    let (echo, gemini) = start(&[]).await;
+    let gate = Gate::default();
+    let held = gate.clone();
+    let site = Site::answering(move |_| Reply::new(200, "slow").held_by(&held)).await;
+    gemini.script([calls(&[get(&site.url("/"))])]);
+    let mut chat = Chat::new("c");
+    tokio::join!(echo.talk(&mut chat, "Go"), async {
+        until("the call was made", async || site.hits().pop()).await;
+        echo.api("POST", "/api/chats/c/events", json!({"text": "Hurry", "kind": "directive"}))
+            .await;
+        gate.open();
+    });
+    let request = gemini.last();
+    let inside = &request.parts().last().unwrap()["functionResponse"]["response"]["aec"];
+    assert_eq!(inside, r#"<artifact id="AEC_directive" source="utilisateur">Hurry</artifact>"#);
+    echo.talk(&mut chat, "Next").await;
+    assert_eq!((gemini.last().raw.matches("Hurry").count(), gemini.prefix_breaks()), (1, 0));
+}
+
+#[tokio::test]
+async fn reminders_come_at_their_thresholds_and_advice_at_half_the_window() {
+    let (echo, gemini) = start(&[("ECHO_MAX_CONTEXT_TOKENS", "80000")]).await;
+    let mut chat = Chat::new("");
+    let mut seen = Vec::new();
+    for tokens in [21_000, 23_000, 24_000, 35_000, 41_000, 42_000, 0] {
+        gemini.script([say_counting("Yes.", tokens)]);
+        echo.talk(&mut chat, "More").await;
+        let text = gemini.last().text();
+        seen.push((text.matches("Rappel").count(), text.matches("moitié de la fenêtre").count()));
+    }
+    assert_eq!(seen, [(0, 0), (0, 0), (1, 0), (1, 0), (3, 0), (3, 1), (3, 1)]);
+    assert_eq!(gemini.prefix_breaks(), 0);
+}
+
+#[tokio::test]
+async fn a_notification_is_filed_pushed_with_retries_and_mentioned_once() {
+    let (echo, gemini) = start(&[]).await;
+    let attempts = AtomicU32::new(0);
+    let hook = Site::answering(move |_| {
+        Reply::new(if attempts.fetch_add(1, Ordering::Relaxed) == 0 { 503 } else { 200 }, "")
+    })
+    .await;
+    echo.api("PUT", "/api/push", json!({"kind": "webhook", "url": hook.url("/private-path")}))
+        .await;
+    echo.api("POST", "/api/runs", json!({"prompt": "Work"})).await;
+    let pushed = until("the push was retried", async || hook.hits().get(1).cloned()).await.json();
+    assert_eq!((&pushed["id"], &pushed["body"]), (&json!("note_1"), &json!("Noted.")));
+    assert!(!echo.stored().contains("private-path"));
+
+    for (who, mentions) in [("bob", 0), ("", 1), ("", 0)] {
+        echo.send(&Ask::new([user("Hi")]).by(who)).await;
+        assert_eq!(gemini.last().text().matches("has finished").count(), mentions);
+    }
+    echo.api("POST", "/api/inbox/note_1/read", Value::Null).await;
+    assert_eq!(echo.get("/api/inbox").await["unread"], 0);
+}
+
+#[tokio::test]
+async fn a_push_that_is_refused_is_dead_until_it_is_retried() {
+    let (echo, _gemini) = start(&[]).await;
+    let topic = Site::answering(|hit| {
+        Reply::new(if hit.header("authorization") == "Bearer right" { 200 } else { 403 }, "")
+    })
+    .await;
+    let set_token = async |token| {
+        echo.api(
+            "PUT",
+            "/api/push",
+            json!({"kind": "ntfy", "url": topic.url("/echo"), "token": token}),
+        )
+        .await
+    };
+    set_token("wrong").await;
+    echo.api("POST", "/api/runs", json!({"prompt": "Work"})).await;
+    let dead = until("the job was given up", async || {
+        echo.get("/api/jobs").await["jobs"]
+            .as_array()?
+            .iter()
+            .find(|job| job["state"] == "dead")
+            .cloned()
+    });
+    let dead = dead.await;
+    assert!(dead["last_error"].as_str().unwrap().contains("403"));
+
+    set_token("right").await;
+    echo.api("POST", &format!("/api/jobs/{}/retry", dead["id"].as_str().unwrap()), Value::Null)
+        .await;
+    let hit = until("the push was sent again", async || topic.hits().get(1).cloned()).await;
+    assert!(hit.path.starts_with("/echo?title=A+background+run") && hit.body == "Noted.");
+    let (status, _) =
+        echo.api_for("", "PUT", "/api/push", json!({"kind": "ntfy", "url": echo.url})).await;
+    assert_eq!(status, 400);
+}

@@ -1,0 +1,18 @@
+//! ECHO from the outside. One test binary, since each would link the whole service again.
+
+#![allow(clippy::unwrap_used)]
+
+mod asking;
+mod client_tools;
+mod commands;
+mod compaction;
+mod crash;
+mod events;
+mod gemini_engine;
+mod levels;
+mod openai_engine;
+mod suture;
+mod tools;
+mod turn;
+mod usage;
+mod vault;
