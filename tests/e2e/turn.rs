@@ -63,6 +63,14 @@ async fn a_key_is_masked_wherever_the_stream_is_cut() {
 }
 
 #[tokio::test]
+async fn what_is_held_back_does_not_tell_how_the_owner_s_key_starts() {
+    let (echo, gemini) = start(&[]).await;
+    let guess = &OWNER_KEY[..9];
+    gemini.script([say(guess).stuck()]);
+    Ask::new([user("Guess")]).by("bob").read_until(&echo.client, &echo.url, guess).await;
+}
+
+#[tokio::test]
 async fn a_pasted_key_is_checked_kept_for_its_user_and_never_shown() {
     let (mut echo, gemini) = start(&[("GEMINI_API_KEY", "")]).await;
     let (bad, good) = (google_key("B"), format!("AQ.{}", "G".repeat(50)));

@@ -45,6 +45,7 @@ pub struct Secrets {
     vault: Vec<StoredSecret>,
     credentials: Vec<Credential>,
     masker: Masker,
+    own_masker: Masker,
 }
 
 impl Secrets {
@@ -54,7 +55,7 @@ impl Secrets {
             _ => TOKEN_MASK.to_owned(),
         };
         let keys = of_operator.iter().filter(|key| key.expose().len() >= SHORTEST_MASKED_KEY);
-        let mut known: Vec<_> = keys.map(|key| (key.clone(), mask_of(key))).collect();
+        let mut known = Vec::new();
         let (mut vault, mut credentials) = (Vec::new(), Vec::new());
         for secret in space.secrets()? {
             match secret.label.kind {
@@ -70,7 +71,9 @@ impl Secrets {
                 SecretKind::Push => {}
             }
         }
-        Ok(Self { vault, credentials, masker: Masker::knowing(known) })
+        let own_masker = Masker::knowing(known.clone());
+        known.extend(keys.map(|key| (key.clone(), mask_of(key))));
+        Ok(Self { vault, credentials, masker: Masker::knowing(known), own_masker })
     }
 
     /// The Identity Vault, by name.
@@ -80,6 +83,12 @@ impl Secrets {
 
     pub fn masker(&self) -> &Masker {
         &self.masker
+    }
+
+    /// Leaves the operator's keys out. What a stream holds back shows how a known value starts, so
+    /// a user could otherwise have those keys spelled out, letter by letter.
+    pub(crate) fn stream_masker(&self) -> &Masker {
+        &self.own_masker
     }
 
     pub(crate) fn credentials(&self) -> &[Credential] {

@@ -97,8 +97,12 @@ impl Turn<'_> {
         let Ready { scope, models, mut sutured, fork_of, by_code, _lock } =
             self.interruption.unless(self.prepare()).await??;
         let Interruption { stop, events, .. } = &self.interruption;
-        let mut speech =
-            Speech::new(events.clone(), stop.clone(), scope.masker(), sutured.continues.clone());
+        let mut speech = Speech::new(
+            events.clone(),
+            stop.clone(),
+            scope.account.secrets.stream_masker(),
+            sutured.continues.clone(),
+        );
         let (hooks, trail) =
             (self.cortex.parts.seal_hooks.clone(), sutured.trails[sutured.trails.len() - 1]);
         let (unsaved, answer) = (std::mem::take(&mut sutured.unsaved), sutured.answer.clone());
