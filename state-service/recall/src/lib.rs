@@ -1,0 +1,61 @@
+//! Hybrid search over chats, files and notes, and long-term memory.
+//!
+//! Whatever can be found is a passage in the store, with its terms and, later, its vectors. A
+//! [`VectorIndex`] is only a faster copy. Everything is reached through a [`UserRecall`].
+
+mod dates;
+mod embedding;
+mod error;
+mod files;
+mod notes;
+mod passages;
+mod search;
+mod terms;
+mod text;
+mod turns;
+mod upkeep;
+pub mod vectors;
+
+use std::sync::Arc;
+
+use echo_engine::Embedder;
+use echo_store::UserStore;
+use embedding::Semantics;
+pub use error::{RecallError, Result};
+pub use files::FileBlock;
+pub use passages::{MemoryId, PassageId, Shelf};
+pub use search::{Hit, Query, Scope, Source};
+pub use upkeep::{Coverage, INDEX_JOB, index_job};
+use vectors::VectorIndex;
+
+/// The default has no embedding model, and searches by words alone.
+#[derive(Clone, Default)]
+pub struct Recall {
+    semantics: Option<Arc<Semantics>>,
+}
+
+impl Recall {
+    pub fn with_vectors(embedder: Arc<dyn Embedder>, index: Arc<dyn VectorIndex>) -> Self {
+        Self { semantics: Some(Arc::new(Semantics::new(embedder, index))) }
+    }
+
+    pub fn of(&self, store: &UserStore) -> UserRecall {
+        UserRecall { store: store.clone(), semantics: self.semantics.clone() }
+    }
+}
+
+/// Search and memory as one user has them.
+#[derive(Clone)]
+pub struct UserRecall {
+    store: UserStore,
+    semantics: Option<Arc<Semantics>>,
+}
+
+/// Runs `work` off the async runtime.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    match tokio::task::spawn_blocking(work).await {
+        Ok(value) => Ok(value),
+        Err(failure) if failure.is_panic() => std::panic::resume_unwind(failure.into_panic()),
+        Err(_) => Err(echo_store::StoreError::Stopped.into()),
+    }
+}

@@ -1,0 +1,106 @@
+//! A hit: a passage with its source and place.
+
+use std::collections::HashSet;
+
+use echo_shared::draft::Role;
+use echo_store::{FileId, MessageId, Result, Row, Space};
+use jiff::Timestamp;
+
+use crate::{MemoryId, PassageId, Shelf};
+
+#[derive(Debug, Clone)]
+pub struct Hit {
+    pub text: String,
+    /// About 1 for a passage that has every word of the query.
+    pub score: f32,
+    pub created: Timestamp,
+    pub source: Source,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Source {
+    /// `chat` is the name that clients use, and `position` counts from 0.
+    Message {
+        chat: String,
+        title: Option<String>,
+        message: MessageId,
+        position: u64,
+        role: Role,
+    },
+    File {
+        file: FileId,
+        name: String,
+        first_line: u64,
+        last_line: u64,
+        place: Option<String>,
+    },
+    Note {
+        name: String,
+    },
+    Memory {
+        memory: MemoryId,
+        level: u32,
+    },
+}
+
+/// The first `limit` of `ranked` that still exist. A long message is one hit, by its best passage.
+pub fn load(space: Space<'_>, ranked: Vec<(PassageId, f32)>, limit: usize) -> Result<Vec<Hit>> {
+    let (mut hits, mut messages) = (Vec::new(), HashSet::new());
+    for (passage, score) in ranked {
+        if hits.len() == limit || score <= 0.0 {
+            break;
+        }
+        let hit = space.db().optional(
+            "SELECT text, created, shelf FROM passages WHERE id = ? AND user = ?",
+            &[&passage, &space.user()],
+            |row| Ok((row.take()?, row.take()?, row.take()?)),
+        )?;
+        let Some((text, created, shelf)) = hit else { continue };
+        let hit = source(space, shelf, passage)?.map(|source| Hit { text, score, created, source });
+        hits.extend(hit.filter(|hit| match hit.source {
+            Source::Message { message, .. } => messages.insert(message),
+            _ => true,
+        }));
+    }
+    Ok(hits)
+}
+
+fn source(space: Space<'_>, shelf: Shelf, passage: PassageId) -> Result<Option<Source>> {
+    let sql = match shelf {
+        Shelf::Turns => {
+            "SELECT name, title, message, position, role FROM passages
+             JOIN chats ON chats.id = passages.chat JOIN messages ON messages.id = message
+             WHERE passages.id = ?"
+        }
+        Shelf::Files => {
+            "SELECT file, name, first_line, last_line, place FROM passages
+             JOIN files ON files.id = file WHERE passages.id = ?"
+        }
+        Shelf::Notes => "SELECT place FROM passages WHERE id = ?",
+        Shelf::Memories => {
+            "SELECT memory, level FROM passages JOIN memories ON memories.id = memory WHERE passages.id = ?"
+        }
+    };
+    space.db().optional(sql, &[&passage], |row| read_source(shelf, row))
+}
+
+fn read_source(shelf: Shelf, row: &mut Row) -> Result<Source> {
+    Ok(match shelf {
+        Shelf::Turns => Source::Message {
+            chat: row.take()?,
+            title: row.take()?,
+            message: row.take()?,
+            position: row.take()?,
+            role: row.take()?,
+        },
+        Shelf::Files => Source::File {
+            file: row.take()?,
+            name: row.take()?,
+            first_line: row.take()?,
+            last_line: row.take()?,
+            place: row.take()?,
+        },
+        Shelf::Notes => Source::Note { name: row.take()? },
+        Shelf::Memories => Source::Memory { memory: row.take()?, level: row.take()? },
+    })
+}

@@ -1,0 +1,110 @@
+//! The messages of chats. Sealing one puts it in the backlog, which is indexed in batches.
+
+use std::collections::HashMap;
+
+use echo_store::{ChatId, MessageId, Space};
+use jiff::Timestamp;
+
+use crate::{
+    Result, Shelf, UserRecall,
+    passages::{self, NewPassage, PASSAGE_CHARS, Whence},
+    text::pieces,
+};
+
+const BATCH_MESSAGES: u32 = 128;
+const BATCH_PASSAGES: usize = 128;
+/// Of one message. A longer text is a document, and belongs in a file.
+const MOST_PASSAGES: usize = 128;
+
+type Batch = Vec<(MessageId, Vec<NewPassage>)>;
+
+impl UserRecall {
+    /// Indexes some of the messages that wait, and returns whether there were any.
+    pub(crate) async fn index_some_turns(&self) -> Result<bool> {
+        let batch = self.store.read(next_batch).await?;
+        if batch.is_empty() {
+            return Ok(false);
+        }
+        self.store.write(move |space| write_batch(space, batch)).await?;
+        Ok(true)
+    }
+
+    /// Takes a chat's turns and notes out of every index, in short writes. Call it before deleting
+    /// the chat, which would otherwise do the same in one long write.
+    pub async fn remove_chat(&self, chat: ChatId) -> Result<()> {
+        self.remove_in_batches(
+            "DELETE FROM passages WHERE id IN (SELECT id FROM passages WHERE +user = ? AND chat = ? LIMIT 32)",
+            chat,
+        )
+        .await
+    }
+}
+
+fn next_batch(space: Space<'_>) -> echo_store::Result<Batch> {
+    let waiting: Vec<(MessageId, Option<MessageId>, ChatId, Timestamp)> = space.db().all(
+        "SELECT id, parent, chat, created FROM backlog CROSS JOIN messages ON id = message
+         WHERE backlog.user = ? AND task = 'index' ORDER BY message LIMIT ?",
+        &[&space.user(), &BATCH_MESSAGES],
+        |row| Ok((row.take()?, row.take()?, row.take()?, row.take()?)),
+    )?;
+    let (mut batch, mut size, mut positions) = (Batch::new(), 0, HashMap::new());
+    for (message, parent, chat, created) in waiting {
+        let position = match parent.and_then(|parent| positions.get(&parent)) {
+            Some(of_parent) => of_parent + 1,
+            None => position(space, message)?,
+        };
+        positions.insert(message, position);
+        let whence = Whence {
+            chat: Some(chat),
+            message: Some(message),
+            position: Some(position),
+            created: Some(created),
+            ..Whence::default()
+        };
+        let passages: Vec<NewPassage> = pieces(&space.visible_text(message)?, PASSAGE_CHARS)
+            .take(MOST_PASSAGES)
+            .map(|piece| NewPassage::new(space.user(), Shelf::Turns, piece.into(), whence.clone()))
+            .collect();
+        size += passages.len();
+        batch.push((message, passages));
+        if size >= BATCH_PASSAGES {
+            break;
+        }
+    }
+    Ok(batch)
+}
+
+/// How many messages come before this one. It climbs no higher than the nearest indexed one.
+fn position(space: Space<'_>, message: MessageId) -> echo_store::Result<u64> {
+    space.db().value(
+        "WITH RECURSIVE line (id, steps, known) AS (
+             SELECT ?, 0, NULL
+             UNION ALL
+             SELECT parent, steps + 1, (SELECT position FROM passages WHERE message = parent)
+             FROM line JOIN messages USING (id) WHERE parent IS NOT NULL AND known IS NULL)
+         SELECT steps + coalesce(known, 0) FROM line ORDER BY steps DESC LIMIT 1",
+        &[&message],
+    )
+}
+
+/// Since the batch was read, a message may have been indexed by someone else, moved or erased.
+fn write_batch(space: Space<'_>, batch: Batch) -> echo_store::Result<()> {
+    let mut due = Vec::new();
+    for (message, mut passages) in batch {
+        let sql = "DELETE FROM backlog WHERE message = ? AND task = 'index'";
+        if space.db().execute(sql, &[&message])? == 0 {
+            continue;
+        }
+        let chat = space.db().optional(
+            "SELECT chat FROM messages JOIN parts ON message = id
+             WHERE id = ? AND kind = 'visible' AND body IS NOT NULL",
+            &[&message],
+            echo_store::Row::take,
+        )?;
+        if chat.is_some() {
+            passages.iter_mut().for_each(|passage| passage.whence.chat = chat);
+            due.append(&mut passages);
+        }
+    }
+    passages::write(space, &due)
+}

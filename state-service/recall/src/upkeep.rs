@@ -1,0 +1,126 @@
+//! The background work that brings the indexes in line with the store.
+
+use echo_store::{Row, Space, ToSql, jobs::NewJob};
+
+use crate::{PassageId, Result, Shelf, UserRecall, terms::Terms};
+
+/// The kind of the job that calls [`UserRecall::catch_up`].
+pub const INDEX_JOB: &str = "index";
+
+pub fn index_job() -> NewJob {
+    NewJob::new(INDEX_JOB, &())
+}
+
+/// How much of what a user has can be found.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Coverage {
+    pub passages: u64,
+    /// By the model in use.
+    pub embedded: u64,
+    pub waiting_messages: u64,
+}
+
+impl UserRecall {
+    /// Does one short step of indexing or embedding, and returns whether more may be left.
+    pub async fn catch_up(&self) -> Result<bool> {
+        Ok(self.index_some_turns().await? || self.embed_some(&Shelf::ALL).await?)
+    }
+
+    /// Returns once every message can be found, by its vectors too.
+    pub async fn finish_turns(&self) -> Result<()> {
+        while self.index_some_turns().await? {}
+        while self.embed_some(&[Shelf::Turns]).await? {}
+        Ok(())
+    }
+
+    /// Makes the terms and the vector index again from the store, and fills in what is missing.
+    pub async fn reindex(&self) -> Result<()> {
+        self.store.write(queue_unindexed_messages).await?;
+        let mut last = PassageId(0);
+        while let Some(next) = self.store.write(move |space| rewrite_terms(space, last)).await? {
+            last = next;
+        }
+        if let Some(semantics) = &self.semantics {
+            semantics.index.rebuild(&self.store, semantics.model(&self.store).await?).await?;
+        }
+        while self.catch_up().await? {}
+        Ok(())
+    }
+
+    pub async fn coverage(&self) -> Result<Coverage> {
+        let model = self.semantics.as_ref().map(|semantics| semantics.embedder.model().to_owned());
+        let count = move |space: Space<'_>| {
+            space.db().optional(
+                "SELECT count(*),
+                        count(*) FILTER (WHERE model = (SELECT id FROM embedding_models WHERE name = ?2)),
+                        (SELECT count(*) FROM backlog WHERE user = ?1 AND task = 'index')
+                 FROM passages WHERE user = ?1",
+                &[&space.user(), &model],
+                |row| {
+                    Ok(Coverage {
+                        passages: row.take()?,
+                        embedded: row.take()?,
+                        waiting_messages: row.take()?,
+                    })
+                },
+            )
+        };
+        Ok(self.store.read(count).await?.unwrap_or_default())
+    }
+
+    /// A write that adds or deletes passages, after which the vectors have to follow.
+    pub(crate) async fn write_and_sync<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(Space<'_>) -> echo_store::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let has_vectors = self.semantics.is_some();
+        let written = self.store.write(move |space| {
+            if has_vectors {
+                space.enqueue(&index_job())?;
+            }
+            work(space)
+        });
+        Ok(written.await?)
+    }
+
+    /// Repeats `delete`, which takes the user and `source`, until it finds nothing.
+    pub(crate) async fn remove_in_batches(
+        &self,
+        delete: &'static str,
+        source: impl ToSql + Copy + Send + 'static,
+    ) -> Result<()> {
+        let batch = move |space: Space<'_>| space.db().execute(delete, &[&space.user(), &source]);
+        while self.store.write(batch).await? > 0 {}
+        self.write_and_sync(|space| {
+            space.db().scrub_after_commit();
+            Ok(())
+        })
+        .await
+    }
+}
+
+fn queue_unindexed_messages(space: Space<'_>) -> echo_store::Result<u64> {
+    space.db().execute(
+        "INSERT OR IGNORE INTO backlog SELECT id, 'index', user FROM indexable_messages AS own
+         WHERE user = ? AND NOT EXISTS (SELECT 1 FROM passages WHERE message = own.id)",
+        &[&space.user()],
+    )
+}
+
+/// Mends the terms of a few passages after `last`, and returns the last of them.
+fn rewrite_terms(space: Space<'_>, last: PassageId) -> echo_store::Result<Option<PassageId>> {
+    let batch: Vec<(PassageId, Shelf, String)> = space.db().all(
+        "SELECT id, shelf, text FROM passages WHERE +user = ? AND id > ? ORDER BY id LIMIT 32",
+        &[&space.user(), &last],
+        |row| Ok((row.take()?, row.take()?, row.take()?)),
+    )?;
+    for (passage, shelf, text) in &batch {
+        let terms = Terms::of(space.user(), *shelf, text);
+        let sql = "SELECT terms FROM passage_terms WHERE rowid = ?";
+        if space.db().optional(sql, &[passage], Row::take::<String>)?.as_ref() != Some(&terms.0) {
+            space.db().execute("DELETE FROM passage_terms WHERE rowid = ?", &[passage])?;
+            terms.write(space, *passage)?;
+        }
+    }
+    Ok(batch.last().map(|(passage, ..)| *passage))
+}
