@@ -27,7 +27,7 @@ pub use embedder::{EmbedError, Embedder};
 pub use fault::{Fault, FaultKind};
 pub use gemini::Gemini;
 pub use meter::{Meter, Price, Prices};
-pub use openai::OpenAi;
+pub use openai::{OpenAi, OpenAiEmbedder};
 pub use prompt::{Content, Media, ModelContent, Prompt, ToolResponse, UserPart};
 pub use step::{Family, Step, Stop};
 pub use transport::{describe, http_client};

@@ -5,6 +5,7 @@
 
 mod chat;
 mod embed;
+mod embedder;
 mod error;
 mod folder;
 mod hub;
@@ -13,6 +14,7 @@ mod weights;
 
 pub use chat::{ChatModel, Completion, Conversation, Finish, Message, Request, Role};
 pub use embed::EmbeddingModel;
+pub use embedder::LocalEmbedder;
 pub use error::Error;
 pub use hub::{FetchError, Hub, ModelKind, Progress};
 

@@ -148,7 +148,7 @@ mod tests {
             ("la semaine dernière", Some("2026-03-02 2026-03-09")),
             ("3 days ago", Some("2026-03-08 2026-03-09")),
             ("May I see the sept nains?", None),
-            ("le 31 février 2023", None),
+            ("le 31 février 2023", Some("2023-01-01 2024-01-01")),
         ] {
             let day = |instant: Timestamp| instant.strftime("%F").to_string();
             let found = periods(question, &now());

@@ -57,7 +57,7 @@ impl Semantics {
 
 impl UserRecall {
     /// Embeds a batch that the model in use has not seen, and returns whether there was one.
-    pub(crate) async fn embed_some(&self, shelves: &'static [Shelf]) -> Result<bool> {
+    pub async fn embed_some(&self, shelves: &'static [Shelf]) -> Result<bool> {
         let Some(semantics) = &self.semantics else { return Ok(false) };
         let model = semantics.model(&self.store).await?;
         let (turn, id) = (semantics.batch.acquire().await, model.id);

@@ -7,10 +7,15 @@ mod dates;
 mod embedding;
 mod error;
 mod files;
+pub mod import;
+pub mod jobs;
+pub mod memory;
 mod notes;
 mod passages;
 mod search;
 mod terms;
+#[doc(hidden)]
+pub mod testing;
 mod text;
 mod turns;
 mod upkeep;
@@ -25,7 +30,7 @@ pub use error::{RecallError, Result};
 pub use files::FileBlock;
 pub use passages::{MemoryId, PassageId, Shelf};
 pub use search::{Hit, Query, Scope, Source};
-pub use upkeep::{Coverage, INDEX_JOB, index_job};
+pub use upkeep::Coverage;
 use vectors::VectorIndex;
 
 /// The default has no embedding model, and searches by words alone.
@@ -37,6 +42,10 @@ pub struct Recall {
 impl Recall {
     pub fn with_vectors(embedder: Arc<dyn Embedder>, index: Arc<dyn VectorIndex>) -> Self {
         Self { semantics: Some(Arc::new(Semantics::new(embedder, index))) }
+    }
+
+    pub fn has_vectors(&self) -> bool {
+        self.semantics.is_some()
     }
 
     pub fn of(&self, store: &UserStore) -> UserRecall {

@@ -20,7 +20,7 @@ type Batch = Vec<(MessageId, Vec<NewPassage>)>;
 
 impl UserRecall {
     /// Indexes some of the messages that wait, and returns whether there were any.
-    pub(crate) async fn index_some_turns(&self) -> Result<bool> {
+    pub async fn index_some_turns(&self) -> Result<bool> {
         let batch = self.store.read(next_batch).await?;
         if batch.is_empty() {
             return Ok(false);
@@ -30,8 +30,10 @@ impl UserRecall {
     }
 
     /// Takes a chat's turns and notes out of every index, in short writes. Call it before deleting
-    /// the chat, which would otherwise do the same in one long write.
+    /// the chat, which would otherwise do the same in one long write. The search results that
+    /// quoted it in other chats are erased.
     pub async fn remove_chat(&self, chat: ChatId) -> Result<()> {
+        self.store.write(move |space| space.erase_carriers(&chat.to_string())).await?;
         self.remove_in_batches(
             "DELETE FROM passages WHERE id IN (SELECT id FROM passages WHERE +user = ? AND chat = ? LIMIT 32)",
             chat,

@@ -1,15 +1,8 @@
 //! The background work that brings the indexes in line with the store.
 
-use echo_store::{Row, Space, ToSql, jobs::NewJob};
+use echo_store::{Row, Space, ToSql};
 
-use crate::{PassageId, Result, Shelf, UserRecall, terms::Terms};
-
-/// The kind of the job that calls [`UserRecall::catch_up`].
-pub const INDEX_JOB: &str = "index";
-
-pub fn index_job() -> NewJob {
-    NewJob::new(INDEX_JOB, &())
-}
+use crate::{PassageId, Result, Shelf, UserRecall, jobs, terms::Terms};
 
 /// How much of what a user has can be found.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -21,14 +14,15 @@ pub struct Coverage {
 }
 
 impl UserRecall {
-    /// Does one short step of indexing or embedding, and returns whether more may be left.
-    pub async fn catch_up(&self) -> Result<bool> {
-        Ok(self.index_some_turns().await? || self.embed_some(&Shelf::ALL).await?)
+    /// Does at once all that the background jobs have left to do.
+    pub async fn catch_up(&self) -> Result<()> {
+        while self.index_some_turns().await? {}
+        while self.embed_some(&Shelf::ALL).await? {}
+        Ok(())
     }
 
-    /// Returns once every message can be found, by its vectors too.
-    pub async fn finish_turns(&self) -> Result<()> {
-        while self.index_some_turns().await? {}
+    /// Returns once every indexed message has its vectors.
+    pub async fn embed_turns(&self) -> Result<()> {
         while self.embed_some(&[Shelf::Turns]).await? {}
         Ok(())
     }
@@ -43,8 +37,7 @@ impl UserRecall {
         if let Some(semantics) = &self.semantics {
             semantics.index.rebuild(&self.store, semantics.model(&self.store).await?).await?;
         }
-        while self.catch_up().await? {}
-        Ok(())
+        self.catch_up().await
     }
 
     pub async fn coverage(&self) -> Result<Coverage> {
@@ -73,11 +66,8 @@ impl UserRecall {
         &self,
         work: impl FnOnce(Space<'_>) -> echo_store::Result<T> + Send + 'static,
     ) -> Result<T> {
-        let has_vectors = self.semantics.is_some();
         let written = self.store.write(move |space| {
-            if has_vectors {
-                space.enqueue(&index_job())?;
-            }
+            space.enqueue(&jobs::index())?;
             work(space)
         });
         Ok(written.await?)

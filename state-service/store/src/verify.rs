@@ -38,6 +38,8 @@ impl Store {
             verify_messages(db, &mut report)?;
             verify_texts(db, &mut report)?;
             verify_files(db, &folder, &mut report)?;
+            // FTS5 checks the index as this connection last read it, unless it is read again first.
+            db.execute("SELECT rowid FROM passage_terms LIMIT 1", &[])?;
             for problem in db.all::<String>("PRAGMA quick_check", &[], Row::take)? {
                 if problem != "ok" {
                     report.fault("the database", problem);

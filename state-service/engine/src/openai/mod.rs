@@ -1,5 +1,6 @@
 //! Servers that speak OpenAI's chat completions: llama.cpp, Ollama, vLLM and their like.
 
+mod embeddings;
 mod errors;
 mod reader;
 mod render;
@@ -17,6 +18,7 @@ use crate::{
     Credential, Engine, Family, Fault, Listener, Model, Price, Request, Step,
     transport::{self, Documents, LISTING_TIMEOUT},
 };
+pub use embeddings::OpenAiEmbedder;
 use reader::Reader;
 
 /// For a server that does not say. `ECHO_MAX_CONTEXT_TOKENS` replaces it.

@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use echo_local::{ChatModel, EmbeddingModel, FetchError, ModelKind};
+use echo_engine::Embedder;
+use echo_local::{ChatModel, EmbeddingModel, FetchError, LocalEmbedder, ModelKind};
 use serde_json::json;
 
 use crate::mock_hub::{Fault, MODEL, MockHub, WEIGHTS};
@@ -33,6 +34,18 @@ async fn a_model_is_downloaded_with_progress_and_then_needs_no_network() {
     let requests = mock.requests();
     assert_eq!(fetch(&mock, MODEL).await.unwrap(), folder);
     assert_eq!(mock.requests(), requests);
+}
+
+#[tokio::test]
+async fn an_embedder_fetches_its_model_on_first_use_and_again_after_a_failure() {
+    let mock = bert_hub(&[Fault::Status(403)]).await;
+    let embedder = LocalEmbedder::new(mock.hub.clone(), MODEL);
+    assert!(mock.requests().is_empty());
+
+    assert_fails_with(embedder.embed(vec!["a".into()]).await, "ECHO_EMBEDDINGS");
+    assert!(!embedder.is_ready());
+    assert_eq!(embedder.embed(vec!["a".into()]).await.unwrap()[0][0].len(), tiny::WIDTH);
+    assert!(embedder.is_ready());
 }
 
 #[tokio::test]

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use echo_shared::draft::Role;
-use echo_store::{FileId, MessageId, Result, Row, Space};
+use echo_store::{ChatId, FileId, MessageId, Result, Row, Space};
 use jiff::Timestamp;
 
 use crate::{MemoryId, PassageId, Shelf};
@@ -22,6 +22,7 @@ pub enum Source {
     /// `chat` is the name that clients use, and `position` counts from 0.
     Message {
         chat: String,
+        chat_id: ChatId,
         title: Option<String>,
         message: MessageId,
         position: u64,
@@ -41,6 +42,15 @@ pub enum Source {
         memory: MemoryId,
         level: u32,
     },
+}
+
+impl Hit {
+    pub fn memory(&self) -> Option<MemoryId> {
+        match self.source {
+            Source::Memory { memory, .. } => Some(memory),
+            _ => None,
+        }
+    }
 }
 
 /// The first `limit` of `ranked` that still exist. A long message is one hit, by its best passage.
@@ -68,7 +78,7 @@ pub fn load(space: Space<'_>, ranked: Vec<(PassageId, f32)>, limit: usize) -> Re
 fn source(space: Space<'_>, shelf: Shelf, passage: PassageId) -> Result<Option<Source>> {
     let sql = match shelf {
         Shelf::Turns => {
-            "SELECT name, title, message, position, role FROM passages
+            "SELECT name, chats.id, title, message, position, role FROM passages
              JOIN chats ON chats.id = passages.chat JOIN messages ON messages.id = message
              WHERE passages.id = ?"
         }
@@ -88,6 +98,7 @@ fn read_source(shelf: Shelf, row: &mut Row) -> Result<Source> {
     Ok(match shelf {
         Shelf::Turns => Source::Message {
             chat: row.take()?,
+            chat_id: row.take()?,
             title: row.take()?,
             message: row.take()?,
             position: row.take()?,

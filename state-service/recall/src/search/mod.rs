@@ -45,12 +45,21 @@ pub struct Query {
     pub zone: TimeZone,
     /// How long to wait for the vectors before answering from words alone.
     pub patience: Duration,
+    /// The cosine below which a passage is taken to be about something else.
+    pub least_similarity: f32,
 }
 
 impl Query {
     pub fn new(text: &str, scope: Scope, limit: usize) -> Self {
         let text = echo_shared::first_chars(text.trim(), QUERY_CHARS).to_owned();
-        Self { text, scope, limit, zone: TimeZone::UTC, patience: Duration::from_secs(10) }
+        Self {
+            text,
+            scope,
+            limit,
+            zone: TimeZone::UTC,
+            patience: Duration::from_secs(10),
+            least_similarity: 0.25,
+        }
     }
 }
 
@@ -101,6 +110,7 @@ impl UserRecall {
             let found = semantics.index.nearest(&self.store, model, probe);
             *nearest =
                 tokio::time::timeout(query.patience, found).await.unwrap_or(Ok(Vec::new()))?;
+            nearest.retain(|found| found.similarity >= query.least_similarity);
         }
         Ok(())
     }

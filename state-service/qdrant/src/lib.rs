@@ -1,0 +1,142 @@
+//! Qdrant as the vector index: a collection for each model, in which each user is a tenant.
+//!
+//! A point holds a vector and some ids, and never any text.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use echo_recall::{
+    PassageId, RecallError, Result, Shelf,
+    vectors::{Match, Point, Probe, mirror::VectorServer},
+};
+use echo_shared::secret::Secret;
+use echo_store::UserId;
+use qdrant_client::{
+    Payload, QdrantError,
+    qdrant::{
+        Condition, CreateCollectionBuilder, CreateFieldIndexCollectionBuilder, DeletePointsBuilder,
+        Distance, FieldType, Filter, KeywordIndexParamsBuilder, PointId, PointStruct,
+        QueryPointsBuilder, UpsertPointsBuilder, Value, VectorParamsBuilder,
+    },
+};
+use tonic::Code;
+
+const USER: &str = "user";
+const SHELF: &str = "shelf";
+const SOURCE: &str = "source";
+const PASSAGE: &str = "passage";
+
+pub struct Qdrant(qdrant_client::Qdrant);
+
+impl Qdrant {
+    /// `url` is that of the gRPC port. Nothing is sent until the first use.
+    pub fn new(url: &str, key: Option<&Secret>) -> Result<Self> {
+        let config = qdrant_client::Qdrant::from_url(url)
+            .api_key(key.map(|key| key.expose().to_owned()))
+            .timeout(Duration::from_secs(30))
+            .skip_compatibility_check();
+        config.build().map(Self).map_err(failure)
+    }
+
+    pub async fn check(&self) -> Result<()> {
+        self.0.collection_exists("echo").await.map(drop).map_err(failure)
+    }
+
+    async fn create(&self, collection: &str, dimensions: usize) -> Result<(), QdrantError> {
+        let vectors = VectorParamsBuilder::new(dimensions as u64, Distance::Cosine);
+        self.0
+            .create_collection(CreateCollectionBuilder::new(collection).vectors_config(vectors))
+            .await?;
+        let index = |field, kind| {
+            CreateFieldIndexCollectionBuilder::new(collection, field, kind).wait(true)
+        };
+        let tenant = KeywordIndexParamsBuilder::default().is_tenant(true);
+        self.0
+            .create_field_index(index(USER, FieldType::Keyword).field_index_params(tenant))
+            .await?;
+        self.0.create_field_index(index(SHELF, FieldType::Keyword)).await?;
+        self.0.create_field_index(index(SOURCE, FieldType::Integer)).await.map(drop)
+    }
+}
+
+#[async_trait]
+impl VectorServer for Qdrant {
+    async fn put(
+        &self,
+        collection: &str,
+        user: UserId,
+        shelf: Shelf,
+        points: Vec<Point>,
+    ) -> Result<()> {
+        let Some(dimensions) = points.first().map(|point| point.vector.len()) else {
+            return Ok(());
+        };
+        if !self.0.collection_exists(collection).await.map_err(failure)? {
+            self.create(collection, dimensions).await.map_err(failure)?;
+        }
+        let points = points.into_iter().map(|Point { id, source, passage, vector }| {
+            let payload = Payload::from([
+                (USER, Value::from(user.to_string())),
+                (SHELF, Value::from(<&str>::from(shelf))),
+                (SOURCE, Value::from(source)),
+                (PASSAGE, Value::from(passage.0)),
+            ]);
+            PointStruct::new(id.cast_unsigned(), vector, payload)
+        });
+        let upsert = UpsertPointsBuilder::new(collection, points.collect::<Vec<_>>()).wait(true);
+        self.0.upsert_points(upsert).await.map(drop).map_err(failure)
+    }
+
+    async fn delete(&self, collection: &str, ids: &[i64]) -> Result<()> {
+        let ids: Vec<PointId> = ids.iter().map(|id| id.cast_unsigned().into()).collect();
+        let delete = DeletePointsBuilder::new(collection).points(ids).wait(true);
+        or_nothing(self.0.delete_points(delete).await.map(drop))
+    }
+
+    async fn delete_user(&self, collection: &str, user: UserId) -> Result<()> {
+        let delete =
+            DeletePointsBuilder::new(collection).points(Filter::must([of(user)])).wait(true);
+        or_nothing(self.0.delete_points(delete).await.map(drop))
+    }
+
+    async fn nearest(&self, collection: &str, user: UserId, probe: Probe) -> Result<Vec<Match>> {
+        let Probe { vector, shelf, sources, limit } = probe;
+        let mut conditions =
+            vec![of(user), Condition::matches(SHELF, <&str>::from(shelf).to_owned())];
+        conditions.extend(sources.map(|sources| Condition::matches(SOURCE, sources)));
+        let query = QueryPointsBuilder::new(collection)
+            .query(vector)
+            .filter(Filter::must(conditions))
+            .limit(limit as u64)
+            .with_payload(true);
+        let points = or_nothing(self.0.query(query).await.map(|reply| reply.result))?;
+        let matches = points.into_iter().filter_map(|point| {
+            let passage = PassageId(point.payload.get(PASSAGE)?.as_integer()?);
+            Some(Match { passage, similarity: point.score })
+        });
+        Ok(matches.collect())
+    }
+}
+
+fn of(user: UserId) -> Condition {
+    Condition::matches(USER, user.to_string())
+}
+
+/// A collection that does not exist yet is an empty one.
+fn or_nothing<T: Default>(outcome: Result<T, QdrantError>) -> Result<T> {
+    match outcome {
+        Err(QdrantError::ResponseError { status }) if status.code() == Code::NotFound => {
+            Ok(T::default())
+        }
+        outcome => outcome.map_err(failure),
+    }
+}
+
+fn failure(error: QdrantError) -> RecallError {
+    RecallError::VectorServer(match error {
+        QdrantError::ResponseError { status } => {
+            format!("{:?}, {}", status.code(), status.message())
+        }
+        other => other.to_string(),
+    })
+}

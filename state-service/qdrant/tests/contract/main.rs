@@ -1,0 +1,40 @@
+//! The contract of a vector index, through the real client.
+
+mod stand_in;
+
+use echo_qdrant::Qdrant;
+use echo_recall::{RecallError, testing::check_contract, vectors::mirror::Mirror};
+use echo_shared::{secret::Secret, world::World};
+use echo_store::testing::TestStore;
+
+async fn check(test: &TestStore, url: &str, key: Option<Secret>) -> echo_recall::Result<()> {
+    let index = || Qdrant::new(url, key.as_ref()).map(Mirror::new);
+    check_contract(test, &index()?, &index()?).await
+}
+
+#[tokio::test]
+async fn the_contract_holds_against_a_stand_in() {
+    let url = stand_in::start().await;
+    check(&TestStore::new(), &url, Some(Secret::new(stand_in::KEY))).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_refusal_is_an_error_and_not_an_empty_index() {
+    let url = stand_in::start().await;
+    let refused = check(&TestStore::new(), &url, None).await.unwrap_err();
+    assert!(
+        matches!(&refused, RecallError::VectorServer(cause) if cause.contains("Unauthenticated"))
+    );
+}
+
+#[tokio::test]
+#[ignore = "needs a Qdrant server to spare, named by ECHO_TEST_QDRANT_URL"]
+async fn the_contract_holds_against_a_real_server() {
+    let url = std::env::var("ECHO_TEST_QDRANT_URL").expect("ECHO_TEST_QDRANT_URL names a server");
+    let test = TestStore::new();
+    // The test's randomness repeats, and would name the collection of the run before.
+    (0..fastrand::u32(..100_000)).for_each(|_| test.world.fill(&mut [0]));
+    check(&test, &url, std::env::var("ECHO_TEST_QDRANT_API_KEY").ok().map(Secret::new))
+        .await
+        .unwrap();
+}

@@ -1,0 +1,178 @@
+//! Long-term memory, in five levels. A model proposes claims; this code counts and promotes them.
+
+mod briefing;
+mod distil;
+mod gist;
+mod grade;
+mod remember;
+mod revise;
+
+pub use distil::{DISTIL_INSTRUCTIONS, Distillation, skip_distillation};
+use echo_shared::{language::Language, say};
+use echo_store::{MessageId, Row, Space, stored_by_name};
+pub use grade::{AXIOM, Standing, level_name};
+use jiff::Timestamp;
+pub use remember::{Claim, Occasion, Outcome, Remembered};
+pub use revise::saved_tag;
+use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr};
+
+use crate::{Hit, MemoryId, Result, Source, UserRecall};
+
+pub const MAX_MEMORY_CHARS: usize = 1_000;
+
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, EnumString, IntoStaticStr,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Kind {
+    #[default]
+    Fact,
+    /// How the user likes things done: the Profil d'Alignement.
+    Preference,
+    /// What a task taught: the Hypothèses d'Apprentissage.
+    Lesson,
+}
+
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, EnumString, IntoStaticStr,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum State {
+    /// Only these are in the indexes.
+    #[default]
+    Active,
+    Archived,
+    Superseded,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, EnumString, IntoStaticStr)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Origin {
+    Tool,
+    Distillation,
+    /// Typed by the user, through the API.
+    Person,
+}
+
+stored_by_name!(Kind, State, Origin);
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Memory {
+    pub id: MemoryId,
+    pub text: String,
+    pub kind: Kind,
+    pub level: u32,
+    pub state: State,
+    pub superseded_by: Option<MemoryId>,
+    pub created: Timestamp,
+    pub used: Timestamp,
+    /// Each occasion on which it was seen, the first one first.
+    pub sightings: Vec<Sighting>,
+}
+
+impl From<Memory> for Hit {
+    fn from(Memory { id, text, level, created, .. }: Memory) -> Self {
+        Self { text, score: 1.0, created, source: Source::Memory { memory: id, level } }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Sighting {
+    pub origin: Origin,
+    /// The name of the chat, while it exists.
+    pub chat: Option<String>,
+    pub message: Option<MessageId>,
+    pub created: Timestamp,
+}
+
+/// Why a memory was left as it was.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Refusal {
+    Unknown(MemoryId),
+    BadText,
+    BadLevel,
+    WouldReplaceAxiom(MemoryId),
+    TemporaryChat,
+    NothingToUndo(MemoryId),
+}
+
+pub type Decided<T> = std::result::Result<T, Refusal>;
+
+impl Refusal {
+    pub fn explain(self, language: Language) -> String {
+        match self {
+            Self::Unknown(id) => say!(language,
+                en: "There is no memory {id}. List or search the memories to get its id.",
+                fr: "Le souvenir {id} n'existe pas. Listez ou cherchez les souvenirs pour trouver son identifiant."),
+            Self::BadText => say!(language,
+                en: "A memory needs a text of 1 to {MAX_MEMORY_CHARS} characters. Keep one fact in each.",
+                fr: "Un souvenir compte de 1 à {MAX_MEMORY_CHARS} caractères. N'y mettez qu'un fait."),
+            Self::BadLevel => say!(language,
+                en: "The level is a whole number from 1 to 5.",
+                fr: "Le niveau est un entier de 1 à 5."),
+            Self::WouldReplaceAxiom(id) => say!(language,
+                en: "This contradicts the axiom {id}. Only another axiom, at level 5, can replace it.",
+                fr: "Ceci contredit l'axiome {id}. Seul un autre axiome, de niveau 5, peut le remplacer."),
+            Self::TemporaryChat => say!(language,
+                en: "Nothing is kept from a temporary chat. Say it again in an ordinary one.",
+                fr: "Rien n'est retenu d'une conversation temporaire. Redites-le dans une conversation ordinaire."),
+            Self::NothingToUndo(id) => say!(language,
+                en: "{id} is active and replaced nothing. Delete it to forget it.",
+                fr: "{id} est actif et n'a rien remplacé. Supprimez-le pour l'oublier."),
+        }
+    }
+}
+
+impl UserRecall {
+    /// The highest level first, then the newest.
+    pub async fn memories(&self, state: State, limit: u32, offset: u32) -> Result<Vec<Memory>> {
+        Ok(self.store.read(move |space| list(space, state, limit, offset)).await?)
+    }
+}
+
+pub fn list(
+    space: Space<'_>,
+    state: State,
+    limit: u32,
+    offset: u32,
+) -> echo_store::Result<Vec<Memory>> {
+    let ids = space.db().all(
+        "SELECT id FROM memories WHERE user = ? AND state = ? ORDER BY level DESC, id DESC LIMIT ? OFFSET ?",
+        &[&space.user(), &state, &limit, &offset],
+        Row::take,
+    )?;
+    ids.into_iter().filter_map(|id| load(space, id).transpose()).collect()
+}
+
+fn load(space: Space<'_>, id: MemoryId) -> echo_store::Result<Option<Memory>> {
+    space.db().optional(
+        "SELECT text, kind, level, state, superseded_by, created, used FROM memories WHERE user = ? AND id = ?",
+        &[&space.user(), &id],
+        |row| {
+            Ok(Memory {
+                id,
+                text: row.take()?,
+                kind: row.take()?,
+                level: row.take()?,
+                state: row.take()?,
+                superseded_by: row.take()?,
+                created: row.take()?,
+                used: row.take()?,
+                sightings: sightings(space, id)?,
+            })
+        },
+    )
+}
+
+fn sightings(space: Space<'_>, memory: MemoryId) -> echo_store::Result<Vec<Sighting>> {
+    space.db().all(
+        "SELECT origin, name, message, sightings.created FROM sightings LEFT JOIN chats ON id = chat
+         WHERE memory = ? ORDER BY sightings.rowid",
+        &[&memory],
+        |row| Ok(Sighting { origin: row.take()?, chat: row.take()?, message: row.take()?, created: row.take()? }),
+    )
+}

@@ -1,0 +1,153 @@
+//! Takes in a claim: it is new, it repeats a memory, or it supersedes one.
+
+use echo_store::{ChatId, MessageId, Row, Space, StoreError};
+
+use super::{
+    AXIOM, Decided, Kind, MAX_MEMORY_CHARS, Memory, Origin, Refusal, Standing, State, gist::Gist,
+    load, revise::set_state,
+};
+use crate::{MemoryId, Result, UserRecall};
+
+#[derive(Debug, Clone)]
+pub struct Claim {
+    pub text: String,
+    pub kind: Kind,
+    pub standing: Standing,
+    /// A memory that says the same in other words.
+    pub confirms: Option<MemoryId>,
+    /// A memory that this makes untrue.
+    pub replaces: Option<MemoryId>,
+}
+
+impl Claim {
+    pub fn new(text: &str, kind: Kind, standing: Standing) -> Self {
+        let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        Self { text, kind, standing, confirms: None, replaces: None }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Occasion {
+    pub origin: Origin,
+    pub chat: Option<ChatId>,
+    /// The user's message. It confirms a memory once, however often it is read.
+    pub message: Option<MessageId>,
+}
+
+impl Occasion {
+    pub const BY_HAND: Self = Self { origin: Origin::Person, chat: None, message: None };
+
+    /// The turn that is running in `chat`.
+    pub fn of_tool(space: Space<'_>, chat: ChatId) -> echo_store::Result<Self> {
+        let message = space.db().value(
+            "SELECT max(parent) FROM messages INDEXED BY open_messages
+             WHERE status = 'open' AND user = ? AND chat = ?",
+            &[&space.user(), &chat],
+        )?;
+        Ok(Self { origin: Origin::Tool, chat: Some(chat), message })
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    New,
+    Merged,
+    Superseded(MemoryId),
+}
+
+#[derive(Debug, Clone)]
+pub struct Remembered {
+    pub memory: Memory,
+    pub outcome: Outcome,
+}
+
+impl UserRecall {
+    pub async fn remember(&self, claim: Claim, occasion: Occasion) -> Result<Decided<Remembered>> {
+        self.write_and_sync(move |space| remember(space, &claim, occasion)).await
+    }
+}
+
+/// Writes nothing before it is past every refusal.
+pub(super) fn remember(
+    space: Space<'_>,
+    claim: &Claim,
+    occasion: Occasion,
+) -> echo_store::Result<Decided<Remembered>> {
+    if !(1..=MAX_MEMORY_CHARS).contains(&claim.text.chars().count()) {
+        return Ok(Err(Refusal::BadText));
+    }
+    if let Some(chat) = occasion.chat
+        && space.chat(chat)?.is_none_or(|chat| chat.temporary)
+    {
+        return Ok(Err(Refusal::TemporaryChat));
+    }
+    for named in claim.confirms.into_iter().chain(claim.replaces) {
+        if load(space, named)?.is_none() {
+            return Ok(Err(Refusal::Unknown(named)));
+        }
+    }
+    let gist = Gist::of(&claim.text);
+    let current = |id: Option<MemoryId>| -> echo_store::Result<Option<Memory>> {
+        let memory = id.map(|id| load(space, id)).transpose()?.flatten();
+        Ok(memory.filter(|memory| memory.state != State::Superseded))
+    };
+    let denied = with_gist(space, Gist { negated: !gist.negated, ..gist })?;
+    let replaced = current(claim.replaces)?.or(current(denied)?);
+    // A rewording of the memory that it replaces is a correction, not a repeat.
+    let repeated = current(with_gist(space, gist)?.or(claim.confirms))?.filter(|same| {
+        same.text == claim.text || replaced.as_ref().is_none_or(|old| old.id != same.id)
+    });
+    let replaced = replaced.filter(|old| repeated.as_ref().is_none_or(|same| same.id != old.id));
+    if let Some(old) = &replaced
+        && old.level == AXIOM
+        && claim.standing != Standing::Ordered
+    {
+        return Ok(Err(Refusal::WouldReplaceAxiom(old.id)));
+    }
+
+    let (id, mut outcome) = match repeated {
+        Some(same) => (same.id, Outcome::Merged),
+        None => (insert(space, claim, gist)?, Outcome::New),
+    };
+    confirm(space, id, claim.standing, occasion)?;
+    set_state(space, id, State::Active, None)?;
+    if let Some(old) = replaced {
+        set_state(space, old.id, State::Superseded, Some(id))?;
+        outcome = Outcome::Superseded(old.id);
+    }
+    let memory =
+        load(space, id)?.ok_or_else(|| StoreError::Damaged(format!("{id} has vanished")))?;
+    Ok(Ok(Remembered { memory, outcome }))
+}
+
+fn with_gist(space: Space<'_>, gist: Gist) -> echo_store::Result<Option<MemoryId>> {
+    space.db().optional(
+        "SELECT id FROM memories WHERE user = ? AND gist = ? AND negated = ? AND state <> 'superseded' LIMIT 1",
+        &[&space.user(), &gist.digest, &gist.negated],
+        Row::take,
+    )
+}
+
+fn insert(space: Space<'_>, claim: &Claim, gist: Gist) -> echo_store::Result<MemoryId> {
+    space.db().value(
+        "INSERT INTO memories (user, text, gist, negated, kind, level, state, created, used)
+         VALUES (?1, ?2, ?3, ?4, ?5, 1, 'active', ?6, ?6) RETURNING id",
+        &[&space.user(), &claim.text, &gist.digest, &gist.negated, &claim.kind, &space.db().now()],
+    )
+}
+
+fn confirm(
+    space: Space<'_>,
+    id: MemoryId,
+    standing: Standing,
+    occasion: Occasion,
+) -> echo_store::Result<()> {
+    let (db, Occasion { origin, chat, message }) = (space.db(), occasion);
+    db.execute(
+        "INSERT OR IGNORE INTO sightings (memory, origin, chat, message, created) VALUES (?, ?, ?, ?, ?)",
+        &[&id, &origin, &chat, &message, &db.now()],
+    )?;
+    let sightings = db.value("SELECT count(*) FROM sightings WHERE memory = ?", &[&id])?;
+    let promote = "UPDATE memories SET level = max(level, ?), used = ? WHERE id = ?";
+    db.execute(promote, &[&standing.earns(sightings), &db.now(), &id]).map(drop)
+}

@@ -1,0 +1,177 @@
+//! What happens to a memory later: it is edited, restored, archived or forgotten.
+
+use echo_store::{MessageId, Row, Space};
+
+use super::{
+    AXIOM, Claim, Decided, Memory, Occasion, Refusal, Standing, State, grade::lifetimes, load,
+    remember::remember,
+};
+use crate::{
+    MemoryId, Result, Shelf, UserRecall, jobs,
+    passages::{self, NewPassage, Whence},
+};
+
+impl UserRecall {
+    /// For the user's own hand, which may set any level. A new text supersedes the old one, so
+    /// that the edit can be undone, and reaches the chats that were given the old.
+    pub async fn edit_memory(
+        &self,
+        id: MemoryId,
+        text: Option<String>,
+        level: Option<u32>,
+    ) -> Result<Decided<Memory>> {
+        self.write_and_sync(move |space| {
+            let Some(mut memory) = load(space, id)? else { return Ok(Err(Refusal::Unknown(id))) };
+            let level = level.unwrap_or(memory.level);
+            if !(1..=AXIOM).contains(&level) {
+                return Ok(Err(Refusal::BadLevel));
+            }
+            if let Some(text) = text.filter(|text| *text != memory.text) {
+                let claim = Claim {
+                    replaces: Some(id),
+                    ..Claim::new(&text, memory.kind, Standing::Ordered)
+                };
+                memory = match remember(space, &claim, Occasion::BY_HAND)? {
+                    Ok(remembered) => remembered.memory,
+                    Err(refusal) => return Ok(Err(refusal)),
+                };
+            }
+            let (regrade, used) =
+                ("UPDATE memories SET level = ?, used = ? WHERE id = ?", space.db().now());
+            space.db().execute(regrade, &[&level, &used, &memory.id])?;
+            space.enqueue(&jobs::archive())?;
+            Ok(Ok(Memory { level, used, ..memory }))
+        })
+        .await
+    }
+
+    /// Brings back an archived or superseded memory or, given an active one, the memory that it
+    /// superseded. What stood in its place is superseded in turn. Returns the one now in force.
+    pub async fn undo_memory(&self, id: MemoryId) -> Result<Decided<Memory>> {
+        self.write_and_sync(move |space| {
+            let restored = match load(space, id)? {
+                None => return Ok(Err(Refusal::Unknown(id))),
+                Some(memory) if memory.state == State::Active => space
+                    .db()
+                    .value("SELECT max(id) FROM memories WHERE superseded_by = ?", &[&id])?,
+                Some(_) => Some(id),
+            };
+            let Some(restored) = restored else { return Ok(Err(Refusal::NothingToUndo(id))) };
+            for successor in last_successor(space, restored)? {
+                set_state(space, successor, State::Superseded, Some(restored))?;
+            }
+            set_state(space, restored, State::Active, None)?;
+            space.db().execute(
+                "UPDATE memories SET used = ? WHERE id = ?",
+                &[&space.db().now(), &restored],
+            )?;
+            Ok(load(space, restored)?.ok_or(Refusal::Unknown(id)))
+        })
+        .await
+    }
+
+    /// Deletes a memory from every index, and erases the sealed parts that carried it. Neither the
+    /// messages that it came from nor `request`, which asked for this, will be distilled.
+    pub async fn forget(&self, id: MemoryId, request: Option<MessageId>) -> Result<Decided<()>> {
+        self.write_and_sync(move |space| {
+            if load(space, id)?.is_none() {
+                return Ok(Err(Refusal::Unknown(id)));
+            }
+            space.db().execute(
+                "DELETE FROM backlog WHERE user = ? AND task = 'distil'
+                   AND (message = ? OR message IN (SELECT message FROM sightings WHERE memory = ?))",
+                &[&space.user(), &request, &id],
+            )?;
+            space.db().execute("DELETE FROM memories WHERE id = ?", &[&id])?;
+            tag_saving_calls(space, id)?;
+            space.erase_carriers(&id.to_string()).map(|_| Ok(()))
+        })
+        .await
+    }
+
+    /// Archives what has gone unused for its level's lifetime. Returns whether any memory is left
+    /// that could be archived later.
+    pub async fn archive_unused(&self) -> Result<bool> {
+        self.write_and_sync(|space| {
+            for (level, lifetime) in lifetimes() {
+                let stale = space.db().all(
+                    "SELECT id FROM memories WHERE user = ? AND state = 'active' AND level = ? AND used <= ?",
+                    &[&space.user(), &level, &(space.db().now() - lifetime)],
+                    Row::take,
+                )?;
+                stale.into_iter().try_for_each(|id| set_state(space, id, State::Archived, None))?;
+            }
+            space.db().value(
+                "SELECT EXISTS (SELECT 1 FROM memories WHERE user = ? AND state = 'active' AND level < ?)",
+                &[&space.user(), &AXIOM],
+            )
+        })
+        .await
+    }
+}
+
+/// For the result of a call that saved this memory, whose arguments so hold its text.
+pub fn saved_tag(id: MemoryId) -> String {
+    format!("saved_{id}")
+}
+
+/// A call is sealed before its memory has an id, so it is found from its result: it is the step
+/// just before or, if the user had to approve it, the end of the answer that asked and quoted it.
+fn tag_saving_calls(space: Space<'_>, id: MemoryId) -> echo_store::Result<()> {
+    let results: Vec<(MessageId, Option<u32>, Option<MessageId>)> = space.db().all(
+        "SELECT own.id,
+                (SELECT max(seq) FROM parts WHERE message = own.id AND kind = 'step' AND seq < carried.seq),
+                (SELECT parent FROM messages WHERE id = own.parent)
+         FROM carried CROSS JOIN messages AS own ON own.id = message WHERE tag = ? AND user = ?",
+        &[&saved_tag(id), &space.user()],
+        |row| Ok((row.take()?, row.take()?, row.take()?)),
+    )?;
+    for (answer, step, asking) in results {
+        let tag = id.to_string();
+        match step {
+            Some(step) => space.db().execute(
+                "INSERT OR IGNORE INTO carried VALUES (?, ?, ?)",
+                &[&answer, &tag, &step],
+            )?,
+            None => space.db().execute(
+                "INSERT OR IGNORE INTO carried SELECT message, ?, max(seq) FROM parts
+                 WHERE message = ? AND kind IN ('step', 'visible') GROUP BY kind",
+                &[&tag, &asking],
+            )?,
+        };
+    }
+    Ok(())
+}
+
+fn last_successor(space: Space<'_>, id: MemoryId) -> echo_store::Result<Vec<MemoryId>> {
+    space.db().all(
+        "WITH RECURSIVE line (id) AS (
+             SELECT superseded_by FROM memories WHERE id = ?
+             UNION SELECT superseded_by FROM line JOIN memories USING (id))
+         SELECT id FROM line JOIN memories USING (id) WHERE state <> 'superseded'",
+        &[&id],
+        Row::take,
+    )
+}
+
+/// Also puts the memory in the indexes, or takes it out.
+pub(super) fn set_state(
+    space: Space<'_>,
+    id: MemoryId,
+    state: State,
+    successor: Option<MemoryId>,
+) -> echo_store::Result<()> {
+    let db = space.db();
+    let sql = "UPDATE memories SET state = ?, superseded_by = ? WHERE id = ? RETURNING text";
+    let text = db.value(sql, &[&state, &successor, &id])?;
+    space.enqueue(&jobs::archive())?;
+    if state != State::Active {
+        db.execute("DELETE FROM passages WHERE memory = ?", &[&id])?;
+    } else if !db
+        .value::<bool>("SELECT EXISTS (SELECT 1 FROM passages WHERE memory = ?)", &[&id])?
+    {
+        let whence = Whence { memory: Some(id), ..Whence::default() };
+        passages::write(space, &[NewPassage::new(space.user(), Shelf::Memories, text, whence)])?;
+    }
+    Ok(())
+}

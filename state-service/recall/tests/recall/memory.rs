@@ -1,0 +1,174 @@
+use std::time::Duration;
+
+use echo_recall::{
+    MemoryId, Scope,
+    memory::{
+        Claim, Kind, Memory, Occasion, Origin, Outcome, Refusal,
+        Standing::{self, Observed, Ordered, Stated},
+        State,
+    },
+};
+use echo_shared::draft::Role;
+use echo_store::{MessageId, messages::NewPart};
+
+use crate::support::Fixture;
+
+fn claim(text: &str, standing: Standing) -> Claim {
+    Claim::new(text, Kind::Fact, standing)
+}
+
+fn turn(number: i64) -> Occasion {
+    Occasion { origin: Origin::Tool, chat: None, message: Some(MessageId(number)) }
+}
+
+impl Fixture {
+    async fn keep(&self, claim: Claim, occasion: Occasion) -> Memory {
+        self.recall.remember(claim, occasion).await.expect("a write").expect("no refusal").memory
+    }
+
+    async fn listed(&self, state: State) -> Vec<(String, u32)> {
+        let memories = self.recall.memories(state, 100, 0).await.expect("a list");
+        memories.into_iter().map(|memory| (memory.text, memory.level)).collect()
+    }
+}
+
+#[tokio::test]
+async fn each_turn_confirms_once_and_confirmations_promote() {
+    let it = Fixture::new();
+    for (text, standing, expected) in
+        [("Aime le thé", Observed, [1, 1, 2, 3, 3]), ("Vit à Brest", Stated, [3, 3, 3, 4, 4])]
+    {
+        for (number, level) in [1, 1, 2, 3, 4].into_iter().zip(expected) {
+            assert_eq!(
+                it.keep(claim(text, standing), turn(number)).await.level,
+                level,
+                "{text}, turn {number}"
+            );
+        }
+    }
+    assert_eq!(it.listed(State::Active).await.len(), 2);
+}
+
+#[tokio::test]
+async fn a_contradiction_supersedes_and_can_be_undone() {
+    let it = Fixture::new();
+    let brest = it.keep(claim("Habite Brest", Stated), turn(1)).await.id;
+    let lyon =
+        it.keep(Claim { replaces: Some(brest), ..claim("Habite Lyon", Stated) }, turn(2)).await.id;
+    let denial =
+        it.recall.remember(claim("N'habite pas Lyon", Stated), turn(3)).await.unwrap().unwrap();
+    assert_eq!(denial.outcome, Outcome::Superseded(lyon));
+
+    for (undone, in_force) in [(denial.memory.id, "Habite Lyon"), (brest, "Habite Brest")] {
+        it.recall.undo_memory(undone).await.unwrap().unwrap();
+        assert_eq!(it.found("habite", Scope::Memories).await, [in_force]);
+    }
+}
+
+#[tokio::test]
+async fn an_axiom_yields_only_to_an_axiom_or_to_its_user() {
+    let it = Fixture::new();
+    let axiom = it.keep(claim("Parle en vers", Ordered), turn(1)).await.id;
+    let refused = it.recall.remember(claim("Ne parle pas en vers", Stated), turn(2)).await.unwrap();
+    assert_eq!(refused.unwrap_err(), Refusal::WouldReplaceAxiom(axiom));
+
+    let (_, bob) = it.bob().await;
+    assert_eq!(bob.edit_memory(axiom, None, Some(1)).await.unwrap(), Err(Refusal::Unknown(axiom)));
+    assert_eq!(bob.forget(axiom, None).await.unwrap(), Err(Refusal::Unknown(axiom)));
+
+    it.recall.edit_memory(axiom, Some("Parle en VERS".into()), Some(2)).await.unwrap().unwrap();
+    assert_eq!(it.listed(State::Active).await, [("Parle en VERS".into(), 2)]);
+    assert_eq!(it.listed(State::Superseded).await, [("Parle en vers".into(), 5)]);
+}
+
+#[tokio::test]
+async fn unused_memories_are_archived_by_level() {
+    let it = Fixture::new();
+    for level in 1..=5 {
+        let id = it.keep(claim(&format!("fait {level}"), Observed), turn(1)).await.id;
+        it.recall.edit_memory(id, None, Some(level)).await.unwrap().unwrap();
+    }
+    it.keep(claim("servi souvent", Observed), turn(1)).await;
+    let mut today = 0;
+    for (day, left) in
+        [(29, 5), (30, 4), (59, 4), (60, 3), (180, 2), (364, 2), (365, 1), (9_000, 1)]
+    {
+        it.test.world.advance(Duration::from_secs((day - today) * 86_400));
+        today = day;
+        it.recall.mark_used(&it.hits("servi", Scope::Memories).await).await.unwrap();
+        it.recall.archive_unused().await.unwrap();
+        assert_eq!(it.found("fait", Scope::Memories).await.len(), left, "day {day}");
+    }
+    assert_eq!(it.found("servi", Scope::Memories).await.len(), 1);
+    assert_eq!(
+        it.keep(claim("fait 1", Observed), turn(2)).await.id,
+        MemoryId(1),
+        "a repeat revives"
+    );
+}
+
+#[tokio::test]
+async fn a_briefing_has_the_axioms_and_what_bears_on_the_message() {
+    let mut it = Fixture::new();
+    it.embed_with("m");
+    for (text, standing) in [("A un chien", Stated), ("Tutoie", Ordered), ("A un voilier", Stated)]
+    {
+        it.keep(claim(text, standing), turn(1)).await;
+    }
+    it.catch_up().await;
+    let briefing = it.recall.briefing("What should my dog eat?").await.unwrap();
+    assert_eq!(briefing.iter().map(|hit| &hit.text).collect::<Vec<_>>(), ["Tutoie", "A un chien"]);
+}
+
+#[tokio::test]
+async fn forgetting_erases_the_carriers_and_is_not_undone_by_a_distillation() {
+    let it = Fixture::new();
+    let chat = it.chat("c").await;
+    let said = it.talk(chat, &["Retiens mon allergie"]).await.pop();
+    let id = it
+        .keep(claim("Allergique au sarrasin", Stated), Occasion { message: said, ..turn(0) })
+        .await
+        .id;
+    let carrier = NewPart {
+        kind: "result",
+        body: b"Allergique au sarrasin".into(),
+        tags: vec![id.to_string()],
+    };
+    it.seal(chat, it.store.new_message_id(), said, Role::Assistant, vec![carrier]).await;
+    let under_way = it.recall.next_distillation().await.unwrap().unwrap();
+
+    it.recall.forget(id, None).await.unwrap().unwrap();
+    let reply = r#"{"findings": [{"message": 1, "text": "Allergique au sarrasin"}]}"#;
+    it.recall.learn(under_way, reply).await.unwrap();
+    assert_eq!(it.found("allergique", Scope::Memories).await, [""; 0]);
+    assert!(!it.is_on_disk("sarrasin"));
+    it.assert_sound().await;
+}
+
+#[tokio::test]
+async fn distillation_reads_the_user_alone_and_keeps_what_is_sound() {
+    let it = Fixture::new();
+    let brest = it.keep(claim("Habite Brest", Stated), Occasion::BY_HAND).await.id;
+    let unseen = it.keep(claim("Joue du piano", Stated), Occasion::BY_HAND).await.id;
+    let said = it.talk(it.chat("c").await, &["J'habite Lyon maintenant", "RÉPONSE"]).await[0];
+
+    let batch = it.recall.next_distillation().await.unwrap().unwrap();
+    assert!(batch.input().contains("Habite Brest") && !batch.input().contains("RÉPONSE"));
+    let reply = format!(
+        r#"```json
+        {{"findings": [{{"message": 1, "text": "Habite Lyon", "stated": true, "replaces": "{brest}"}},
+                       {{"message": 1, "text": "Déménage", "level": 5, "replaces": "{unseen}"}},
+                       {{"message": 9, "text": "Inventé"}}, {{"text": 3}}]}}```"#
+    );
+    it.recall.learn(batch, &reply).await.unwrap();
+
+    let expected = [("Habite Lyon".into(), 3), ("Joue du piano".into(), 3), ("Déménage".into(), 1)];
+    assert_eq!(it.listed(State::Active).await, expected);
+    let source =
+        it.recall.memories(State::Active, 1, 0).await.unwrap().remove(0).sightings.remove(0);
+    assert_eq!(
+        (source.origin, source.chat, source.message),
+        (Origin::Distillation, Some("c".into()), Some(said))
+    );
+    assert!(it.recall.next_distillation().await.unwrap().is_none());
+}

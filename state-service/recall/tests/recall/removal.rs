@@ -1,0 +1,44 @@
+use echo_recall::{Scope, Source, testing::add_file};
+
+use crate::support::Fixture;
+
+#[tokio::test]
+async fn a_deleted_chat_and_file_leave_the_database_file() {
+    let mut it = Fixture::new();
+    it.embed_with("m");
+    let chat = it.chat("c").await;
+    it.talk(chat, &["Le mot est zanzibarite."]).await;
+    let blocks = (0..100).map(|n| format!("Bloc {n} sur le kilimandjarisme")).collect();
+    let file = add_file(&it.store, "f", blocks).await.unwrap();
+    it.catch_up().await;
+    let first_term = "SELECT substr(terms, 1, 10) FROM passage_terms ORDER BY rowid DESC LIMIT 1";
+    let term: String = it.test.store.read(|db| db.value(first_term, &[])).await.unwrap();
+    let traces = ["zanzibar", "kilimandjar", &term[3..]];
+    assert!(traces.iter().all(|trace| it.is_on_disk(trace)));
+
+    it.store.write(move |space| space.delete_chat(chat)).await.unwrap();
+    it.recall.remove_file(file).await.unwrap();
+    for trace in traces {
+        assert!(!it.is_on_disk(trace), "{trace}");
+    }
+    let left = "SELECT (SELECT count(*) FROM postings) + (SELECT count(*) FROM vectors) + sum(passages) FROM shelves";
+    assert_eq!(it.count(left).await, 0);
+    let check = "INSERT INTO passage_terms (passage_terms) VALUES ('integrity-check')";
+    it.test.store.write(|db| db.execute(check, &[])).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_fork_finds_what_it_shares_and_keeps_it_when_its_origin_goes() {
+    let it = Fixture::new();
+    let (origin, fork) = (it.chat("origin").await, it.chat("fork").await);
+    let messages = it.talk(origin, &["tulipe rouge", "tulipe jaune"]).await;
+    it.store.write(move |space| space.borrow_messages(fork, origin, &messages[..1])).await.unwrap();
+    assert_eq!(it.found("tulipe", Scope::Session(fork)).await, ["tulipe rouge"]);
+
+    it.recall.remove_chat(origin).await.unwrap();
+    it.store.write(move |space| space.delete_chat(origin)).await.unwrap();
+    let hits = it.hits("tulipe", Scope::Chats).await;
+    assert_eq!(hits.len(), 1);
+    assert!(matches!(&hits[0].source, Source::Message { chat, .. } if chat == "fork"));
+    it.assert_sound().await;
+}
