@@ -7,6 +7,7 @@ use echo_store::{FileId, Space, UserId};
 use crate::{
     Result, Shelf, UserRecall, blocking,
     passages::{self, NewPassage, Whence},
+    terms,
 };
 
 /// What one write indexes. Other writes pass between two of them.
@@ -59,12 +60,35 @@ impl UserRecall {
     pub async fn remove_file(&self, file: FileId) -> Result<()> {
         let unmark = "DELETE FROM indexed_files WHERE file = (SELECT id FROM files WHERE user = ? AND id = ?)";
         self.store.write(move |space| space.db().execute(unmark, &[&space.user(), &file])).await?;
+        if self.store.read(move |space| is_large(space, file)).await? {
+            self.remove_in_bulk(file).await?;
+        }
         self.remove_in_batches(
             "DELETE FROM passages WHERE id IN (SELECT id FROM passages WHERE +user = ? AND file = ? LIMIT 8)",
             file,
         )
         .await
     }
+
+    async fn remove_in_bulk(&self, file: FileId) -> Result<()> {
+        let delete = "DELETE FROM passages WHERE id IN (SELECT id FROM passages WHERE +user = ? AND file = ? LIMIT 64)";
+        let batch = move |space: Space<'_>| {
+            terms::leaving_traces(space, || space.db().execute(delete, &[&space.user(), &file]))
+        };
+        while self.store.write(batch).await? > 0 {}
+        self.store.write(terms::begin_rewrite).await?;
+        while self.store.write(terms::continue_rewrite).await? {}
+        Ok(())
+    }
+}
+
+/// Whether writing the whole index again costs less than taking this file's terms out one by one.
+fn is_large(space: Space<'_>, file: FileId) -> echo_store::Result<bool> {
+    space.db().value(
+        "SELECT count(*) > 256 AND count(*) * 50 > (SELECT sum(passages) FROM shelves)
+         FROM passages WHERE +user = ? AND file = ?",
+        &[&space.user(), &file],
+    )
 }
 
 fn awaits_indexing(space: Space<'_>, file: FileId) -> echo_store::Result<bool> {

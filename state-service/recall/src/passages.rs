@@ -76,8 +76,8 @@ impl NewPassage {
         let (first_line, last_line) = lines.unzip();
         space.db().optional(
             "INSERT INTO passages (user, shelf, chat, message, file, memory, position, first_line,
-                                   last_line, place, created, text)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id",
+                                   last_line, place, asks, created, text)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id",
             &[
                 &space.user(),
                 &self.shelf,
@@ -89,6 +89,7 @@ impl NewPassage {
                 &first_line,
                 &last_line,
                 place,
+                &self.text.contains(['?', '？']),
                 &created.unwrap_or_else(|| space.db().now()),
                 &self.text,
             ],

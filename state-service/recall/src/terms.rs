@@ -17,6 +17,8 @@ use crate::{
 const SATURATION: f32 = 0.9;
 const LENGTH_PENALTY: f32 = 0.4;
 
+const PAGES_PER_WRITE: i64 = 64;
+
 const DIGITS: &[u8; 32] = b"0123456789abcdefghijklmnopqrstuv";
 const WEIGHT_STEP: f32 = (SATURATION + 1.0) / 31.0;
 
@@ -75,6 +77,31 @@ pub fn postings(space: Space<'_>, shelf: Shelf, word: &str) -> Result<HashMap<Pa
         )?;
     }
     Ok(weights)
+}
+
+/// Runs deletions that only mark their terms as gone, which is far quicker. A rewrite must follow.
+pub fn leaving_traces<T>(space: Space<'_>, delete: impl FnOnce() -> Result<T>) -> Result<T> {
+    command(space, "secure-delete", 0)?;
+    let deleted = delete();
+    command(space, "secure-delete", 1).and(deleted)
+}
+
+/// Starts merging the whole index into one segment, which drops what is marked as gone.
+pub fn begin_rewrite(space: Space<'_>) -> Result<()> {
+    command(space, "merge", -PAGES_PER_WRITE)
+}
+
+/// Returns whether there was work left, which FTS5 tells only by the rows that it changes.
+pub fn continue_rewrite(space: Space<'_>) -> Result<bool> {
+    let changes = || space.db().value::<u64>("SELECT total_changes()", &[]);
+    let before = changes()?;
+    command(space, "merge", PAGES_PER_WRITE)?;
+    Ok(changes()? - before > 1)
+}
+
+fn command(space: Space<'_>, name: &str, value: i64) -> Result<()> {
+    let sql = "INSERT INTO passage_terms (passage_terms, rank) VALUES (?, ?)";
+    space.db().execute(sql, &[&name, &value]).map(drop)
 }
 
 fn prefix(user: UserId, shelf: Shelf) -> String {

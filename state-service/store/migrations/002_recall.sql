@@ -44,12 +44,13 @@ CREATE TABLE passages (
     last_line  INTEGER,
     place      TEXT,          -- such as "page 3", or the name of a note
     model      INTEGER NOT NULL DEFAULT 0, -- the one that made its vectors
+    asks       INTEGER NOT NULL,           -- it holds a question
     created    INTEGER NOT NULL,
     text       TEXT NOT NULL
 ) STRICT;
 
 CREATE INDEX passages_by_model ON passages (user, shelf, model);
-CREATE INDEX passages_of_chat ON passages (chat, shelf, position, created) WHERE chat IS NOT NULL;
+CREATE INDEX passages_of_chat ON passages (chat, shelf, position, asks, created) WHERE chat IS NOT NULL;
 CREATE INDEX passages_of_message ON passages (message) WHERE message IS NOT NULL;
 CREATE UNIQUE INDEX passages_of_file ON passages (file, position) WHERE file IS NOT NULL;
 CREATE INDEX passages_of_memory ON passages (memory) WHERE memory IS NOT NULL;
@@ -63,6 +64,9 @@ CREATE TABLE indexed_files (
 -- A row for each passage. A term is a user, a shelf, the hash of a stem and a weight.
 CREATE VIRTUAL TABLE passage_terms USING fts5 (terms, tokenize = ascii, detail = none, columnsize = 0);
 INSERT INTO passage_terms (passage_terms, rank) VALUES ('secure-delete', 1);
+-- The first secure delete changes the index's format, which open connections would not notice.
+INSERT INTO passage_terms (rowid, terms) VALUES (0, '');
+DELETE FROM passage_terms;
 CREATE VIRTUAL TABLE postings USING fts5vocab (passage_terms, instance);
 
 CREATE TABLE shelves (

@@ -8,14 +8,22 @@ use jiff::{SignedDuration, Timestamp};
 use super::{CANDIDATES, evidence::Evidence};
 use crate::PassageId;
 
-/// The share of its evidence that a message lends, by its distance. A reply leans on its question.
+/// The share of its evidence that a message lends, by its distance.
 const LENDERS: [(i64, f32); 4] = [(-2, 0.5), (-1, 0.7), (1, 0.5), (2, 0.3)];
+/// A question lends more to the message that answers it.
+const TO_ANSWER: f32 = 0.9;
 const REACH: i64 = 2;
 
 /// What a message gains by being from a period that the question names.
 const DATE_WEIGHT: f32 = 0.3;
 /// Things are often told some days after they happen.
 const TOLD_LATER: SignedDuration = SignedDuration::from_hours(7 * 24);
+
+struct Said {
+    passage: PassageId,
+    asks: bool,
+    created: Timestamp,
+}
 
 pub fn score(
     space: Space<'_>,
@@ -31,9 +39,9 @@ pub fn score(
         )?);
     }
 
-    let mut places: HashMap<(ChatId, i64), Vec<(PassageId, Timestamp)>> = HashMap::new();
+    let mut places: HashMap<(ChatId, i64), Vec<Said>> = HashMap::new();
     space.db().each(
-        "SELECT DISTINCT near.chat, near.position, near.id, near.created
+        "SELECT DISTINCT near.chat, near.position, near.id, near.asks, near.created
          FROM json_each(?1) CROSS JOIN passages AS own ON own.id = value
          CROSS JOIN passages AS near INDEXED BY passages_of_chat ON near.chat = own.chat
            AND near.shelf = 'turns' AND near.position BETWEEN own.position - ?2 AND own.position + ?2",
@@ -41,7 +49,7 @@ pub fn score(
         |row| {
             let (place, passage) = ((row.take()?, row.take()?), row.take()?);
             if evidence.allows(passage) {
-                places.entry(place).or_default().push((passage, row.take()?));
+                places.entry(place).or_default().push(Said { passage, asks: row.take()?, created: row.take()? });
             }
             Ok(())
         },
@@ -51,10 +59,12 @@ pub fn score(
     for ((chat, position), passages) in &places {
         let lent_at = |(offset, share): (i64, f32)| {
             let lenders = places.get(&(*chat, position + offset)).into_iter().flatten();
-            lenders.map(move |(lender, _)| (*lender, share))
+            lenders.map(move |lender| {
+                (lender.passage, if offset == -1 && lender.asks { TO_ANSWER } else { share })
+            })
         };
         let neighbours: Vec<(PassageId, f32)> = LENDERS.into_iter().flat_map(lent_at).collect();
-        for (passage, created) in passages {
+        for Said { passage, created, .. } in passages {
             let dated =
                 periods.iter().map(|period| timeliness(period, *created)).fold(0.0, f32::max);
             scored.push((*passage, evidence.score(*passage, &neighbours) + DATE_WEIGHT * dated));

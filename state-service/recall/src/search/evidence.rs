@@ -7,14 +7,13 @@ use echo_store::{Result, Space};
 use super::{Area, CANDIDATES};
 use crate::{PassageId, terms};
 
-/// Below this cosine, two texts have nothing to do with each other.
-const UNRELATED: f32 = 0.25;
-/// What the nearest vector adds to a score, where having every word of the query gives about 1.
-const MEANING_WEIGHT: f32 = 0.5;
+/// The cosine of two texts that have nothing to do with each other.
+const UNRELATED: f32 = 0.2;
 
 pub struct Evidence {
     /// For each word of the query, its BM25 score in each passage, as a share of the query's.
     words: Vec<HashMap<PassageId, f32>>,
+    /// From 0 to 1, so that meaning weighs as much as all the words.
     meaning: HashMap<PassageId, f32>,
     allowed: Option<HashSet<PassageId>>,
 }
@@ -48,7 +47,7 @@ impl Evidence {
             .map_or(UNRELATED, |last| last.similarity.max(UNRELATED));
         for found in &area.nearest {
             if found.similarity > floor && evidence.allows(found.passage) {
-                let score = MEANING_WEIGHT * (found.similarity - floor) / (1.0 - floor);
+                let score = (found.similarity - floor) / (1.0 - floor);
                 evidence.meaning.entry(found.passage).or_insert(score);
             }
         }

@@ -11,7 +11,7 @@ use crate::{MemoryId, PassageId, Shelf};
 #[derive(Debug, Clone)]
 pub struct Hit {
     pub text: String,
-    /// About 1 for a passage that has every word of the query.
+    /// About 1 for a passage that has every word of the query, and up to 1 more for its meaning.
     pub score: f32,
     pub created: Timestamp,
     pub source: Source,

@@ -1,5 +1,7 @@
 //! Search and memory, against a real store.
 
+#![allow(clippy::unwrap_used)]
+
 mod import;
 mod memory;
 mod removal;
