@@ -2,6 +2,7 @@
 
 pub mod automation;
 pub mod files;
+pub mod memory;
 pub mod net;
 pub mod planning;
 pub mod push;

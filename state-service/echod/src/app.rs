@@ -6,6 +6,10 @@ use anyhow::Context;
 use echo_arsenal::{
     automation::{CallApi, ListIdentities, ListIdentitiesServices, ManageIdentity},
     files::FileIntake,
+    memory::{
+        ForgetMemory, MemoryBriefer, SaveMemory, SaveSessionContext, SearchMemory,
+        SearchSessionContext, UpdateMetaArtifact,
+    },
     net::{Guard, Outbound},
     planning::{AskUserInput, NewCognitiveLevel},
     push::PushHandler,
@@ -17,10 +21,11 @@ use echo_cortex::{
     tool::Toolbox,
 };
 use echo_engine::{Credential, Dispatcher, Engine, Gemini, OpenAi, http_client};
+use echo_recall::Recall;
 use echo_shared::secret::Secret;
 use echo_store::{Access, CommitObserver, Store, StoreOptions};
 
-use crate::{owner_key, rate_limit::RateLimit, settings::Settings, world};
+use crate::{owner_key, rate_limit::RateLimit, recall, settings::Settings, world};
 
 pub struct App {
     pub settings: Settings,
@@ -28,6 +33,7 @@ pub struct App {
     pub store: Store,
     pub cortex: Arc<Cortex>,
     pub outbound: Arc<Outbound>,
+    pub recall: Recall,
     pub rate_limit: RateLimit,
 }
 
@@ -41,36 +47,44 @@ impl App {
             let prices = settings.prices.clone().unwrap_or_default();
             Arc::new(Dispatcher::new(engine, prices, store.clone(), settings.language()))
         };
+        let recall = recall::build(&settings)?;
         let parts = Parts {
             store: store.clone(),
             engine: dispatcher(engine(&settings)?),
             local: None,
-            toolbox: toolbox(&outbound),
+            toolbox: toolbox(&outbound, &recall),
             intake: Arc::new(FileIntake),
-            briefers: Vec::new(),
-            seal_hooks: Arc::new([]),
+            briefers: vec![Arc::new(MemoryBriefer(recall.clone()))],
+            seal_hooks: Arc::new([recall::jobs::after_turn(&settings)]),
         };
         let cortex = Cortex::new(cortex_settings(&settings, &owner_key)?, parts);
         let rate_limit = RateLimit::new(settings.rate_limit.0);
-        Ok(Self { settings, owner_key, store, cortex, outbound, rate_limit })
+        Ok(Self { settings, owner_key, store, cortex, outbound, recall, rate_limit })
     }
 
     pub fn job_runner(&self) -> JobRunner {
-        let handlers: Vec<Arc<dyn JobHandler>> = vec![
+        let mut handlers: Vec<Arc<dyn JobHandler>> = vec![
             Arc::new(RunHandler(self.cortex.clone())),
             Arc::new(PushHandler(self.outbound.clone())),
         ];
+        handlers.extend(recall::jobs::handlers(&self.recall, &self.cortex));
         JobRunner { store: self.store.clone(), handlers, language: self.settings.language() }
     }
 }
 
 /// The order is that of the declarations, and part of the prompt cache's key. A small window
 /// gets the first tools that fit.
-fn toolbox(outbound: &Arc<Outbound>) -> Toolbox {
+fn toolbox(outbound: &Arc<Outbound>, recall: &Recall) -> Toolbox {
     Toolbox::default()
         .with(CallApi(outbound.clone()))
         .with(NewCognitiveLevel)
+        .with(SearchSessionContext(recall.clone()))
+        .with(SaveMemory(recall.clone()))
+        .with(SearchMemory(recall.clone()))
         .with(AskUserInput)
+        .with(ForgetMemory(recall.clone()))
+        .with(UpdateMetaArtifact(recall.clone()))
+        .with(SaveSessionContext(recall.clone()))
         .with(ListIdentities)
         .with(ListIdentitiesServices)
         .with(ManageIdentity)

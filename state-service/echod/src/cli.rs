@@ -26,6 +26,8 @@ pub enum Command {
     Chat(commands::chat::Options),
     /// Check the settings, the store and the engine, and say what to fix
     Doctor,
+    /// Build the search indexes again from the store
+    Reindex,
     /// Recompute every hash chain, and name any message that has changed
     Verify,
     /// Store, list and delete secrets

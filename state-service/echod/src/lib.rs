@@ -5,6 +5,7 @@ mod cli;
 mod commands;
 mod owner_key;
 mod rate_limit;
+mod recall;
 mod routes;
 mod settings;
 mod world;
@@ -40,6 +41,7 @@ fn run(observer: Option<CommitObserver>) -> anyhow::Result<ExitCode> {
             Command::Serve => commands::serve::run(settings, observer).await,
             Command::Chat(options) => commands::chat::run(settings, options).await,
             Command::Doctor => commands::doctor::run(&settings).await,
+            Command::Reindex => commands::reindex::run(&settings).await,
             Command::Verify => commands::verify::run(&settings).await,
             Command::Vault(options) => commands::vault::run(&settings, options).await,
             Command::RotateKey(options) => commands::vault::rotate_key(&settings, options).await,

@@ -16,6 +16,8 @@ use echo_engine::Prices;
 use echo_shared::{gemini::DEFAULT_BASE_URL, language::Language, secret::Secret};
 use url::Url;
 
+use crate::recall::RecallSettings;
+
 #[derive(Args, Clone)]
 pub struct Settings {
     /// The address to serve on
@@ -92,6 +94,9 @@ pub struct Settings {
     )]
     pub auto_compaction: bool,
 
+    #[command(flatten)]
+    pub recall: RecallSettings,
+
     /// A Markdown file to use in place of the Kernel
     #[arg(long, env = "ECHO_KERNEL_FILE")]
     pub kernel_file: Option<PathBuf>,
@@ -156,6 +161,8 @@ impl Settings {
             ("GEMINI_API_KEY", &self.gemini_api_key),
             ("GEMINI_API_KEY_SECONDARY", &self.gemini_api_key_secondary),
             ("ECHO_OPENAI_API_KEY", &self.openai_api_key),
+            ("ECHO_EMBEDDINGS_API_KEY", &self.recall.embeddings_api_key),
+            ("ECHO_QDRANT_API_KEY", &self.recall.qdrant_api_key),
         ];
         all.into_iter().filter_map(|(name, key)| Some((name, key.as_ref()?)))
     }
@@ -205,7 +212,7 @@ impl Settings {
             Some(self.gemini_base_url.clone()),
             self.openai_base_url.clone(),
         ];
-        all.into_iter().flatten().collect()
+        all.into_iter().flatten().chain(self.recall.back_ends()).collect()
     }
 }
 

@@ -10,7 +10,6 @@ pub struct Coverage {
     pub passages: u64,
     /// By the model in use.
     pub embedded: u64,
-    pub waiting_messages: u64,
 }
 
 impl UserRecall {
@@ -45,15 +44,14 @@ impl UserRecall {
         let count = move |space: Space<'_>| {
             space.db().optional(
                 "SELECT count(*),
-                        count(*) FILTER (WHERE model = (SELECT id FROM embedding_models WHERE name = ?2)),
-                        (SELECT count(*) FROM backlog WHERE user = ?1 AND task = 'index')
+                        count(*) FILTER (WHERE model = (SELECT id FROM embedding_models WHERE name = ?2))
                  FROM passages WHERE user = ?1",
                 &[&space.user(), &model],
                 |row| {
                     Ok(Coverage {
                         passages: row.take()?,
                         embedded: row.take()?,
-                        waiting_messages: row.take()?,
+
                     })
                 },
             )

@@ -64,6 +64,8 @@ CREATE TABLE indexed_files (
 -- A row for each passage. A term is a user, a shelf, the hash of a stem and a weight.
 CREATE VIRTUAL TABLE passage_terms USING fts5 (terms, tokenize = ascii, detail = none, columnsize = 0);
 INSERT INTO passage_terms (passage_terms, rank) VALUES ('secure-delete', 1);
+-- Fewer, wider merges keep the cost of a large file close to linear.
+INSERT INTO passage_terms (passage_terms, rank) VALUES ('automerge', 12), ('crisismerge', 32);
 -- The first secure delete changes the index's format, which open connections would not notice.
 INSERT INTO passage_terms (rowid, terms) VALUES (0, '');
 DELETE FROM passage_terms;

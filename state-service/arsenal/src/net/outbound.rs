@@ -9,7 +9,7 @@ use reqwest::{
     redirect,
 };
 use rustls::ClientConfig;
-use rustls_platform_verifier::ConfigVerifierExt;
+use rustls_platform_verifier::BuilderVerifierExt;
 use tokio::sync::OnceCell;
 use url::Url;
 
@@ -164,7 +164,7 @@ impl Outbound {
     /// A client that can reach only the addresses that were judged. A proxy would get round them.
     async fn client_for(&self, url: &Url, addresses: &[SocketAddr]) -> Result<Client, FetchError> {
         let tls = self.tls.get_or_try_init(|| async {
-            let loaded = tokio::task::spawn_blocking(ClientConfig::with_platform_verifier).await;
+            let loaded = tokio::task::spawn_blocking(tls_config).await;
             loaded.map_err(|cause| cause.to_string())?.map_err(|cause| cause.to_string())
         });
         let client = Client::builder()
@@ -190,4 +190,12 @@ async fn read(mut response: Response, limit: usize) -> Result<Fetched, FetchErro
         body.extend_from_slice(&piece);
     }
     Ok(Fetched { status, headers: std::mem::take(response.headers_mut()), body })
+}
+
+/// The provider is named, since the Qdrant client brings a second one and rustls will not choose.
+fn tls_config() -> Result<ClientConfig, rustls::Error> {
+    let provider = rustls::crypto::aws_lc_rs::default_provider().into();
+    let builder =
+        ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
+    Ok(builder.with_platform_verifier()?.with_no_client_auth())
 }

@@ -2,6 +2,7 @@
 
 pub mod chat;
 pub mod doctor;
+pub mod reindex;
 pub mod serve;
 pub mod vault;
 pub mod verify;

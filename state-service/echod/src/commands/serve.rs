@@ -50,6 +50,8 @@ impl Service {
         settings.listen = listener.local_addr()?;
         let app = Arc::new(tokio::task::block_in_place(|| App::new(settings, store))?);
 
+        app.store.write(echo_recall::jobs::review_everyone).await?;
+
         // A word must leave when it is written, not when a packet is full.
         let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
         let closing = CancellationToken::new();

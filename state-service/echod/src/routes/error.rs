@@ -4,6 +4,7 @@ use axum::{
     http::{HeaderValue, Method, StatusCode, Uri, header},
     response::{IntoResponse, Response},
 };
+use echo_recall::RecallError;
 use echo_shared::{abridge, error::ApiError};
 use echo_store::StoreError;
 
@@ -21,6 +22,15 @@ impl From<ApiError> for Refusal {
 impl From<StoreError> for Refusal {
     fn from(error: StoreError) -> Self {
         Self(echo_cortex::store_failure(error))
+    }
+}
+
+impl From<RecallError> for Refusal {
+    fn from(error: RecallError) -> Self {
+        match error {
+            RecallError::Store(error) => error.into(),
+            other => Self(ApiError::new(503, "index_failed", other.to_string())),
+        }
     }
 }
 

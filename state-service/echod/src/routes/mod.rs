@@ -5,10 +5,13 @@ mod chats;
 mod completions;
 mod error;
 mod extract;
+mod import;
 mod inbox;
 mod jobs;
+mod memories;
 mod metrics;
 mod permissions;
+mod search;
 mod usage;
 mod vault;
 
@@ -35,9 +38,12 @@ struct Description;
 pub fn router(app: Arc<App>) -> anyhow::Result<Router> {
     let (api, mut description) = Routes::with_openapi(Description::openapi())
         .merge(chats::routes())
+        .merge(import::routes())
         .merge(inbox::routes())
         .merge(jobs::routes())
+        .merge(memories::routes())
         .merge(permissions::routes())
+        .merge(search::routes())
         .merge(usage::routes())
         .merge(vault::routes())
         .split_for_parts();

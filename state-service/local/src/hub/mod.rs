@@ -83,6 +83,11 @@ impl Hub {
         }
     }
 
+    /// Whether `model` is a folder, or has the form of a hub name. Blocks.
+    pub fn accepts(&self, model: &str) -> bool {
+        Path::new(model).is_dir() || self.cache_folder(model).is_ok()
+    }
+
     /// The model's folder, if [`fetch`](Self::fetch) would not need the network for it.
     pub async fn find(&self, model: &str, kind: ModelKind) -> Option<PathBuf> {
         if fs::metadata(model).await.is_ok_and(|entry| entry.is_dir()) {

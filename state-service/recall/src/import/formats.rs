@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use echo_shared::draft::Role;
+use echo_shared::{draft::Role, mask::Masker};
 use jiff::Timestamp;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::value::RawValue;
@@ -17,6 +17,21 @@ pub enum Upload {
     One(ImportedChat),
     /// An export file, without its empty chats.
     Many(Vec<ImportedChat>),
+}
+
+impl Upload {
+    /// Keys get pasted into chats, and must not be stored.
+    pub fn mask(&mut self, masker: &Masker) {
+        let chats = match self {
+            Self::One(chat) => std::slice::from_mut(chat),
+            Self::Many(chats) => chats,
+        };
+        for ImportedChat { title, messages, .. } in chats {
+            for text in messages.iter_mut().map(|message| &mut message.text).chain(title) {
+                *text = masker.mask(text).into_owned();
+            }
+        }
+    }
 }
 
 /// The error says where the JSON went wrong.

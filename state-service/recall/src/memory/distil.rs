@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Claim, Kind, Occasion, Origin, Standing, remember::remember};
 use crate::{MemoryId, Query, Result, Scope, UserRecall};
 
-const BATCH_MESSAGES: u32 = 24;
+const BATCH_MESSAGES: usize = 24;
 /// What comes after is mostly pasted, and not the user's own words.
 const MESSAGE_CHARS: usize = 1_500;
 const KNOWN_PER_MESSAGE: usize = 4;
@@ -79,6 +79,11 @@ impl Distillation {
     /// What goes with [`DISTIL_INSTRUCTIONS`].
     pub fn input(&self) -> String {
         neutralise(&echo_shared::to_json(self)).into_owned()
+    }
+
+    /// Whether more messages may be waiting.
+    pub fn is_full(&self) -> bool {
+        self.messages.len() == BATCH_MESSAGES
     }
 
     /// Never an axiom, and never about a memory that the model was not shown.

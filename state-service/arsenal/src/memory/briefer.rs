@@ -1,0 +1,47 @@
+//! Gives the model, unasked, the axioms and the memories that bear on a message.
+
+use async_trait::async_trait;
+use echo_cortex::{Briefer, Note, Scope, Situation};
+use echo_recall::{Hit, Recall, RecallError, Source, memory::level_name};
+use echo_shared::aec::Artifact;
+use echo_store::StoreError;
+
+pub struct MemoryBriefer(pub Recall);
+
+#[async_trait]
+impl Briefer for MemoryBriefer {
+    async fn brief(
+        &self,
+        scope: &Scope,
+        situation: &Situation<'_>,
+    ) -> Result<Vec<Note>, StoreError> {
+        if !situation.is_first {
+            return Ok(Vec::new());
+        }
+        let recall = self.0.of(scope.store());
+        let briefing = async {
+            let hits = recall.briefing(situation.message).await?;
+            recall.mark_used(&hits).await.map(|()| hits)
+        };
+        let hits = match briefing.await {
+            Ok(hits) => hits,
+            Err(RecallError::Store(error)) => return Err(error),
+            Err(error) => {
+                tracing::warn!(%error, "a turn goes without its memories");
+                Vec::new()
+            }
+        };
+        let is_new = |note: &Note| note.tags.iter().any(|tag| !situation.in_view.contains(tag));
+        Ok(hits.iter().filter_map(note).filter(is_new).collect())
+    }
+}
+
+/// Each memory has its own part, so that forgetting one erases no other.
+fn note(hit: &Hit) -> Option<Note> {
+    let Source::Memory { memory, level } = hit.source else { return None };
+    let artifact = Artifact::new("AEC_memoire")
+        .attribute("memory_id", memory)
+        .attribute("niveau", format_args!("{level} {}", level_name(level)))
+        .attribute("date", hit.created.strftime("%F"));
+    Some(Note::new(artifact.text(&hit.text), memory))
+}

@@ -1,0 +1,45 @@
+//! Memory: what lasts from one chat to the next, and what can be looked up in this one.
+
+mod briefer;
+mod forget;
+mod save;
+mod search;
+mod session;
+
+pub use briefer::MemoryBriefer;
+use echo_cortex::tool::{Context, ToolError};
+use echo_recall::{
+    MemoryId, RecallError,
+    memory::{Occasion, Refusal},
+};
+use echo_shared::language::Language;
+use echo_store::ChatId;
+pub use forget::ForgetMemory;
+pub use save::{SaveMemory, UpdateMetaArtifact};
+pub use search::SearchMemory;
+pub use session::{SaveSessionContext, SearchSessionContext};
+
+fn failed(error: RecallError) -> ToolError {
+    match error {
+        RecallError::Store(error) => error.into(),
+        other => ToolError(other.to_string()),
+    }
+}
+
+fn refused(refusal: Refusal) -> ToolError {
+    ToolError(refusal.explain(Language::English))
+}
+
+fn memory_id(id: &str) -> Result<MemoryId, ToolError> {
+    id.trim().parse().map_err(|problem| ToolError(format!("Unknown memory: {problem}.")))
+}
+
+/// A call is journaled before it runs, so its chat is in the store.
+fn chat(context: &Context) -> Result<ChatId, ToolError> {
+    context.scope.chat().ok_or_else(|| ToolError::new("This tool works only inside a chat."))
+}
+
+async fn occasion(context: &Context) -> Result<Occasion, ToolError> {
+    let chat = chat(context)?;
+    Ok(context.scope.store().read(move |space| Occasion::of_tool(space, chat)).await?)
+}

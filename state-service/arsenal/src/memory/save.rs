@@ -1,0 +1,149 @@
+//! `save_memory` and `update_meta_artifact`.
+
+use echo_cortex::tool::{Conduct, Context, Effect, Output, Tool, ToolError};
+use echo_recall::{
+    Query, Recall, Scope,
+    memory::{AXIOM, Claim, Kind, Outcome, Refusal, Remembered, Standing, level_name, saved_tag},
+};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{failed, memory_id, occasion, refused, search};
+
+const MOST_SIMILAR: usize = 3;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Saving {
+    /// One fact, in a sentence that stands alone.
+    text: String,
+    /// 1 if you infer it, 3 if the user says it, 5 if the user orders it as a lasting rule.
+    #[schemars(range(min = 1, max = 5))]
+    level: u32,
+    #[serde(flatten)]
+    relation: Relation,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Relation {
+    /// Id of a memory that says the same.
+    confirms: Option<String>,
+    /// Id of a memory that this makes untrue.
+    replaces: Option<String>,
+}
+
+pub struct SaveMemory(pub Recall);
+
+impl Tool for SaveMemory {
+    type Arguments = Saving;
+
+    const NAME: &'static str = "save_memory";
+    const DESCRIPTION: &'static str =
+        "Keeps a fact for later chats. ECHO merges repeats, counts them and raises the level.";
+
+    fn conduct(&self, arguments: &Saving) -> Conduct {
+        conduct(arguments.level)
+    }
+
+    async fn run(&self, context: &Context, arguments: Saving) -> Result<Output, ToolError> {
+        save(&self.0, context, Kind::Fact, arguments).await
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Update {
+    artifact_name: MetaArtifact,
+    fact: String,
+    /// As `level` in save_memory. 1 by default.
+    #[schemars(range(min = 1, max = 5))]
+    importance: Option<u32>,
+    #[serde(flatten)]
+    relation: Relation,
+}
+
+#[derive(Deserialize, JsonSchema)]
+enum MetaArtifact {
+    #[serde(rename = "Profil d'Alignement", alias = "Profil d’Alignement")]
+    Profile,
+    #[serde(rename = "Hypothèses d'Apprentissage", alias = "Hypothèses d’Apprentissage")]
+    Lessons,
+}
+
+pub struct UpdateMetaArtifact(pub Recall);
+
+impl Tool for UpdateMetaArtifact {
+    type Arguments = Update;
+
+    const NAME: &'static str = "update_meta_artifact";
+    const DESCRIPTION: &'static str = "Records a preference of the user (Profil) or a lesson from \
+        your own work (Hypothèses), each time you see it.";
+
+    fn conduct(&self, arguments: &Update) -> Conduct {
+        conduct(arguments.importance.unwrap_or(1))
+    }
+
+    async fn run(&self, context: &Context, arguments: Update) -> Result<Output, ToolError> {
+        let Update { artifact_name, fact, importance, relation } = arguments;
+        let kind = match artifact_name {
+            MetaArtifact::Profile => Kind::Preference,
+            MetaArtifact::Lessons => Kind::Lesson,
+        };
+        save(
+            &self.0,
+            context,
+            kind,
+            Saving { text: fact, level: importance.unwrap_or(1), relation },
+        )
+        .await
+    }
+}
+
+/// The summary leaves the text out: forgetting the memory would not erase it from there.
+fn conduct(level: u32) -> Conduct {
+    Conduct {
+        is_sensitive: level == AXIOM,
+        ..Conduct::new(Effect::Idempotent, format!("({level})"))
+    }
+}
+
+async fn save(
+    recall: &Recall,
+    context: &Context,
+    kind: Kind,
+    saving: Saving,
+) -> Result<Output, ToolError> {
+    let Saving { text, level, relation } = saving;
+    let standing = Standing::of_level(level).ok_or_else(|| refused(Refusal::BadLevel))?;
+    let named =
+        |id: Option<String>| id.filter(|id| !id.is_empty()).as_deref().map(memory_id).transpose();
+    let claim = Claim {
+        confirms: named(relation.confirms)?,
+        replaces: named(relation.replaces)?,
+        ..Claim::new(&context.secrets.masker().mask(&text), kind, standing)
+    };
+    let recall = recall.of(context.scope.store());
+    let remembered = recall.remember(claim, occasion(context).await?).await;
+    let Remembered { memory, outcome } = remembered.map_err(failed)?.map_err(refused)?;
+
+    let (id, level, seen) = (memory.id, memory.level, memory.sightings.len());
+    let mut output =
+        Output::text(format!("Kept as {id}, level {level} ({}), seen {seen}×.", level_name(level)));
+    output.tags = vec![id.to_string(), saved_tag(id)];
+    match outcome {
+        Outcome::Merged => {}
+        Outcome::Superseded(old) => output.text += &format!(" It replaces {old}."),
+        // Only the model can tell that a new memory contradicts an old one.
+        Outcome::New => {
+            let query = Query {
+                least_similarity: 0.5,
+                ..Query::new(&memory.text, Scope::Memories, MOST_SIMILAR + 1)
+            };
+            let mut similar = recall.search(query).await.map_err(failed)?;
+            similar.retain(|hit| hit.memory() != Some(id));
+            if !similar.is_empty() {
+                output.text += " If it makes one of these untrue, call again with `replaces`:\n";
+                search::show(&similar, &mut output);
+            }
+        }
+    }
+    Ok(output)
+}

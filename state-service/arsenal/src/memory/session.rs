@@ -1,0 +1,110 @@
+//! `save_session_context` and `search_session_context`.
+
+use echo_cortex::tool::{Conduct, Context, Effect, Output, Tool, ToolError};
+use echo_recall::{Query, Recall, Scope, Source, memory::Refusal};
+use echo_shared::{abridge, first_chars, hash::Digest};
+use echo_store::FileId;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{chat, failed, occasion, refused, search};
+
+const MAX_NOTE_CHARS: usize = 100_000;
+const MAX_NAME_CHARS: usize = 80;
+const USUAL_HITS: usize = 6;
+const MOST_HITS: usize = 20;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Note {
+    text: String,
+    /// A name. Saving under it again replaces the note; an empty text deletes it.
+    source_id: Option<String>,
+}
+
+pub struct SaveSessionContext(pub Recall);
+
+impl Tool for SaveSessionContext {
+    type Arguments = Note;
+
+    const NAME: &'static str = "save_session_context";
+    const DESCRIPTION: &'static str = "Keeps a note for this chat only. It outlasts a compaction.";
+
+    fn conduct(&self, _: &Note) -> Conduct {
+        Conduct::new(Effect::Idempotent, "")
+    }
+
+    async fn run(
+        &self,
+        context: &Context,
+        Note { text, source_id }: Note,
+    ) -> Result<Output, ToolError> {
+        if first_chars(&text, MAX_NOTE_CHARS).len() < text.len() {
+            return Err(ToolError(format!(
+                "A note has at most {MAX_NOTE_CHARS} characters. Split it."
+            )));
+        }
+        let is_empty = text.trim().is_empty();
+        let name = match source_id.filter(|name| !name.is_empty()) {
+            Some(name) => abridge(&name, MAX_NAME_CHARS),
+            None if is_empty => return Err(ToolError::new("The note is empty. Give its text.")),
+            // Named by its text, so that a call that is run again makes no copy.
+            None => format!("note_{}", first_chars(&Digest::of(&text).to_string(), 8)),
+        };
+        let text = context.secrets.masker().mask(&text).into_owned();
+        let recall = self.0.of(context.scope.store());
+        if !recall.save_note(chat(context)?, name.clone(), text).await.map_err(failed)? {
+            return Err(refused(Refusal::TemporaryChat));
+        }
+        Ok(Output::text(format!(
+            "The note {name:?} is {}.",
+            if is_empty { "deleted" } else { "kept" }
+        )))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Search {
+    /// Key words or a question. A date in it counts.
+    query: String,
+    /// Only this file.
+    source_id: Option<String>,
+    /// Search the messages of all the user's chats instead.
+    all_chats: Option<bool>,
+    limit: Option<usize>,
+}
+
+pub struct SearchSessionContext(pub Recall);
+
+impl Tool for SearchSessionContext {
+    type Arguments = Search;
+
+    const NAME: &'static str = "search_session_context";
+    const DESCRIPTION: &'static str =
+        "Searches this chat's files, notes and messages, compacted ones included.";
+
+    fn conduct(&self, _: &Search) -> Conduct {
+        Conduct::new(Effect::Read, "")
+    }
+
+    async fn run(&self, context: &Context, search: Search) -> Result<Output, ToolError> {
+        let scope = match search.source_id.and_then(|id| id.trim().parse::<FileId>().ok()) {
+            Some(file) => Scope::File(file),
+            None if search.all_chats == Some(true) => Scope::Chats,
+            None => Scope::Session(chat(context)?),
+        };
+        let limit = search.limit.unwrap_or(USUAL_HITS).clamp(1, MOST_HITS);
+        let recall = self.0.of(context.scope.store());
+        let mut hits =
+            recall.search(Query::new(&search.query, scope, limit + 1)).await.map_err(failed)?;
+        // The question that is being answered matches its own words best, and tells nothing.
+        let question = occasion(context).await?.message;
+        hits.retain(|hit| !matches!(hit.source, Source::Message { message, .. } if Some(message) == question));
+        hits.truncate(limit);
+        if hits.is_empty() {
+            return Ok(Output::text("Nothing matches. Try other words."));
+        }
+        let mut output = Output::default();
+        search::show(&hits, &mut output);
+        Ok(output)
+    }
+}

@@ -1,0 +1,173 @@
+//! The background work of search and memory. A long job does a share, then queues itself again,
+//! so that users take turns.
+
+use std::{sync::Arc, time::Duration};
+
+use async_trait::async_trait;
+use echo_cortex::{
+    Cortex, SealHook, SealedTurn, SideJob,
+    jobs::{JobError, JobHandler},
+};
+use echo_engine::Content;
+use echo_recall::{
+    Recall, RecallError, Shelf, jobs,
+    memory::{DISTIL_INSTRUCTIONS, skip_distillation},
+};
+use echo_shared::{
+    draft::{Format, Options},
+    level::{Level, Thinking},
+};
+use echo_store::{
+    Space, UserStore,
+    inbox::Notice,
+    jobs::{Job, NewJob},
+};
+
+use crate::settings::Settings;
+
+const BATCHES_PER_JOB: usize = 16;
+const BETWEEN_DISTILLATIONS: Duration = Duration::from_secs(30);
+
+type Outcome = Result<Option<Notice>, JobError>;
+
+pub fn handlers(recall: &Recall, cortex: &Arc<Cortex>) -> [Arc<dyn JobHandler>; 4] {
+    [
+        Arc::new(Index(recall.clone())),
+        Arc::new(Embed(recall.clone())),
+        Arc::new(Archive(recall.clone())),
+        Arc::new(Distil(recall.clone(), cortex.clone())),
+    ]
+}
+
+pub fn after_turn(settings: &Settings) -> Arc<dyn SealHook> {
+    let seconds = settings.recall.distil_after_seconds.0;
+    Arc::new(AfterTurn { distil_after: seconds.map(|seconds| Duration::from_secs(seconds.into())) })
+}
+
+struct AfterTurn {
+    /// `None` if nothing is distilled.
+    distil_after: Option<Duration>,
+}
+
+impl SealHook for AfterTurn {
+    fn sealed(&self, space: Space<'_>, turn: &SealedTurn) -> echo_store::Result<()> {
+        if turn.temporary {
+            return Ok(());
+        }
+        space.enqueue(&jobs::index())?;
+        match self.distil_after {
+            Some(delay) => space.enqueue(&jobs::distil(delay)),
+            None => skip_distillation(space),
+        }
+    }
+}
+
+fn failed(error: RecallError) -> JobError {
+    match error {
+        RecallError::Store(error) => error.into(),
+        other => JobError::Passing(other.to_string()),
+    }
+}
+
+async fn then(store: &UserStore, next: Option<NewJob>) -> Outcome {
+    if let Some(job) = next {
+        store.write(move |space| space.enqueue(&job)).await?;
+    }
+    Ok(None)
+}
+
+struct Index(Recall);
+
+#[async_trait]
+impl JobHandler for Index {
+    fn kind(&self) -> &'static str {
+        jobs::INDEX
+    }
+
+    async fn run(&self, store: UserStore, _: &Job) -> Outcome {
+        let recall = self.0.of(&store);
+        for _ in 0..BATCHES_PER_JOB {
+            if !recall.index_some_turns().await.map_err(failed)? {
+                return then(&store, self.0.has_vectors().then(jobs::embed)).await;
+            }
+        }
+        then(&store, Some(jobs::index())).await
+    }
+}
+
+struct Embed(Recall);
+
+#[async_trait]
+impl JobHandler for Embed {
+    fn kind(&self) -> &'static str {
+        jobs::EMBED
+    }
+
+    /// About half a day of them, so that a machine which is offline is not told at every turn.
+    fn attempts(&self) -> u32 {
+        18
+    }
+
+    async fn run(&self, store: UserStore, _: &Job) -> Outcome {
+        let recall = self.0.of(&store);
+        for _ in 0..BATCHES_PER_JOB {
+            if !recall.embed_some(&Shelf::ALL).await.map_err(failed)? {
+                return Ok(None);
+            }
+        }
+        then(&store, Some(jobs::embed())).await
+    }
+}
+
+struct Archive(Recall);
+
+#[async_trait]
+impl JobHandler for Archive {
+    fn kind(&self) -> &'static str {
+        jobs::ARCHIVE
+    }
+
+    async fn run(&self, store: UserStore, _: &Job) -> Outcome {
+        let any_left = self.0.of(&store).archive_unused().await.map_err(failed)?;
+        then(&store, any_left.then(jobs::archive)).await
+    }
+}
+
+struct Distil(Recall, Arc<Cortex>);
+
+#[async_trait]
+impl JobHandler for Distil {
+    fn kind(&self) -> &'static str {
+        jobs::DISTIL
+    }
+
+    async fn run(&self, store: UserStore, _: &Job) -> Outcome {
+        let recall = self.0.of(&store);
+        let Some(batch) = recall.next_distillation().await.map_err(failed)? else {
+            return Ok(None);
+        };
+        let scope = self.1.scope(store.user(), None).await?;
+        let job = SideJob {
+            level: Level::Zephyr,
+            thinking: Thinking::Low,
+            instruction: DISTIL_INSTRUCTIONS,
+            input: Content::user_text(scope.masker().mask(&batch.input())),
+            options: Options { format: Format::Json, ..Options::default() },
+        };
+        let step = scope.ask(job).await;
+        scope.save_spending().await?;
+        let reply = match step {
+            Ok(step) => scope.masker().mask(&step.content.text()).into_owned(),
+            // The engine refuses these very messages, which must not hold up the next ones.
+            Err(error) if error.status == 400 => String::new(),
+            // No key, no quota or no engine: the messages wait for the job of the user's next turn.
+            Err(error) => {
+                tracing::info!(code = error.code, "a distillation is put off");
+                return Ok(None);
+            }
+        };
+        let may_be_more = batch.is_full();
+        recall.learn(batch, &reply).await.map_err(failed)?;
+        then(&store, may_be_more.then(|| jobs::distil(BETWEEN_DISTILLATIONS))).await
+    }
+}
