@@ -8,6 +8,7 @@ use axum::{
     extract::State,
     http::{HeaderMap, StatusCode},
 };
+use echo_cortex::imported_shadow;
 use echo_recall::import::{Upload, parse};
 use echo_shared::{error::ApiError, say};
 use serde::Serialize;
@@ -60,7 +61,7 @@ async fn import_chats(
     let recall = app.recall.of(&store);
     match upload.await? {
         Upload::One(chat) => {
-            let id = recall.import(chat).await?;
+            let id = recall.import(chat, imported_shadow).await?;
             let Err(cause) = recall.embed_turns().await else {
                 return Ok((StatusCode::OK, Json(Imported::One { id })));
             };
@@ -72,7 +73,7 @@ async fn import_chats(
         Upload::Many(chats) => {
             let mut ids = Vec::new();
             for chat in chats {
-                ids.push(recall.import(chat).await?);
+                ids.push(recall.import(chat, imported_shadow).await?);
             }
             Ok((StatusCode::OK, Json(Imported::Many { ids })))
         }

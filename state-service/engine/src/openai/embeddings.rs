@@ -10,7 +10,9 @@ use serde::{Deserialize, Serialize};
 use crate::{EmbedError, Embedder, FaultKind, transport};
 
 /// A server does not say how much its model reads. This fits 512 tokens of nearly any prose.
-const WINDOW_CHARS: usize = 1_000;
+const WINDOW_BYTES: usize = 1_000;
+/// Tried after a refusal: a table of numbers takes a token for nearly every byte.
+const SMALL_WINDOW_BYTES: usize = 250;
 const WINDOWS_PER_REQUEST: usize = 32;
 const TIMEOUT: Duration = Duration::from_secs(120);
 
@@ -45,6 +47,20 @@ impl OpenAiEmbedder {
     pub fn new(client: Client, base_url: &str, name: &str, key: Option<Secret>) -> Self {
         let url = format!("{}/embeddings", base_url.trim_end_matches('/'));
         Self { client, url, name: name.to_owned(), model: format!("server:{name}"), key }
+    }
+
+    async fn embed_in_windows(
+        &self,
+        texts: &[String],
+        bytes: usize,
+    ) -> Result<Vec<Vec<Vec<f32>>>, EmbedError> {
+        let windows: Vec<Vec<String>> = texts.iter().map(|text| windows(text, bytes)).collect();
+        let mut vectors = Vec::new();
+        for input in windows.concat().chunks(WINDOWS_PER_REQUEST) {
+            vectors.extend(self.request(input).await.map_err(|problem| self.failure(problem))?);
+        }
+        let mut vectors = vectors.into_iter();
+        Ok(windows.iter().map(|of_text| vectors.by_ref().take(of_text.len()).collect()).collect())
     }
 
     async fn request(&self, input: &[String]) -> Result<Vec<Vec<f32>>, String> {
@@ -88,20 +104,19 @@ impl Embedder for OpenAiEmbedder {
     }
 
     async fn embed(&self, texts: Vec<String>) -> Result<Vec<Vec<Vec<f32>>>, EmbedError> {
-        let windows: Vec<Vec<String>> = texts.iter().map(|text| windows(text)).collect();
-        let mut vectors = Vec::new();
-        for input in windows.concat().chunks(WINDOWS_PER_REQUEST) {
-            vectors.extend(self.request(input).await.map_err(|problem| self.failure(problem))?);
+        match self.embed_in_windows(&texts, WINDOW_BYTES).await {
+            Err(_) if texts.iter().any(|text| text.len() > SMALL_WINDOW_BYTES) => {
+                self.embed_in_windows(&texts, SMALL_WINDOW_BYTES).await
+            }
+            outcome => outcome,
         }
-        let mut vectors = vectors.into_iter();
-        Ok(windows.iter().map(|of_text| vectors.by_ref().take(of_text.len()).collect()).collect())
     }
 }
 
 /// Of even length, so that the last is not a scrap.
-fn windows(text: &str) -> Vec<String> {
+fn windows(text: &str, bytes: usize) -> Vec<String> {
     let letters: Vec<char> = text.trim().chars().collect();
-    let count = letters.len().div_ceil(WINDOW_CHARS).max(1);
+    let count = text.len().div_ceil(bytes).max(1);
     letters.chunks(letters.len().div_ceil(count).max(1)).map(String::from_iter).collect()
 }
 

@@ -34,22 +34,26 @@ pub struct ImportedMessage {
     pub created: Option<Timestamp>,
 }
 
+/// Gives the sealed part that an engine is sent for a message, whose format is the cortex's.
+pub type Shadow = fn(Role, &str) -> Option<NewPart>;
+
 struct Link {
     header: Header,
     seal: Seal,
-    text: String,
+    parts: Vec<NewPart>,
 }
 
 impl UserRecall {
     /// Stores a chat, and returns its name once its words can be searched. Of a chat that is
     /// already here, only the messages that carry on from its last one are added.
-    pub async fn import(&self, chat: ImportedChat) -> Result<String> {
+    pub async fn import(&self, chat: ImportedChat, shadow: Shadow) -> Result<String> {
         let ImportedChat { name, title, messages } = chat;
         let name = name.unwrap_or_else(|| self.store.world().random_id("chat"));
         let store = self.store.clone();
-        let mut links =
-            blocking(move || chain(messages, store.world().now(), || store.new_message_id()))
-                .await?;
+        let mut links = blocking(move || {
+            chain(messages, shadow, store.world().now(), || store.new_message_id())
+        })
+        .await?;
 
         let (chat_name, began) = (name.clone(), links.first().map(|link| link.header.created));
         let (chat, tip) =
@@ -71,6 +75,7 @@ impl UserRecall {
 
 fn chain(
     messages: Vec<ImportedMessage>,
+    shadow: Shadow,
     now: Timestamp,
     new_id: impl Fn() -> MessageId,
 ) -> Vec<Link> {
@@ -85,7 +90,9 @@ fn chain(
         let parent = parent.replace(id);
         let header =
             Header { id, parent, role, status, turn, request: None, invariant: None, created };
-        Link { header, seal: Seal { status, invariant, trail }, text }
+        let parts =
+            shadow(role, &text).into_iter().chain([NewPart::visible(text.trim())]).collect();
+        Link { header, seal: Seal { status, invariant, trail }, parts }
     };
     messages.into_iter().map(link).collect()
 }
@@ -113,9 +120,9 @@ fn open_chat(
 }
 
 fn write(space: Space<'_>, chat: ChatId, links: &[Link]) -> echo_store::Result<()> {
-    for Link { header, seal, text } in links {
+    for Link { header, seal, parts } in links {
         space.open_message(chat, header)?;
-        space.append_parts(header.id, &[NewPart::visible(text)])?;
+        space.append_parts(header.id, parts)?;
         space.seal_message(header.id, *seal)?;
         space
             .db()

@@ -56,7 +56,7 @@ async fn importing_again_adds_only_what_is_new_and_distils_nothing() {
     let (it, whole) = (Fixture::new(), only_chat(OPEN_WEBUI));
     let start = ImportedChat { messages: whole.messages[..1].to_vec(), ..whole.clone() };
     for chat in [start.clone(), whole.clone(), whole, start] {
-        assert_eq!(it.recall.import(chat).await.unwrap(), "w-1");
+        assert_eq!(it.recall.import(chat, |_, _| None).await.unwrap(), "w-1");
     }
     assert_eq!(it.count("SELECT count(*) FROM messages").await, 2);
     assert!(matches!(
