@@ -37,11 +37,15 @@ pub struct Occasion {
 impl Occasion {
     pub const BY_HAND: Self = Self { origin: Origin::Person, chat: None, message: None };
 
-    /// The turn that is running in `chat`.
+    /// The turn that is running in `chat`. A yes to ECHO's question stands for the message before.
     pub fn of_tool(space: Space<'_>, chat: ChatId) -> echo_store::Result<Self> {
         let message = space.db().value(
-            "SELECT max(parent) FROM messages INDEXED BY open_messages
-             WHERE status = 'open' AND user = ? AND chat = ?",
+            "SELECT max(coalesce(asking.parent, said.id))
+             FROM messages AS answer INDEXED BY open_messages
+             JOIN messages AS said ON said.id = answer.parent
+             LEFT JOIN messages AS asking ON asking.id = said.parent AND asking.status = 'waiting'
+               AND EXISTS (SELECT 1 FROM parts WHERE message = said.id AND kind = 'reply')
+             WHERE answer.status = 'open' AND answer.user = ? AND answer.chat = ?",
             &[&space.user(), &chat],
         )?;
         Ok(Self { origin: Origin::Tool, chat: Some(chat), message })
