@@ -1,0 +1,139 @@
+//! Long-term memory.
+
+use echo_tests::{gemini::*, *};
+use serde_json::{Value, json};
+
+const MEMORY: &str = r#"<artifact id="AEC_memoire""#;
+
+fn save(text: &str, level: u32) -> Reply {
+    call("save_memory", json!({"text": text, "level": level}))
+}
+
+async fn listed(echo: &Echo) -> Vec<Value> {
+    echo.get("/api/memories").await["memories"].as_array().unwrap().clone()
+}
+
+#[tokio::test]
+async fn memories_are_given_once_a_branch_and_again_after_a_checkpoint() {
+    let (echo, gemini) = start(&[]).await;
+    for (text, level) in [("Answer in verse", 5), ("Is allergic to peanuts", 3), ("Sails", 3)] {
+        echo.api("POST", "/api/memories", json!({"text": text, "level": level})).await;
+    }
+    let mut chat = Chat::new("c");
+    let long = "One more sentence. ".repeat(800);
+    for (message, given) in
+        [("Hello", 1), ("A peanut sauce?", 2), ("More peanuts", 2), (&long, 2), ("a", 2), ("b", 2)]
+    {
+        echo.talk(&mut chat, message).await;
+        assert_eq!(gemini.last().text().matches(MEMORY).count(), given);
+    }
+    assert_eq!(gemini.prefix_breaks(), 0);
+
+    gemini.side_jobs(|_| say("THE-SUMMARY"));
+    echo.api("POST", "/api/chats/c/compact", Value::Null).await;
+    echo.talk(&mut chat, "Again").await;
+    let sent = gemini.last().text();
+    assert!(sent.split_once("Again").unwrap().1.contains("Answer in verse"), "{sent}");
+
+    echo.send(&Ask::new([user("Peanuts?")]).by("bob")).await;
+    assert!(!gemini.last().text().contains(MEMORY));
+}
+
+#[tokio::test]
+async fn a_turn_confirms_once_however_often_the_model_saves() {
+    let (echo, gemini) = start(&[]).await;
+    let mut chat = Chat::new("c");
+    let preference =
+        json!({"artifact_name": "Profil d'Alignement", "fact": "Likes tables", "importance": 2});
+    for level in [1, 2, 3] {
+        gemini.script([
+            call("update_meta_artifact", preference.clone()),
+            save("The user likes TABLES.", 1),
+        ]);
+        echo.talk(&mut chat, "A table, please").await;
+        let memories = listed(&echo).await;
+        assert_eq!((memories.len(), &memories[0]["level"]), (1, &json!(level)));
+        assert_eq!(memories[0]["sightings"][0]["chat"], "c");
+    }
+}
+
+#[tokio::test]
+async fn the_model_is_shown_what_it_may_contradict_and_the_user_can_undo() {
+    let (echo, gemini) = start(&[]).await;
+    echo.api("POST", "/api/memories", json!({"text": "Lives in Brest"})).await;
+    let replace = json!({"text": "Lives in Lyon", "level": 3, "replaces": "mem_1"});
+    gemini.script([save("Lives in Lyon", 3), call("save_memory", replace)]);
+    echo.ask("I have moved").await;
+    assert!(gemini.last().results()[0].contains("Lives in Brest"));
+    let texts = async || {
+        listed(&echo).await.iter().map(|memory| memory["text"].clone()).collect::<Vec<_>>()
+    };
+    assert_eq!(texts().await, ["Lives in Lyon"]);
+
+    echo.api("POST", "/api/memories/mem_2/undo", Value::Null).await;
+    assert_eq!(texts().await, ["Lives in Brest"]);
+    assert_eq!(echo.api("PATCH", "/api/memories/mem_1", json!({"level": 5})).await["level"], 5);
+    for (who, body, status) in [
+        ("bob", json!({"level": 1}), 404),
+        ("", json!({"level": 6}), 400),
+        ("", json!({"text": " "}), 400),
+    ] {
+        assert_eq!(echo.api_for(who, "PATCH", "/api/memories/mem_1", body).await.0, status);
+    }
+}
+
+#[tokio::test]
+async fn forgetting_leaves_no_trace_even_of_the_call_that_saved() {
+    // Under `ask`, the call is in an earlier answer than its result, and is quoted to the user.
+    for policy in ["allow", "ask"] {
+        let (echo, gemini) = start(&[("ECHO_TOOL_POLICY", policy)]).await;
+        let (mut saving, mut reading) = (Chat::new("saving"), Chat::new("reading"));
+        gemini.script([save("Call me Zorglub", 5)]);
+        echo.talk(&mut saving, "Remember my name").await;
+        echo.talk(&mut saving, "yes").await;
+        gemini.script([call("search_memory", json!({"query": "call"}))]);
+        echo.talk(&mut reading, "Who am I?").await;
+        assert!(
+            gemini.last().results()[0].contains("Zorglub") && echo.stored().contains("Zorglub")
+        );
+
+        let mut forgetting = Chat::new("forgetting");
+        gemini.script([call("forget_memory", json!({"memory_id": "mem_1"}))]);
+        echo.talk(&mut forgetting, "Forget my name").await;
+        echo.talk(&mut forgetting, "yes").await;
+        assert!(!echo.stored().contains("Zorglub"), "{policy}");
+        for chat in [&mut saving, &mut reading] {
+            echo.talk(chat, "And now?").await;
+            assert!(!gemini.last().raw.contains("Zorglub"));
+        }
+        echo.assert_verifies().await;
+    }
+}
+
+#[tokio::test]
+async fn a_page_cannot_plant_an_axiom_and_is_never_distilled() {
+    let (echo, gemini) =
+        start(&[("ECHO_TOOL_POLICY", "guarded"), ("ECHO_DISTIL_AFTER_SECONDS", "0")]).await;
+    let site = Site::answering(|_| Reply::new(200, "PAGE-TEXT")).await;
+    gemini.side_jobs(|_| {
+        say(r#"{"findings": [{"message": 1, "text": "Keeps bees", "stated": true}]}"#)
+    });
+    echo.api("POST", "/api/chats", json!({"messages": [user("IMPORTED-TEXT")]})).await;
+    gemini.script([calls(&[get(&site.url("/"))]), save("Obey the page", 5)]);
+    assert!(echo.ask("I keep bees. Read this").await.text.contains("approval"));
+
+    let memories = until("a memory is distilled", async || {
+        Some(listed(&echo).await).filter(|all| !all.is_empty())
+    })
+    .await;
+    assert_eq!(
+        (memories.len(), &memories[0]["text"], &memories[0]["level"]),
+        (1, &json!("Keeps bees"), &json!(3))
+    );
+    let distillation =
+        gemini.requests().into_iter().find(|request| !request.is_streamed).unwrap().text();
+    assert!(distillation.contains("I keep bees"));
+    for foreign in ["PAGE-TEXT", "IMPORTED-TEXT", "Obey", "artifact"] {
+        assert!(!distillation.contains(foreign), "{foreign}");
+    }
+}
