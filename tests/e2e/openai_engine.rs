@@ -140,6 +140,7 @@ async fn a_small_window_gets_the_short_kernel_and_the_tools_that_fit() {
     echo.ask("Hi").await;
     let body = server.last();
     assert!(body["messages"][0]["content"].as_str().unwrap().len() < 500);
+    assert!(!body["messages"][1].to_string().contains("<artifact"));
     assert!((100..1500).contains(&body["tools"].to_string().len()), "{}", body["tools"]);
 }
 

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// A smaller window gets the short Kernel, and only the tools that fit in an eighth of it.
-const SMALL_WINDOW: u64 = 32_000;
+pub(crate) const SMALL_WINDOW: u64 = 32_000;
 pub(crate) const BYTES_PER_TOKEN: u64 = 4;
 
 pub(crate) struct Preamble {

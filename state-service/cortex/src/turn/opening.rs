@@ -1,6 +1,7 @@
 //! How a turn opens: its level, the artifacts before the user's words, and the record of what
 //! its requests are built from.
 
+use echo_engine::Family;
 use echo_shared::{
     VERSION,
     draft::Draft,
@@ -11,7 +12,7 @@ use echo_shared::{
 
 use crate::{
     Scope, artifacts,
-    preamble::Preamble,
+    preamble::{Preamble, SMALL_WINDOW},
     record::{Break, Opening, Record},
     state::State,
     suture::Sutured,
@@ -37,6 +38,13 @@ pub(super) fn limit_notice(draft: &Draft, scope: &Scope) -> Option<String> {
 }
 
 pub(super) fn preface(draft: &Draft, scope: &Scope, state: &State, turn: u32) -> Vec<Record> {
+    // A small local model answers with a copy of any artifact that stands before the question.
+    if scope.window < SMALL_WINDOW && scope.engine_family() != Family::Gemini {
+        return vec![Record::Text(format!(
+            "This message was sent on {}.",
+            draft.setting.local_time
+        ))];
+    }
     let level = starting_level(draft, scope, state);
     let mut others =
         format!("{}{}", draft.setting.artifacts, artifacts::time(&draft.setting, turn));
