@@ -5,7 +5,7 @@ use base64::{
     engine::general_purpose::{STANDARD, URL_SAFE},
 };
 
-use super::{Openings, Probe};
+use super::{Openings, Probe, shapes};
 use crate::secret::Secret;
 
 /// Shorter pieces of base64 would turn up by chance.
@@ -13,6 +13,7 @@ const SHORTEST_FRAGMENT: usize = 8;
 
 pub(super) struct KnownValues {
     forms: Vec<Form>,
+    /// Those of the key shapes too.
     openings: Openings,
 }
 
@@ -32,7 +33,7 @@ impl KnownValues {
         if forms.is_empty() {
             return None;
         }
-        let mut openings = Openings::new();
+        let mut openings = shapes::openings().clone();
         for escape in [b"%", b"\\", b"+"] {
             openings.add(escape);
         }

@@ -115,14 +115,15 @@ impl Masker {
         Scan { masked, decided, inside_word: inside_word(decided, copied) }
     }
 
-    /// Skips the bulk of a text with two table look-ups a byte.
+    /// Skips the bulk of a text with one table look-up a byte.
     fn next_candidate(&self, bytes: &[u8], from: usize) -> Option<usize> {
-        let shapes = (!self.ignores_shapes).then(shapes::openings);
-        let known = self.known.as_deref().map(KnownValues::openings);
-        (from..bytes.len()).find(|&at| {
-            let opens = |table: &Openings| table.has(bytes[at], bytes.get(at + 1).copied());
-            shapes.is_some_and(opens) || known.is_some_and(opens)
-        })
+        let openings =
+            self.known.as_deref().map_or_else(|| shapes::openings(), KnownValues::openings);
+        let rest = &bytes[from..];
+        let in_pairs =
+            rest.array_windows().position(|&[first, second]| openings.has(first, second));
+        let at_end = || rest.last().filter(|last| openings.has_any(**last)).map(|_| rest.len() - 1);
+        Some(from + in_pairs.or_else(at_end)?)
     }
 
     fn probe(&self, text: &[u8], inside_word: bool, is_last: bool) -> Probe<'_> {
@@ -143,6 +144,7 @@ struct Scan<'a> {
 }
 
 /// The pairs of bytes with which a secret can start.
+#[derive(Clone)]
 struct Openings(Box<[[u64; 4]; 256]>);
 
 impl Openings {
@@ -161,12 +163,12 @@ impl Openings {
         }
     }
 
-    fn has(&self, first: u8, second: Option<u8>) -> bool {
-        let seconds = &self.0[usize::from(first)];
-        match second {
-            Some(second) => seconds[usize::from(second / 64)] & (1 << (second % 64)) != 0,
-            None => *seconds != [0; 4],
-        }
+    fn has(&self, first: u8, second: u8) -> bool {
+        self.0[usize::from(first)][usize::from(second / 64)] & (1 << (second % 64)) != 0
+    }
+
+    fn has_any(&self, first: u8) -> bool {
+        self.0[usize::from(first)] != [0; 4]
     }
 }
 

@@ -27,7 +27,7 @@ use crate::{
     chat_locks::ChatLocks,
     compaction::{self, Branch},
     store_failure,
-    suture::{self, Loaded},
+    suture::{self, KnownChats, Loaded},
     tool::Toolbox,
     turn::{History, Interruption, Turn},
 };
@@ -69,6 +69,7 @@ pub struct Cortex {
     pub(crate) settings: Arc<Settings>,
     pub(crate) parts: Parts,
     pub(crate) locks: ChatLocks,
+    pub(crate) known_chats: Arc<KnownChats>,
     pub(crate) stopping: CancellationToken,
     turns: TaskTracker,
 }
@@ -98,6 +99,7 @@ impl Cortex {
             settings: Arc::new(settings),
             parts,
             locks: ChatLocks::default(),
+            known_chats: Arc::default(),
             stopping: CancellationToken::new(),
             turns: TaskTracker::new(),
         })
@@ -165,18 +167,23 @@ impl Cortex {
     /// Compacts the newest branch of a chat, once its running turn has ended.
     pub async fn compact(&self, user: UserId, chat: Chat) -> Result<Compacted, ApiError> {
         let _lock = self.lock_chat(user, &chat.name).await;
-        let id = chat.id;
+        let (id, chats) = (chat.id, self.known_chats.clone());
         let scope = self.scope(user, Some(chat)).await?;
         let loaded = scope.store.read(move |space| {
             let newest =
                 space.headers(id)?.into_iter().rfind(|header| header.status != Status::Open);
-            let mut loaded =
-                Loaded::read(space, Some(id), newest.as_ref().map(|header| header.id), &[])?;
+            let mut loaded = Loaded::read(
+                space,
+                &chats,
+                Some(id),
+                newest.as_ref().map(|header| header.id),
+                &[],
+            )?;
             loaded.read_shadows(space, Vec::new())?;
             Ok((loaded, newest.map_or(0, |header| header.turn)))
         });
-        let (mut loaded, turn) = loaded.await.map_err(store_failure)?;
-        let state = suture::replay(&mut loaded);
+        let (loaded, turn) = loaded.await.map_err(store_failure)?;
+        let state = suture::replay(&loaded);
         let compacted =
             compaction::on_request(&scope, Branch { state: &state, trails: &loaded.trails, turn })
                 .await;

@@ -6,6 +6,7 @@ CREATE TABLE users (
     handle        TEXT UNIQUE, -- NULL for the owner, whom no header can name
     daily_cap_usd REAL,        -- NULL: the operator's setting
     highest_level TEXT,        -- NULL: any
+    erasures      INTEGER NOT NULL DEFAULT 0, -- tells when what was read of a chat is out of date
     created       INTEGER NOT NULL
 ) STRICT;
 
@@ -56,6 +57,14 @@ CREATE TABLE parts (
     body    BLOB, -- NULL once erased; the digest keeps the chain whole
     PRIMARY KEY (message, seq)
 ) STRICT;
+
+CREATE TRIGGER part_erased AFTER UPDATE ON parts BEGIN
+    UPDATE users SET erasures = erasures + 1 WHERE id = (SELECT user FROM messages WHERE id = new.message);
+END;
+
+CREATE TRIGGER message_deleted AFTER DELETE ON messages BEGIN
+    UPDATE users SET erasures = erasures + 1 WHERE id = old.user;
+END;
 
 -- What a part carries (an event, a memory, a file): it is delivered once, and can be erased.
 CREATE TABLE carried (

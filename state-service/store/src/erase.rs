@@ -3,6 +3,11 @@
 use crate::{ChatId, MessageId, Result, Row, Space};
 
 impl Space<'_> {
+    /// Grows whenever a sealed part or a message of this user is erased.
+    pub fn erasures(self) -> Result<u64> {
+        self.db.value("SELECT erasures FROM users WHERE id = ?", &[&self.user])
+    }
+
     /// Erases every part that carries `tag`, and the checkpoints that may have summed it up.
     pub fn erase_carriers(self, tag: &str) -> Result<u64> {
         self.db.scrub_after_commit();

@@ -174,13 +174,18 @@ impl Space<'_> {
 
     /// Every message of a chat, on any branch, the oldest first. A fork has its borrowed ones too.
     pub fn headers(self, chat: ChatId) -> Result<Vec<Header>> {
+        self.headers_after(chat, None)
+    }
+
+    pub fn headers_after(self, chat: ChatId, after: Option<MessageId>) -> Result<Vec<Header>> {
         let mut headers = self.db.all(
             "SELECT id, parent, role, status, turn, request, invariant, created
-             FROM messages WHERE chat = ?1 AND +user = ?2
+             FROM messages WHERE chat = ?1 AND id > ?3 AND +user = ?2
              UNION ALL
              SELECT id, parent, role, status, turn, request, invariant, created
-             FROM borrowed JOIN messages ON id = message WHERE borrowed.chat = ?1 AND +user = ?2",
-            &[&chat, &self.user],
+             FROM borrowed JOIN messages ON id = message
+             WHERE borrowed.chat = ?1 AND message > ?3 AND +user = ?2",
+            &[&chat, &self.user, &after.unwrap_or(MessageId(0))],
             |row| {
                 Ok(Header {
                     id: row.take()?,

@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use echo_engine::Family;
 use echo_shared::{
     draft::{ClientCall, Message, Role},
     hash::Digest,
@@ -19,6 +20,8 @@ use crate::{Scope, preamble::Preamble, record::Entry, suture::Unsaved};
 pub struct SealedTurn {
     pub chat: ChatId,
     pub temporary: bool,
+    /// It went to the embedded model, whose user may not want it shown to any other.
+    pub is_local: bool,
     /// The messages that were just sealed: the client's, or else the answer.
     pub messages: Vec<MessageId>,
 }
@@ -102,6 +105,7 @@ impl Sealer {
     async fn write(&mut self, seal: Option<Seal>) -> Result<ChatId> {
         let (first_write, parts) = (self.first_write.take(), std::mem::take(&mut self.parts));
         let (answer, hooks, temporary) = (self.answer, self.hooks.clone(), self.scope.temporary);
+        let is_local = self.scope.engine_family() == Family::Local;
         let spendings = self.scope.meter.take_unsaved();
         let written = self.scope.write(move |space, chat| {
             let mut messages =
@@ -122,7 +126,7 @@ impl Sealer {
                 messages.push(answer);
             }
             if !messages.is_empty() {
-                let turn = SealedTurn { chat, temporary, messages };
+                let turn = SealedTurn { chat, temporary, is_local, messages };
                 hooks.iter().try_for_each(|hook| hook.sealed(space, &turn))?;
             }
             Ok(chat)

@@ -55,7 +55,7 @@ pub(super) fn spoken(entries: &[Entry]) -> Vec<(String, bool)> {
 
 /// The calls of these answers that changed something, in words for the model, but for those in
 /// `inherited`, whose results it is shown.
-pub(super) fn effects_run(answers: &[&Vec<Entry>], inherited: &[Entry]) -> Vec<String> {
+pub(super) fn effects_run(answers: &[&[Entry]], inherited: &[Entry]) -> Vec<String> {
     let mut told: HashSet<_> =
         effects_of(inherited).into_iter().map(|effect| effect.identity).collect();
     let all = answers.iter().flat_map(|entries| effects_of(entries));

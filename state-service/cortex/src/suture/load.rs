@@ -1,6 +1,6 @@
 //! Reads, in one snapshot, all of a chat that a turn needs.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use echo_shared::{
     draft::{Draft, Role},
@@ -13,7 +13,9 @@ use echo_store::{
 };
 
 use super::{
-    Fingerprint, trails_of,
+    Fingerprint,
+    known::{KnownChat, KnownChats},
+    trails_of,
     tree::{Seen, Tree},
 };
 use crate::record::{Entry, Opening, Record};
@@ -24,7 +26,7 @@ const MOST_EARLIER_ANSWERS: usize = 64;
 /// A history, matched against the tree of its chat.
 #[derive(Default)]
 pub(crate) struct Loaded {
-    pub tree: Tree,
+    pub known: KnownChat,
     /// The messages that the store adds before the client's own.
     pub held: usize,
     /// For each message of the history, the sealed one that it is.
@@ -33,8 +35,6 @@ pub(crate) struct Loaded {
     pub trails: Vec<Digest>,
     pub invariants: Vec<Digest>,
     pub checkpoint: Option<Checkpoint>,
-    /// The shadows of the matched messages in view, and of the answers that a new one draws on.
-    pub shadows: HashMap<MessageId, Vec<Entry>>,
     /// What the branch has carried, in view or not.
     pub ever_carried: HashSet<String>,
 }
@@ -43,13 +43,15 @@ impl Loaded {
     /// The history is the stored branch that ends on `after`, if any, then `own`.
     pub fn read(
         space: Space<'_>,
+        chats: &KnownChats,
         chat: Option<ChatId>,
         after: Option<MessageId>,
         own: &[Seen],
     ) -> Result<Self> {
-        let tree = Tree::new(chat.map(|chat| space.headers(chat)).transpose()?.unwrap_or_default());
+        let known = chats.take(space, chat)?;
+        let tree = &known.tree;
         let held =
-            after.map(|last| branch_ending_at(space, &tree, last)).transpose()?.unwrap_or_default();
+            after.map(|last| branch_ending_at(space, tree, last)).transpose()?.unwrap_or_default();
         let held_invariants = held
             .iter()
             .filter_map(|id| tree.get(*id))
@@ -59,7 +61,7 @@ impl Loaded {
         let matches = held.iter().copied().map(Some).chain(tree.align(own, after)).collect();
         let trails = trails_of(invariants.iter().copied());
         let mut loaded =
-            Self { tree, held: held.len(), matches, trails, invariants, ..Self::default() };
+            Self { known, held: held.len(), matches, trails, invariants, ..Self::default() };
         if let Some(chat) = chat {
             // A checkpoint that covered the whole history would leave nothing to answer.
             loaded.checkpoint =
@@ -70,12 +72,13 @@ impl Loaded {
 
     pub fn for_draft(
         space: Space<'_>,
+        chats: &KnownChats,
         chat: Option<ChatId>,
         after: Option<MessageId>,
         draft: &Draft,
         print: &Fingerprint,
     ) -> Result<Self> {
-        let mut loaded = Self::read(space, chat, after, &print.seen)?;
+        let mut loaded = Self::read(space, chats, chat, after, &print.seen)?;
         let last = loaded.matches.len().saturating_sub(1);
         let newest = draft.messages.last();
         // The passages that come with this request are not those that the message was sealed with.
@@ -84,7 +87,7 @@ impl Loaded {
         }
         let is_continuation = newest.is_some_and(|message| message.role == Role::Assistant);
         let question = loaded.matches[if is_continuation { last.saturating_sub(1) } else { last }];
-        let earlier = question.into_iter().flat_map(|id| loaded.tree.answers_to(id));
+        let earlier = question.into_iter().flat_map(|id| loaded.known.tree.answers_to(id));
         let earlier: Vec<_> = earlier.take(MOST_EARLIER_ANSWERS).map(|header| header.id).collect();
         loaded.read_shadows(space, earlier)?;
         Ok(loaded)
@@ -99,7 +102,7 @@ impl Loaded {
     /// message in its place.
     pub fn cut_answer_before(&self, position: usize) -> Option<&Header> {
         let previous = (*self.matches.get(position.checked_sub(1)?)?)?;
-        let newest = self.tree.answers_to(previous).next()?;
+        let newest = self.known.tree.answers_to(previous).next()?;
         let is_cut = matches!(newest.status, Status::Cut | Status::Open);
         (is_cut && self.matches[position].is_none()).then_some(newest)
     }
@@ -107,49 +110,31 @@ impl Loaded {
     /// Whether the history has left the one with which the chat's last request was made.
     /// `last_opening` is the newest on this branch.
     pub fn has_branched(&self, last_opening: Option<&Opening>) -> bool {
-        let last_answer = self.tree.headers().iter().rfind(|header| header.request.is_some());
+        let last_answer = self.known.tree.headers().iter().rfind(|header| header.request.is_some());
         let has_left_its_question =
             last_answer.is_some_and(|answer| !self.matches.contains(&answer.parent));
         let runs = last_opening.iter().flat_map(|opening| &opening.context);
-        let replayed = runs.flat_map(|run| self.tree.run_ending_at(run.last, run.length));
+        let replayed = runs.flat_map(|run| self.known.tree.run_ending_at(run.last, run.length));
         has_left_its_question
             || replayed.zip(&self.matches).any(|(before, now)| Some(before) != *now)
     }
 
+    /// Reads those of the matched messages in view, of the cut answers between them, and of `wanted`.
     pub fn read_shadows(&mut self, space: Space<'_>, mut wanted: Vec<MessageId>) -> Result<()> {
         let in_view = self.first_in_view()..self.matches.len();
         wanted.extend(self.matches[in_view.clone()].iter().flatten());
         wanted.extend(
             in_view.filter_map(|position| self.cut_answer_before(position)).map(|header| header.id),
         );
-        wanted.sort_unstable();
-        wanted.dedup();
-        if self.tree.headers().is_empty() {
-            return Ok(());
-        }
 
         // The ancestors count too: what a client has dropped was still delivered on this branch.
-        let mut branch: HashSet<_> = self.matches.iter().flatten().copied().collect();
-        let newest = self.matches.iter().flatten().next_back();
-        branch.extend(
-            newest.into_iter().flat_map(|id| self.tree.lineage(*id)).map(|header| header.id),
-        );
-        let carriers: HashSet<_> = branch.iter().chain(&wanted).copied().collect();
-        let mut tags: HashMap<_, Vec<String>> = HashMap::new();
-        for carried in space.carried(&Vec::from_iter(carriers))? {
-            if branch.contains(&carried.message) {
-                self.ever_carried.insert(carried.tag.clone());
-            }
-            tags.entry((carried.message, carried.seq)).or_default().push(carried.tag);
-        }
-        for (message, parts) in space.shadows(&wanted)? {
-            let entries = parts.into_iter().map(|part| {
-                let tags = tags.remove(&(message, part.seq)).unwrap_or_default();
-                Entry::decode(message, part, tags)
-            });
-            self.shadows.insert(message, entries.collect::<Result<_>>()?);
-        }
-        Ok(())
+        let matched = self.matches.iter().flatten().copied();
+        let ancestors =
+            matched.clone().next_back().into_iter().flat_map(|id| self.known.tree.lineage(id));
+        let branch = matched.chain(ancestors.map(|header| header.id));
+        self.ever_carried =
+            branch.flat_map(|message| self.known.tags_of(message)).cloned().collect();
+        self.known.hold_shadows(space, wanted)
     }
 }
 

@@ -3,6 +3,7 @@
 
 mod earlier;
 mod fresh;
+mod known;
 mod load;
 mod locate;
 mod tree;
@@ -21,6 +22,7 @@ use echo_store::{
 };
 use jiff::SignedDuration;
 
+pub(crate) use known::KnownChats;
 pub(crate) use load::Loaded;
 pub(crate) use locate::{Location, locate};
 use tree::Seen;
@@ -126,7 +128,7 @@ pub(crate) enum Resumption {
 }
 
 /// The state of a stored branch, with nothing added.
-pub(crate) fn replay(loaded: &mut Loaded) -> State {
+pub(crate) fn replay(loaded: &Loaded) -> State {
     let mut state = State::default();
     for position in loaded.first_in_view()..loaded.matches.len() {
         replay_message(&mut state, loaded, position);
@@ -137,14 +139,14 @@ pub(crate) fn replay(loaded: &mut Loaded) -> State {
     state
 }
 
-fn replay_message(state: &mut State, loaded: &mut Loaded, position: usize) {
+fn replay_message(state: &mut State, loaded: &Loaded, position: usize) {
     state.enter_message(position);
-    let shadow = loaded.matches[position].and_then(|id| loaded.shadows.remove(&id));
-    shadow.into_iter().flatten().for_each(|entry| state.apply(entry));
+    let shadow = loaded.matches[position].map(|id| loaded.known.shadow(id));
+    shadow.into_iter().flatten().for_each(|entry| state.apply(entry.clone()));
 }
 
 impl Suture<'_> {
-    pub async fn stitch(&self, mut loaded: Loaded) -> Result<Sutured, StoreError> {
+    pub async fn stitch(&self, loaded: &mut Loaded) -> Result<Sutured, StoreError> {
         let newest = self.draft.messages.last().filter(|message| message.role == Role::Assistant);
         let before_answer = loaded.matches.len() - usize::from(newest.is_some());
         let mut state = State::default();
@@ -152,18 +154,18 @@ impl Suture<'_> {
         let mut context: Vec<Run> = Vec::new();
         let mut previous: Option<Header> = None;
         for position in 0..before_answer {
-            let header = match loaded.matches[position].and_then(|id| loaded.tree.get(id)).cloned()
-            {
-                Some(header) => {
-                    replay_message(&mut state, &mut loaded, position);
-                    unsaved.matched.push(header.id);
-                    header
-                }
-                None => {
-                    self.add(&mut loaded, position, previous.as_ref(), &mut state, &mut unsaved)
-                        .await?
-                }
-            };
+            let header =
+                match loaded.matches[position].and_then(|id| loaded.known.tree.get(id)).cloned() {
+                    Some(header) => {
+                        replay_message(&mut state, loaded, position);
+                        unsaved.matched.push(header.id);
+                        header
+                    }
+                    None => {
+                        self.add(loaded, position, previous.as_ref(), &mut state, &mut unsaved)
+                            .await?
+                    }
+                };
             match context.last_mut() {
                 Some(run) if header.parent == Some(run.last) => {
                     *run = Run { last: header.id, length: run.length + 1 }
@@ -194,14 +196,14 @@ impl Suture<'_> {
             ever_carried: std::mem::take(&mut loaded.ever_carried),
             has_branched,
         };
-        self.inherit(&mut sutured, &mut loaded, newest);
+        self.inherit(&mut sutured, loaded, newest);
         Ok(sutured)
     }
 
     /// Gives the message at `position`, which is new, its shadow.
     async fn add(
         &self,
-        loaded: &mut Loaded,
+        loaded: &Loaded,
         position: usize,
         previous: Option<&Header>,
         state: &mut State,
@@ -264,15 +266,15 @@ impl Suture<'_> {
 
     /// Starts the answer from an earlier one: to resume it, to continue it, or to regenerate it
     /// without repeating what it did.
-    fn inherit(&self, sutured: &mut Sutured, loaded: &mut Loaded, continued: Option<&Message>) {
+    fn inherit(&self, sutured: &mut Sutured, loaded: &Loaded, continued: Option<&Message>) {
         let position = sutured.trails.len() - 1;
-        let question = sutured.answer.parent.and_then(|id| loaded.tree.get(id)).cloned();
+        let question = sutured.answer.parent.and_then(|id| loaded.known.tree.get(id)).cloned();
         let answers: Vec<_> = question
             .iter()
-            .flat_map(|question| loaded.tree.answers_to(question.id))
+            .flat_map(|question| loaded.known.tree.answers_to(question.id))
             .cloned()
             .collect();
-        let shadow_of = |id| loaded.shadows.get(&id).cloned().unwrap_or_default();
+        let shadow_of = |id| loaded.known.shadow(id).to_vec();
 
         let retried = answers.first().filter(|newest| self.is_retry_of(newest));
         let mut inherited =
@@ -294,7 +296,7 @@ impl Suture<'_> {
                 inherited = earlier::consented_calls(shadow_of(newest.id));
             }
             let shadows: Vec<_> =
-                answers.iter().rev().filter_map(|answer| loaded.shadows.get(&answer.id)).collect();
+                answers.iter().rev().map(|answer| loaded.known.shadow(answer.id)).collect();
             let effects = earlier::effects_run(&shadows, &inherited);
             sutured
                 .notes
@@ -341,8 +343,8 @@ impl Suture<'_> {
 
 /// The client cannot know what a cut answer did, so whatever it shows next takes that journal over.
 fn taken_from_cut_answer(loaded: &Loaded, position: usize) -> Vec<Entry> {
-    let cut = loaded.cut_answer_before(position).and_then(|header| loaded.shadows.get(&header.id));
-    earlier::without_cut_words(cut.cloned().unwrap_or_default())
+    let cut = loaded.cut_answer_before(position).map(|header| loaded.known.shadow(header.id));
+    earlier::without_cut_words(cut.unwrap_or_default().to_vec())
 }
 
 /// The part of `text` that these records have not said already.

@@ -24,11 +24,17 @@ pub(crate) struct Tree {
 
 impl Tree {
     pub fn new(headers: Vec<Header>) -> Self {
-        let mut children: HashMap<_, Vec<_>> = HashMap::with_capacity(headers.len());
-        for (index, header) in headers.iter().enumerate() {
-            children.entry(header.parent).or_default().push(index);
+        let mut tree = Self::default();
+        tree.extend(headers);
+        tree
+    }
+
+    /// Adds messages that are newer than all others.
+    pub fn extend(&mut self, headers: Vec<Header>) {
+        for header in headers {
+            self.children.entry(header.parent).or_default().push(self.headers.len());
+            self.headers.push(header);
         }
-        Self { headers, children }
     }
 
     pub fn headers(&self) -> &[Header] {

@@ -1,5 +1,6 @@
 //! One turn from end to end: find its chat, wait for that chat, suture, answer, seal.
 
+mod find;
 mod opening;
 
 use std::sync::Arc;
@@ -19,7 +20,6 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     Cortex, Note, Scope,
-    account::Account,
     commands::ByCode,
     compaction::Branch,
     consent::Gate,
@@ -27,11 +27,12 @@ use crate::{
     machine::{Ending, Machine, Room, Rules},
     preamble::Preamble,
     record::Record,
-    service::{ChatRef, Models},
+    service::Models,
     store_failure,
-    suture::{Fingerprint, Loaded, Location, Resumption, Suture, Sutured, locate},
+    suture::{Resumption, Suture, Sutured},
     tool::Toolbox,
 };
+use find::Found;
 
 const STEP_BUDGET: u32 = 50;
 
@@ -133,39 +134,12 @@ impl Turn<'_> {
 
     async fn prepare(&self) -> Result<Ready, ApiError> {
         let dispatcher = self.cortex.dispatcher_for(self.draft.model)?;
-        let (draft, settings) = (self.draft.clone(), self.cortex.settings.clone());
-        let located = self.store.read(move |space| {
-            let print = Fingerprint::of(&draft);
-            Ok((Account::load(space, &settings)?, locate(space, &draft, &print)?, Arc::new(print)))
-        });
-        let (account, location, print) = located.await.map_err(store_failure)?;
-        let (name, temporary, fork_of) = match location {
-            Location::Known(chat) => (Some(chat.name), chat.temporary, None),
-            Location::ForkOf(origin) => {
-                (self.draft.chat.clone(), self.draft.temporary, Some(origin))
-            }
-            Location::New => (self.draft.chat.clone(), self.draft.temporary, None),
-        };
-        let is_unknown = name.is_none();
-        let name = name.unwrap_or_else(|| self.store.world().random_id("chat"));
-        let lock = self.cortex.locks.lock(self.store.user(), &name).await;
+        let Found { account, print, chat, fork_of, mut loaded, lock } =
+            self.find().await.map_err(store_failure)?;
         if let Some(events) = &self.interruption.events {
-            let _ = events.send(TurnEvent::Accepted { chat: name.clone() }).await;
+            let _ = events.send(TurnEvent::Accepted { chat: chat.name.clone() }).await;
         }
-
-        // Read under the lock: the turn before may have created the chat, or added to it.
-        let (draft, for_load, chat_name) = (self.draft.clone(), print.clone(), name.clone());
-        let after = if let History::Held { after } = self.history { after } else { None };
-        let loaded = self.store.read(move |space| {
-            let chat =
-                if is_unknown { None } else { space.chat_named(&chat_name)?.map(|chat| chat.id) };
-            Ok((chat, Loaded::for_draft(space, chat.or(fork_of), after, &draft, &for_load)?))
-        });
-        let (chat, loaded) = loaded.await.map_err(store_failure)?;
-        let fork_of = fork_of.filter(|_| chat.is_none());
-
         let models = self.cortex.models(&dispatcher).await;
-        let chat = ChatRef { name, id: chat, temporary };
         let mut scope =
             self.cortex.new_scope(self.store.clone(), account, chat, dispatcher, &models);
         scope.language = self.interruption.language;
@@ -187,7 +161,8 @@ impl Turn<'_> {
                 History::Held { .. } => Resumption::Always,
             },
         };
-        let sutured = suture.stitch(loaded).await.map_err(store_failure)?;
+        let sutured = suture.stitch(&mut loaded).await.map_err(store_failure)?;
+        self.cortex.known_chats.put_back(loaded.known);
         Ok(Ready { scope, models, sutured, fork_of, by_code, _lock: lock })
     }
 

@@ -55,7 +55,7 @@ impl SealHook for AfterTurn {
             return Ok(());
         }
         space.enqueue(&jobs::index())?;
-        match self.distil_after {
+        match self.distil_after.filter(|_| !turn.is_local) {
             Some(delay) => space.enqueue(&jobs::distil(delay)),
             None => skip_distillation(space),
         }

@@ -1,0 +1,119 @@
+//! What has been read of recent chats, so that a turn reads only what the last one added.
+//!
+//! Sealed messages never change, but for an erasure, and the store counts those. So this is never
+//! the truth, and losing it costs one longer read.
+
+use std::collections::HashMap;
+
+use echo_store::{ChatId, MessageId, Result, Space, messages::Status};
+use parking_lot::Mutex;
+use quick_cache::{Weighter, unsync::Cache};
+
+use super::tree::Tree;
+use crate::record::Entry;
+
+const CAPACITY_BYTES: u64 = 16 << 20;
+/// What a message or a record takes in memory, roughly, beside its text.
+const OVERHEAD_BYTES: usize = 256;
+
+#[derive(Default)]
+pub(crate) struct KnownChat {
+    /// `None` for a chat that is not stored yet, or not to be kept.
+    chat: Option<ChatId>,
+    erasures: u64,
+    pub tree: Tree,
+    /// What each message carries, and in which of its parts.
+    tags: HashMap<MessageId, Vec<(u32, String)>>,
+    /// Each with its size in bytes.
+    shadows: HashMap<MessageId, (Vec<Entry>, usize)>,
+}
+
+impl KnownChat {
+    /// Empty unless it was asked of [`KnownChat::hold_shadows`].
+    pub fn shadow(&self, message: MessageId) -> &[Entry] {
+        self.shadows.get(&message).map_or(&[], |(entries, _)| entries)
+    }
+
+    pub fn tags_of(&self, message: MessageId) -> impl Iterator<Item = &String> {
+        self.tags.get(&message).into_iter().flatten().map(|(_, tag)| tag)
+    }
+
+    /// Reads the shadows of these messages, and lets go of all others.
+    pub fn hold_shadows(&mut self, space: Space<'_>, mut wanted: Vec<MessageId>) -> Result<()> {
+        wanted.sort_unstable();
+        wanted.dedup();
+        self.shadows.retain(|message, _| wanted.binary_search(message).is_ok());
+        wanted.retain(|message| !self.shadows.contains_key(message));
+        if wanted.is_empty() {
+            return Ok(());
+        }
+        for (message, parts) in space.shadows(&wanted)? {
+            let bytes = parts
+                .iter()
+                .flat_map(|part| &part.body)
+                .map(|body| body.len() + OVERHEAD_BYTES)
+                .sum();
+            let entries = parts.into_iter().map(|part| {
+                let own = self
+                    .tags
+                    .get(&message)
+                    .into_iter()
+                    .flatten()
+                    .filter(|(seq, _)| *seq == part.seq);
+                let tags = own.map(|(_, tag)| tag.clone()).collect();
+                Entry::decode(message, part, tags)
+            });
+            self.shadows.insert(message, (entries.collect::<Result<_>>()?, bytes));
+        }
+        Ok(())
+    }
+
+    /// Turns of one chat run one at a time, so its new messages are those with a higher id.
+    fn catch_up(&mut self, space: Space<'_>, chat: ChatId) -> Result<()> {
+        let added =
+            space.headers_after(chat, self.tree.headers().last().map(|header| header.id))?;
+        self.chat = added.iter().all(|header| header.status != Status::Open).then_some(chat);
+        let ids: Vec<_> = added.iter().map(|header| header.id).collect();
+        for carried in space.carried(&ids)? {
+            self.tags.entry(carried.message).or_default().push((carried.seq, carried.tag));
+        }
+        self.tree.extend(added);
+        Ok(())
+    }
+}
+
+struct InBytes;
+
+impl Weighter<ChatId, KnownChat> for InBytes {
+    fn weight(&self, _: &ChatId, known: &KnownChat) -> u64 {
+        let shadows: usize = known.shadows.values().map(|(_, bytes)| bytes).sum();
+        (shadows + (known.tree.headers().len() + 1) * OVERHEAD_BYTES) as u64
+    }
+}
+
+pub(crate) struct KnownChats(Mutex<Cache<ChatId, KnownChat, InBytes>>);
+
+impl Default for KnownChats {
+    fn default() -> Self {
+        Self(Mutex::new(Cache::with_weighter(CAPACITY_BYTES, InBytes)))
+    }
+}
+
+impl KnownChats {
+    /// The chat as it is in this snapshot. `chat` must be one of the space's own.
+    pub fn take(&self, space: Space<'_>, chat: Option<ChatId>) -> Result<KnownChat> {
+        let Some(chat) = chat else { return Ok(KnownChat::default()) };
+        let erasures = space.erasures()?;
+        let kept = self.0.lock().remove(&chat).map(|(_, known)| known);
+        let mut known = kept.filter(|known| known.erasures == erasures).unwrap_or_default();
+        known.erasures = erasures;
+        known.catch_up(space, chat)?;
+        Ok(known)
+    }
+
+    pub fn put_back(&self, known: KnownChat) {
+        if let Some(chat) = known.chat {
+            self.0.lock().insert(chat, known);
+        }
+    }
+}
