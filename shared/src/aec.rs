@@ -2,6 +2,11 @@
 
 use std::{borrow::Cow, fmt};
 
+/// A file that is given whole, or named with the reason why it is not.
+pub const FILE: &str = "AEC_fichier";
+/// A part of a file that bears on the newest message.
+pub const PASSAGE: &str = "AEC_extrait";
+
 /// One `<artifact id="…">` block. Whatever is put in it stays text.
 #[derive(Debug, Clone)]
 pub struct Artifact {
@@ -40,6 +45,29 @@ impl fmt::Display for Artifact {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "<artifact id=\"{}\"{}>{}</artifact>", self.id, self.attributes, self.body)
     }
+}
+
+/// An artifact, read back from its written form.
+pub struct ArtifactView<'a> {
+    pub id: &'a str,
+    attributes: &'a str,
+    pub body: &'a str,
+}
+
+impl<'a> ArtifactView<'a> {
+    /// Still escaped.
+    pub fn attribute(&self, name: &str) -> Option<&'a str> {
+        self.attributes.split_once(&format!(" {name}=\""))?.1.split('"').next()
+    }
+}
+
+/// Only ECHO's own: in any other text, the tags were neutralised.
+pub fn artifacts_in(text: &str) -> impl Iterator<Item = ArtifactView<'_>> {
+    text.split("<artifact id=\"").skip(1).filter_map(|written| {
+        let (id, rest) = written.split_once('"')?;
+        let (attributes, rest) = rest.split_once('>')?;
+        Some(ArtifactView { id, attributes, body: rest.split_once("</artifact>")?.0 })
+    })
 }
 
 fn escape(value: &str) -> String {

@@ -14,7 +14,7 @@ pub use body::{MAX_JSON_BYTES, parse_json, read_body};
 use echo_shared::{error::ApiError, event::TurnEvent};
 use futures::{Stream, StreamExt, stream};
 pub use host::{DirectEngine, Host};
-pub use inlet::{Admitted, Work, admit, header_text, setting_for};
+pub use inlet::{Admitted, Work, admit, header_text, is_set, setting_for};
 pub use models::{Model, ModelList, model, model_list, model_named};
 pub use outlet::{Body, Reply, Style};
 

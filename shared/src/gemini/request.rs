@@ -61,6 +61,11 @@ pub enum Part<'a> {
         mime_type: &'a str,
         data: String,
     },
+    #[serde(rename_all = "camelCase")]
+    FileData {
+        mime_type: &'a str,
+        file_uri: String,
+    },
     FunctionResponse(FunctionResponse<'a>),
     /// A part that a model wrote, byte for byte.
     #[serde(untagged)]

@@ -37,13 +37,24 @@ pub use kernel::Kernel;
 pub use scope::{Scope, SideJob};
 pub use service::{Cortex, Parts, Settings, TurnEvents};
 
-use echo_shared::error::ApiError;
+use echo_shared::{error::ApiError, language::Language, say};
 use echo_store::StoreError;
 
 /// Logs a failure of the store, and words it for a client, who is not told the server's paths.
 pub fn store_failure(error: StoreError) -> ApiError {
+    if let StoreError::OverQuota { used, quota } = error {
+        return over_quota(used, quota, Language::English);
+    }
     tracing::error!(%error, "the store failed");
     let message = "ECHO could not use its store, and has kept nothing new. Send the request again; \
                    if it fails again, the operator should read the log and run `echod doctor`.";
     ApiError::new(503, "store_failed", message)
+}
+
+pub fn over_quota(used: u64, quota: u64, language: Language) -> ApiError {
+    let (used, quota) = (used.div_ceil(1 << 20), quota >> 20);
+    let message = say!(language,
+        en: "The file does not fit in your disk quota: {used} of {quota} MiB are used. Delete files or chats, or ask the owner to raise ECHO_DISK_QUOTA_MIB.",
+        fr: "Le fichier dépasse votre quota de disque : {used} Mio sur {quota} sont utilisés. Supprimez des fichiers ou des discussions, ou demandez au propriétaire de relever ECHO_DISK_QUOTA_MIB.");
+    ApiError::new(413, "disk_quota_exceeded", message)
 }

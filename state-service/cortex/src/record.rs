@@ -59,6 +59,8 @@ pub(crate) enum Record {
     Compacted {
         checkpoint: Digest,
     },
+    /// The engine was sent a new copy of a file, and so another prefix from here on.
+    UploadedAgain,
 
     /// Stands for a part, of the kind given, whose bytes were erased. Never stored.
     #[serde(skip)]
@@ -105,6 +107,7 @@ pub(crate) enum Break {
     Engine,
     SignatureRepair,
     Shedding,
+    Upload,
 }
 
 impl Break {

@@ -102,9 +102,10 @@ impl Scope {
         name: String,
         mime: String,
     ) -> Result<(FileId, Blob)> {
-        let blob = self.store.blobs().put(bytes).await?;
+        let staged = self.store.blobs().stage(bytes).await?;
+        let (blob, quota) = (staged.blob, self.settings.disk_quota);
         self.write(move |space, chat| {
-            let file = space.add_file(blob, &name, &mime)?;
+            let file = space.keep_file(staged, &name, &mime, quota)?;
             space.attach_file(chat, file)?;
             Ok((file, blob))
         })

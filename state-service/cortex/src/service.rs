@@ -47,6 +47,8 @@ pub struct Settings {
     pub window: Option<u64>,
     pub auto_compaction: bool,
     pub daily_cap_usd: Option<f64>,
+    /// For each user's files, in bytes.
+    pub disk_quota: Option<u64>,
     /// For clients that do not say theirs.
     pub language: Language,
     /// Masked for every user, like their own.

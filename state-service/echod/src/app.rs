@@ -5,7 +5,10 @@ use std::{path::Path, sync::Arc};
 use anyhow::Context;
 use echo_arsenal::{
     automation::{CallApi, ListIdentities, ListIdentitiesServices, ManageIdentity},
-    files::FileIntake,
+    files::{
+        ExpireTemporaryChats, FileIntake, Files, GetFileMetadata, PassageBriefer, QueryRegistry,
+        ReadFile, RegistryBriefer, Removal, SemanticProbe,
+    },
     memory::{
         ForgetMemory, MemoryBriefer, SaveMemory, SaveSessionContext, SearchMemory,
         SearchSessionContext, UpdateMetaArtifact,
@@ -25,7 +28,7 @@ use echo_recall::Recall;
 use echo_shared::secret::Secret;
 use echo_store::{Access, CommitObserver, Store, StoreOptions};
 
-use crate::{owner_key, rate_limit::RateLimit, recall, settings::Settings, world};
+use crate::{files, owner_key, rate_limit::RateLimit, recall, settings::Settings, world};
 
 pub struct App {
     pub settings: Settings,
@@ -34,6 +37,7 @@ pub struct App {
     pub cortex: Arc<Cortex>,
     pub outbound: Arc<Outbound>,
     pub recall: Recall,
+    pub files: Arc<Files>,
     pub rate_limit: RateLimit,
 }
 
@@ -48,18 +52,30 @@ impl App {
             Arc::new(Dispatcher::new(engine, prices, store.clone(), settings.language()))
         };
         let recall = recall::build(&settings)?;
+        let files = files::build(&settings, &recall)?;
         let parts = Parts {
             store: store.clone(),
             engine: dispatcher(engine(&settings)?),
-            local: None,
-            toolbox: toolbox(&outbound, &recall),
-            intake: Arc::new(FileIntake),
-            briefers: vec![Arc::new(MemoryBriefer(recall.clone()))],
-            seal_hooks: Arc::new([recall::jobs::after_turn(&settings)]),
+            local: Some(dispatcher(files::local_engine(&settings)?)),
+            toolbox: toolbox(&outbound, &recall, &files),
+            intake: Arc::new(FileIntake { files: files.clone(), outbound: outbound.clone() }),
+            briefers: vec![
+                Arc::new(MemoryBriefer(recall.clone())),
+                Arc::new(RegistryBriefer),
+                Arc::new(PassageBriefer(files.clone())),
+            ],
+            seal_hooks: Arc::new([
+                recall::jobs::after_turn(&settings),
+                Arc::new(ExpireTemporaryChats(files.limits.temporary_lifetime)),
+            ]),
         };
         let cortex = Cortex::new(cortex_settings(&settings, &owner_key)?, parts);
         let rate_limit = RateLimit::new(settings.rate_limit.0);
-        Ok(Self { settings, owner_key, store, cortex, outbound, recall, rate_limit })
+        Ok(Self { settings, owner_key, store, cortex, outbound, recall, files, rate_limit })
+    }
+
+    pub fn removal(&self) -> Removal {
+        Removal { files: self.files.clone(), cortex: self.cortex.clone() }
     }
 
     pub fn job_runner(&self) -> JobRunner {
@@ -68,23 +84,28 @@ impl App {
             Arc::new(PushHandler(self.outbound.clone())),
         ];
         handlers.extend(recall::jobs::handlers(&self.recall, &self.cortex));
+        handlers.extend(echo_arsenal::files::handlers(&self.removal()));
         JobRunner { store: self.store.clone(), handlers, language: self.settings.language() }
     }
 }
 
 /// The order is that of the declarations, and part of the prompt cache's key. A small window
 /// gets the first tools that fit.
-fn toolbox(outbound: &Arc<Outbound>, recall: &Recall) -> Toolbox {
+fn toolbox(outbound: &Arc<Outbound>, recall: &Recall, files: &Arc<Files>) -> Toolbox {
     Toolbox::default()
         .with(CallApi(outbound.clone()))
         .with(NewCognitiveLevel)
         .with(SearchSessionContext(recall.clone()))
+        .with(ReadFile(files.clone()))
         .with(SaveMemory(recall.clone()))
         .with(SearchMemory(recall.clone()))
         .with(AskUserInput)
         .with(ForgetMemory(recall.clone()))
         .with(UpdateMetaArtifact(recall.clone()))
         .with(SaveSessionContext(recall.clone()))
+        .with(SemanticProbe(files.clone()))
+        .with(QueryRegistry)
+        .with(GetFileMetadata(files.clone()))
         .with(ListIdentities)
         .with(ListIdentitiesServices)
         .with(ManageIdentity)
@@ -153,6 +174,7 @@ fn cortex_settings(
         window: settings.max_context_tokens,
         auto_compaction: settings.auto_compaction,
         daily_cap_usd: settings.daily_cap_usd.0,
+        disk_quota: settings.files.disk_quota(),
         language: settings.language(),
         operator_secrets: settings.keys().map(|(_, key)| key).chain([owner_key]).cloned().collect(),
     })

@@ -3,6 +3,7 @@
 mod app;
 mod cli;
 mod commands;
+mod files;
 mod owner_key;
 mod rate_limit;
 mod recall;
@@ -20,6 +21,9 @@ use cli::{Cli, Command};
 
 /// The whole program. `observer` is called around each commit; tests use it to stop there.
 pub fn main(observer: Option<CommitObserver>) -> ExitCode {
+    if let Some(outcome) = files::run_if_converter() {
+        return outcome;
+    }
     run(observer).unwrap_or_else(|error| {
         eprintln!("echod: {error:#}");
         ExitCode::FAILURE

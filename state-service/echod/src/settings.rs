@@ -16,7 +16,7 @@ use echo_engine::Prices;
 use echo_shared::{gemini::DEFAULT_BASE_URL, language::Language, secret::Secret};
 use url::Url;
 
-use crate::recall::RecallSettings;
+use crate::{files::FileSettings, recall::RecallSettings};
 
 #[derive(Args, Clone)]
 pub struct Settings {
@@ -96,6 +96,9 @@ pub struct Settings {
 
     #[command(flatten)]
     pub recall: RecallSettings,
+
+    #[command(flatten)]
+    pub files: FileSettings,
 
     /// A Markdown file to use in place of the Kernel
     #[arg(long, env = "ECHO_KERNEL_FILE")]

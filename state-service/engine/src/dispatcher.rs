@@ -226,9 +226,13 @@ impl Listener for Attempt<'_, '_> {
             Delta::Thought(_) if self.repeats_thoughts => return,
             Delta::Thought(_) => self.relay.shown.thoughts = true,
             Delta::Text(text) => self.relay.shown.text |= !text.trim().is_empty(),
-            Delta::Progress(_) => {}
+            Delta::Progress(_) | Delta::UploadedAgain => {}
         }
         self.relay.listener.hear(delta).await;
+    }
+
+    fn language(&self) -> Language {
+        self.relay.listener.language()
     }
 }
 

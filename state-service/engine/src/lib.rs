@@ -20,6 +20,7 @@ pub use credential::Credential;
 pub use dispatcher::{Call, Dispatcher, Failure};
 use echo_shared::{
     event::Usage,
+    language::Language,
     level::{Level, Thinking},
 };
 use echo_store::blobs::Blobs;
@@ -81,6 +82,8 @@ pub enum Delta<'a> {
     Thought(&'a str),
     /// Something slow, such as a download, in words for the user.
     Progress(&'a str),
+    /// A file of the history now has another address, so the request's prefix has changed.
+    UploadedAgain,
     /// All that this request has used so far.
     Used(Usage),
 }
@@ -88,6 +91,11 @@ pub enum Delta<'a> {
 #[async_trait]
 pub trait Listener: Send {
     async fn hear(&mut self, delta: Delta<'_>);
+
+    /// The language of [`Delta::Progress`].
+    fn language(&self) -> Language {
+        Language::default()
+    }
 }
 
 /// For those who want the finished step alone.

@@ -47,6 +47,23 @@ impl Content {
         });
         attached.chain(results.iter().flat_map(|result| &result.media))
     }
+
+    /// What its media add to the length of a request. A tool's result can only hold them inline.
+    pub fn inline_media_bytes(&self) -> u64 {
+        match self {
+            Self::User(_) => self.media().map(Media::inline_bytes).sum(),
+            _ => self.media().map(Media::base64_bytes).sum(),
+        }
+    }
+
+    pub(crate) fn large_attachments(&self) -> impl Iterator<Item = &Media> {
+        self.media().filter(|media| matches!(self, Self::User(_)) && media.is_large())
+    }
+
+    /// All but the large attachments.
+    pub(crate) fn inline_media(&self) -> impl Iterator<Item = &Media> {
+        self.media().filter(|media| !matches!(self, Self::User(_)) || !media.is_large())
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -64,8 +81,21 @@ pub struct Media {
 }
 
 impl Media {
-    /// What it adds to the length of a request.
+    /// A large attachment goes through the engine's file service, where there is one.
+    pub const LARGE_BYTES: u64 = 1 << 20;
+    /// No request holds a larger file, once it is base64.
+    pub const MAX_INLINE_BYTES: u64 = 14_000_000;
+
+    pub fn is_large(&self) -> bool {
+        self.size >= Self::LARGE_BYTES
+    }
+
+    /// What it adds to the length of a request, as an attachment.
     pub fn inline_bytes(&self) -> u64 {
+        if self.is_large() { 0 } else { self.base64_bytes() }
+    }
+
+    fn base64_bytes(&self) -> u64 {
         self.size.div_ceil(3) * 4
     }
 }

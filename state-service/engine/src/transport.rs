@@ -80,6 +80,10 @@ impl Documents {
         }
     }
 
+    pub fn headers(&self) -> &reqwest::header::HeaderMap {
+        self.response.headers()
+    }
+
     pub async fn next(&mut self) -> Result<Option<String>, Fault> {
         while self.ready.is_empty() {
             let Some(mut decoder) = self.decoder.take() else { break };
@@ -103,13 +107,16 @@ impl Documents {
     }
 }
 
-/// Media in base64, by digest. A file that is gone from the disk is left out.
+/// Media in base64, by digest. A file that is gone from the disk, or too large, is left out.
 pub(crate) async fn inline_media(
     media: impl IntoIterator<Item = &Media>,
     blobs: &Blobs,
 ) -> HashMap<Digest, String> {
     let mut encoded = HashMap::new();
     for media in media {
+        if media.size > Media::MAX_INLINE_BYTES {
+            continue;
+        }
         match blobs.read(media.digest).await {
             Ok(bytes) => _ = encoded.insert(media.digest, STANDARD.encode(bytes)),
             Err(error) => tracing::warn!(%error, "a file is left out of the prompt"),

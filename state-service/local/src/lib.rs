@@ -6,6 +6,7 @@
 mod chat;
 mod embed;
 mod embedder;
+mod engine;
 mod error;
 mod folder;
 mod hub;
@@ -15,6 +16,7 @@ mod weights;
 pub use chat::{ChatModel, Completion, Conversation, Finish, Message, Request, Role};
 pub use embed::EmbeddingModel;
 pub use embedder::LocalEmbedder;
+pub use engine::LocalEngine;
 pub use error::Error;
 pub use hub::{FetchError, Hub, ModelKind, Progress};
 

@@ -8,10 +8,12 @@ use std::{
 
 use echo_shared::hash::{Digest, RunningDigest};
 use tempfile::NamedTempFile;
+use tokio::io::{AsyncWriteExt, BufWriter};
 
 use crate::{Result, StoreError, UserId, private_file, store::blocking};
 
 const INCOMING: &str = "incoming";
+const BUFFER_BYTES: usize = 256 << 10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Blob {
@@ -21,20 +23,33 @@ pub struct Blob {
 
 #[derive(Clone)]
 pub struct Blobs {
+    user: UserId,
     folder: PathBuf,
+    derived: PathBuf,
     incoming: PathBuf,
 }
 
 impl Blobs {
     pub(crate) fn new(data_folder: &Path, user: UserId) -> Self {
         Self {
+            user,
             folder: data_folder.join("blobs").join(user.to_string()),
+            derived: data_folder.join("derived").join(user.to_string()),
             incoming: data_folder.join(INCOMING),
         }
     }
 
+    pub fn user(&self) -> UserId {
+        self.user
+    }
+
     pub fn path(&self, digest: Digest) -> PathBuf {
         self.folder.join(digest.to_string())
+    }
+
+    /// For what can be made again from a blob, and is removed with it. It may not exist yet.
+    pub fn derived_folder(&self, digest: Digest) -> PathBuf {
+        self.derived.join(digest.to_string())
     }
 
     /// A folder for work in progress, on the same disk. It is emptied at start.
@@ -42,18 +57,36 @@ impl Blobs {
         &self.incoming
     }
 
-    /// Streams `source` to disk, and returns once it is there to stay.
-    pub async fn put(&self, mut source: impl Read + Send + 'static) -> Result<Blob> {
+    /// Streams `source` to disk, to be kept by [`Space::keep_file`](crate::Space::keep_file).
+    pub async fn stage(&self, mut source: impl Read + Send + 'static) -> Result<Staged> {
         let blobs = self.clone();
         blocking(move || {
             let failed = StoreError::at(&blobs.incoming);
             let mut file = NamedTempFile::new_in(&blobs.incoming).map_err(&failed)?;
             let blob = copy_and_hash(&mut source, &mut file).map_err(&failed)?;
-            private_file::create_folder(&blobs.folder)?;
-            private_file::keep(file, &blobs.path(blob.digest))?;
-            Ok(blob)
+            file.as_file().sync_all().map_err(&failed)?;
+            Ok(Staged { blob, file, place: blobs.path(blob.digest) })
         })
         .await
+    }
+
+    /// As [`stage`](Self::stage), for bytes that arrive from the network.
+    pub async fn receive(&self) -> Result<Arriving> {
+        let blobs = self.clone();
+        blocking(move || {
+            let file = NamedTempFile::new_in(&blobs.incoming);
+            let file = file.map_err(StoreError::at(&blobs.incoming))?;
+            let writer = file.reopen().map_err(StoreError::at(file.path()))?;
+            let writer = BufWriter::with_capacity(BUFFER_BYTES, writer.into());
+            Ok(Arriving { blobs, file, writer, digest: RunningDigest::default(), size: 0 })
+        })
+        .await
+    }
+
+    /// Stages and settles at once, which is safe only while none of the user's files is deleted.
+    pub async fn put(&self, source: impl Read + Send + 'static) -> Result<Blob> {
+        let staged = self.stage(source).await?;
+        blocking(move || staged.settle()).await
     }
 
     pub async fn read(&self, digest: Digest) -> Result<Vec<u8>> {
@@ -67,10 +100,68 @@ impl Blobs {
             .and_then(|mut file| copy_and_hash(&mut file, &mut io::sink()))
             .is_ok_and(|blob| blob.digest == digest)
     }
+
+    /// Blocks.
+    pub(crate) fn remove(&self, digest: Digest) -> Result<()> {
+        let unless_gone = |path: &Path, removed: io::Result<()>| match removed {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(()),
+            other => other.map_err(StoreError::at(path)),
+        };
+        let (path, derived) = (self.path(digest), self.derived_folder(digest));
+        unless_gone(&derived, std::fs::remove_dir_all(&derived))?;
+        unless_gone(&path, std::fs::remove_file(&path))
+    }
+}
+
+/// Bytes that are whole and on disk, and go away unless they are kept.
+pub struct Staged {
+    pub blob: Blob,
+    file: NamedTempFile,
+    place: PathBuf,
+}
+
+impl Staged {
+    pub fn path(&self) -> &Path {
+        self.file.path()
+    }
+
+    /// Blocks.
+    pub(crate) fn settle(self) -> Result<Blob> {
+        self.place.parent().map_or(Ok(()), private_file::create_folder)?;
+        private_file::keep(self.file, &self.place)?;
+        Ok(self.blob)
+    }
+}
+
+pub struct Arriving {
+    blobs: Blobs,
+    file: NamedTempFile,
+    writer: BufWriter<tokio::fs::File>,
+    digest: RunningDigest,
+    size: u64,
+}
+
+impl Arriving {
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    pub async fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.digest.update(bytes);
+        self.size += bytes.len() as u64;
+        self.writer.write_all(bytes).await.map_err(StoreError::at(self.file.path()))
+    }
+
+    pub async fn finish(mut self) -> Result<Staged> {
+        self.writer.flush().await.map_err(StoreError::at(self.file.path()))?;
+        self.writer.get_ref().sync_all().await.map_err(StoreError::at(self.file.path()))?;
+        let blob = Blob { digest: self.digest.finish(), size: self.size };
+        Ok(Staged { blob, file: self.file, place: self.blobs.path(blob.digest) })
+    }
 }
 
 fn copy_and_hash(source: &mut impl Read, target: &mut impl Write) -> io::Result<Blob> {
-    let mut buffer = vec![0; 256 << 10];
+    let mut buffer = vec![0; BUFFER_BYTES];
     let (mut digest, mut size) = (RunningDigest::default(), 0);
     while let length @ 1.. = source.read(&mut buffer)? {
         digest.update(&buffer[..length]);

@@ -88,8 +88,8 @@ impl Space<'_> {
             &[&fork, &origin, &messages.len()],
         )?;
         self.db.execute(
-            "INSERT OR IGNORE INTO chat_files (chat, file)
-             SELECT ?1, file FROM chat_files WHERE chat = ?2 AND EXISTS (
+            "INSERT OR IGNORE INTO chat_files (chat, file, name)
+             SELECT ?1, file, name FROM chat_files WHERE chat = ?2 AND EXISTS (
                  SELECT 1 FROM carried JOIN borrowed USING (message)
                  WHERE borrowed.chat = ?1 AND tag = 'file_' || file)",
             &[&fork, &origin],

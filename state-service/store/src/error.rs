@@ -39,6 +39,9 @@ pub enum StoreError {
     #[error("the store is damaged: {0}. Run `echod verify`, and restore a backup if it fails")]
     Damaged(String),
 
+    #[error("the file does not fit in the user's disk quota: {used} of {quota} bytes are used")]
+    OverQuota { used: u64, quota: u64 },
+
     #[error("the store has stopped. Restart echod")]
     Stopped,
 }

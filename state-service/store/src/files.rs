@@ -3,7 +3,10 @@
 use echo_shared::hash::Digest;
 use jiff::Timestamp;
 
-use crate::{ChatId, FileId, Result, Space, blobs::Blob};
+use crate::{
+    ChatId, FileId, Result, Row, Space, StoreError,
+    blobs::{Blob, Blobs, Staged},
+};
 
 #[derive(Debug, Clone)]
 pub struct StoredFile {
@@ -16,6 +19,57 @@ pub struct StoredFile {
 }
 
 impl Space<'_> {
+    /// Keeps staged bytes within the user's quota. They take their place inside the transaction,
+    /// and so never between a deletion of the same bytes and their removal from the disk.
+    pub fn keep_file(
+        self,
+        staged: Staged,
+        name: &str,
+        mime: &str,
+        quota: Option<u64>,
+    ) -> Result<FileId> {
+        if !self.has_blob(staged.blob.digest)? {
+            self.check_quota(staged.blob.size, quota)?;
+        }
+        self.add_file(staged.settle()?, name, mime)
+    }
+
+    /// Refuses `more` bytes if they would take the user's files and their texts over `quota`.
+    pub fn check_quota(self, more: u64, quota: Option<u64>) -> Result<()> {
+        let Some(quota) = quota else { return Ok(()) };
+        let used: u64 = self.db.value(
+            "SELECT coalesce(sum(size + coalesce(text_bytes, 0)), 0)
+             FROM files LEFT JOIN readings ON file = id WHERE user = ?",
+            &[&self.user],
+        )?;
+        if used.saturating_add(more) > quota {
+            Err(StoreError::OverQuota { used, quota })
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Takes one deleted file off the disk, unless it has been stored again. Returns whether
+    /// there was one.
+    pub fn remove_a_dropped_blob(self, blobs: &Blobs) -> Result<bool> {
+        let dropped = self.db.optional(
+            "DELETE FROM dropped_blobs WHERE user = ?1
+               AND digest = (SELECT digest FROM dropped_blobs WHERE user = ?1) RETURNING digest",
+            &[&self.user],
+            Row::take::<Digest>,
+        )?;
+        let Some(digest) = dropped else { return Ok(false) };
+        if !self.has_blob(digest)? {
+            blobs.remove(digest)?;
+        }
+        Ok(true)
+    }
+
+    fn has_blob(self, digest: Digest) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM files WHERE user = ? AND digest = ?)";
+        self.db.value(sql, &[&self.user, &digest])
+    }
+
     /// The same bytes are one file, under the name that they first came with.
     pub fn add_file(self, blob: Blob, name: &str, mime: &str) -> Result<FileId> {
         self.db.value(

@@ -4,8 +4,11 @@ use futures::executor::block_on;
 
 use crate::{Db, Result, StoreError};
 
-const MIGRATIONS: &[&str] =
-    &[include_str!("../migrations/001_initial.sql"), include_str!("../migrations/002_recall.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("../migrations/001_initial.sql"),
+    include_str!("../migrations/002_recall.sql"),
+    include_str!("../migrations/003_files.sql"),
+];
 
 /// The format that this version writes.
 pub const FORMAT: u32 = MIGRATIONS.len() as u32;

@@ -25,7 +25,7 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 /// Moves `file` to `path`, and returns once both its bytes and its name are on disk.
-pub(crate) fn keep(file: NamedTempFile, path: &Path) -> Result<()> {
+pub fn keep(file: NamedTempFile, path: &Path) -> Result<()> {
     let failed = StoreError::at(path);
     file.as_file().sync_all().map_err(&failed)?;
     file.persist(path).map_err(|refusal| failed(refusal.error))?;

@@ -33,16 +33,26 @@ impl Report {
 impl Store {
     pub async fn verify(&self) -> Result<Report> {
         let folder = self.folder().to_owned();
-        self.read(move |db| {
+        let checked = self.read(move |db| {
             let mut report = Report::default();
             verify_messages(db, &mut report)?;
             verify_texts(db, &mut report)?;
-            verify_files(db, &folder, &mut report)?;
+            let suspects = verify_files(db, &folder, &mut report)?;
             // FTS5 checks the index as this connection last read it, unless it is read again first.
             db.execute("SELECT rowid FROM passage_terms LIMIT 1", &[])?;
             for problem in db.all::<String>("PRAGMA quick_check", &[], Row::take)? {
                 if problem != "ok" {
                     report.fault("the database", problem);
+                }
+            }
+            Ok((report, suspects))
+        });
+        let (mut report, suspects) = checked.await?;
+        // A running service may have deleted a file since the snapshot above was taken.
+        self.read(move |db| {
+            for (id, subject) in suspects {
+                if db.value("SELECT EXISTS (SELECT 1 FROM files WHERE id = ?)", &[&id])? {
+                    report.fault(subject, "it is missing, or its bytes have changed");
                 }
             }
             Ok(report)
@@ -123,7 +133,9 @@ fn verify_texts(db: &Db, report: &mut Report) -> Result<()> {
     )
 }
 
-fn verify_files(db: &Db, folder: &Path, report: &mut Report) -> Result<()> {
+/// Returns the files that are not intact, each with the words that name it.
+fn verify_files(db: &Db, folder: &Path, report: &mut Report) -> Result<Vec<(FileId, String)>> {
+    let mut suspects = Vec::new();
     db.each(
         "SELECT id, user, digest, (SELECT min(message) FROM carried WHERE tag = 'file_' || id) FROM files",
         &[],
@@ -134,9 +146,10 @@ fn verify_files(db: &Db, folder: &Path, report: &mut Report) -> Result<()> {
             if !Blobs::new(folder, user).is_intact(digest) {
                 let sealed_in = carrier.map(|message| format!(", sealed in message {message}"));
                 let subject = format!("{id} of {user}{}", sealed_in.unwrap_or_default());
-                report.fault(subject, "it is missing, or its bytes have changed");
+                suspects.push((id, subject));
             }
             Ok(())
         },
-    )
+    )?;
+    Ok(suspects)
 }

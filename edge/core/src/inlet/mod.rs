@@ -92,7 +92,8 @@ pub fn header_text<'a>(
     Ok(None)
 }
 
-fn is_set(headers: &HeaderMap, name: &str) -> Result<bool, ApiError> {
+/// Reads a header that is `true` or `false`.
+pub fn is_set(headers: &HeaderMap, name: &str) -> Result<bool, ApiError> {
     match header_text(headers, &[name])?.map(str::to_ascii_lowercase).as_deref() {
         None | Some("0" | "false") => Ok(false),
         Some("1" | "true") => Ok(true),

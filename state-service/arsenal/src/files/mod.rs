@@ -1,5 +1,71 @@
-//! Files.
+//! Files: how they are taken in, read, shown to the model, deleted and exported.
 
+mod catalog;
+pub mod export;
 mod intake;
+mod jobs;
+mod locks;
+mod masking;
+mod passages;
+mod pieces;
+mod reading;
+mod registry;
+mod removal;
+mod sources;
+mod summary;
+mod tools;
+pub mod uploads;
 
+use std::{io, time::Duration};
+
+use echo_ingest::Converter;
+use echo_recall::{Recall, RecallError};
+use echo_store::StoreError;
 pub use intake::FileIntake;
+pub use jobs::{ExpireTemporaryChats, handlers};
+pub use passages::PassageBriefer;
+pub use registry::RegistryBriefer;
+pub use removal::Removal;
+use tokio::sync::Semaphore;
+pub use tools::{GetFileMetadata, QueryRegistry, ReadFile, SemanticProbe};
+
+/// Each may take a core, and its parser 2 GiB.
+const CONVERSIONS_AT_ONCE: usize = 2;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Limits {
+    /// For each user, in bytes.
+    pub disk_quota: Option<u64>,
+    /// How long a temporary chat outlives its last turn.
+    pub temporary_lifetime: Duration,
+}
+
+/// What all work on files shares.
+pub struct Files {
+    converter: Converter,
+    conversions: Semaphore,
+    recall: Recall,
+    locks: locks::FileLocks,
+    pub limits: Limits,
+}
+
+impl Files {
+    pub fn new(converter: Converter, recall: Recall, limits: Limits) -> Self {
+        let conversions = Semaphore::new(CONVERSIONS_AT_ONCE);
+        Self { converter, conversions, recall, locks: locks::FileLocks::default(), limits }
+    }
+}
+
+/// Runs `work` off the async runtime.
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> io::Result<T> + Send + 'static,
+) -> io::Result<T> {
+    tokio::task::spawn_blocking(work).await?
+}
+
+fn index_failure(error: RecallError) -> StoreError {
+    match error {
+        RecallError::Store(error) => error,
+        other => StoreError::NotCommitted(other.to_string()),
+    }
+}

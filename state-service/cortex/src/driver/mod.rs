@@ -25,7 +25,7 @@ use crate::{
     Briefer, Scope, Situation, briefing, compaction,
     machine::{Action, Ending, Event, Machine},
     preamble::Preamble,
-    record::Record,
+    record::{Break, Record},
     state::TurnStart,
     store_failure,
     tool::Finished,
@@ -130,7 +130,12 @@ impl Driver<'_> {
             blobs: &self.scope.store.blobs(),
             meter: &self.scope.meter,
         };
-        match self.scope.dispatcher.step(call, self.speech).await {
+        let outcome = self.scope.dispatcher.step(call, self.speech).await;
+        if std::mem::take(&mut self.speech.heard_of_new_upload) {
+            Break::Upload.count();
+            self.sealer.add(&Record::UploadedAgain.into());
+        }
+        match outcome {
             Ok(mut step) => {
                 self.speech.end_step();
                 step.mask(&self.scope.masker().without_shapes());

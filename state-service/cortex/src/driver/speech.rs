@@ -6,6 +6,7 @@ use async_trait::async_trait;
 use echo_engine::{Delta, Listener};
 use echo_shared::{
     event::TurnEvent,
+    language::Language,
     mask::{MaskStream, Masker},
 };
 use tokio::sync::mpsc;
@@ -29,6 +30,8 @@ pub(crate) struct Speech {
     follows_tools: bool,
     /// A status line that has not been marked as done.
     open_status: Option<String>,
+    language: Language,
+    pub heard_of_new_upload: bool,
 }
 
 impl Speech {
@@ -37,6 +40,7 @@ impl Speech {
         events: Option<mpsc::Sender<TurnEvent>>,
         stop: CancellationToken,
         masker: &Masker,
+        language: Language,
         shown: String,
     ) -> Self {
         Self {
@@ -50,6 +54,8 @@ impl Speech {
             step_start: None,
             follows_tools: false,
             open_status: None,
+            language,
+            heard_of_new_upload: false,
         }
     }
 
@@ -147,7 +153,12 @@ impl Listener for Speech {
                 self.think(released).await;
             }
             Delta::Progress(text) => self.status(text, false).await,
+            Delta::UploadedAgain => self.heard_of_new_upload = true,
             Delta::Used(_) => {}
         }
+    }
+
+    fn language(&self) -> Language {
+        self.language
     }
 }

@@ -91,7 +91,7 @@ impl State {
             Record::Repaired => self.transcript.remove_signatures(),
             Record::Shed { keep } => self.transcript.shed_results(keep),
             Record::Compacted { checkpoint } => self.last_checkpoint_sent = Some(checkpoint),
-            Record::ClientPreamble { .. } => {}
+            Record::ClientPreamble { .. } | Record::UploadedAgain => {}
             Record::Erased(kind) => self.stand_in_for(&kind),
         }
     }

@@ -1,6 +1,6 @@
 //! The contents that an engine is sent. They only ever grow at the end, but for a named cause.
 
-use echo_engine::{Content, Media, ModelContent, ToolResponse, UserPart};
+use echo_engine::{Content, ModelContent, ToolResponse, UserPart};
 
 /// Engines want the user to speak first, and the model to speak between a result and the user.
 const GAP: &str = "[…]";
@@ -171,9 +171,9 @@ pub(crate) fn weigh(contents: &[Content]) -> Size {
         }
     };
     let text = contents.iter().map(text_of).sum::<usize>() as u64;
-    let media = || contents.iter().flat_map(Content::media);
+    let media = contents.iter().flat_map(Content::media);
     Size {
-        weight: text + media().count() as u64 * MEDIA_WEIGHT,
-        bytes: text + media().map(Media::inline_bytes).sum::<u64>(),
+        weight: text + media.count() as u64 * MEDIA_WEIGHT,
+        bytes: text + contents.iter().map(Content::inline_media_bytes).sum::<u64>(),
     }
 }

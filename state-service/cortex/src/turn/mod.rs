@@ -101,6 +101,7 @@ impl Turn<'_> {
             events.clone(),
             stop.clone(),
             scope.account.secrets.stream_masker(),
+            scope.language,
             sutured.continues.clone(),
         );
         let (hooks, trail) =
@@ -228,7 +229,12 @@ impl Turn<'_> {
             language: scope.language,
             highest_level: scope.account.highest_level,
             room: Room {
-                window: scope.window,
+                // The embedded model cannot write a checkpoint: its engine drops old turns instead.
+                window: if scope.engine_family() == Family::Local {
+                    u64::MAX
+                } else {
+                    scope.window
+                },
                 max_request_bytes: models.of(Level::Zephyr).max_request_bytes,
                 auto_compaction: scope.settings.auto_compaction,
             },

@@ -5,14 +5,18 @@ mod chats;
 mod completions;
 mod error;
 mod extract;
+mod files;
 mod import;
 mod inbox;
 mod jobs;
+mod loader;
 mod memories;
 mod metrics;
 mod permissions;
+mod receive;
 mod search;
 mod usage;
+mod user_data;
 mod vault;
 
 use std::sync::Arc;
@@ -45,6 +49,7 @@ pub fn router(app: Arc<App>) -> anyhow::Result<Router> {
         .merge(permissions::routes())
         .merge(search::routes())
         .merge(usage::routes())
+        .merge(user_data::routes())
         .merge(vault::routes())
         .split_for_parts();
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
@@ -53,6 +58,8 @@ pub fn router(app: Arc<App>) -> anyhow::Result<Router> {
     Ok(api
         .route("/api/openapi.json", get(|| async { Json(description) }))
         .merge(completions::routes())
+        .merge(files::routes())
+        .merge(loader::routes())
         .merge(metrics::routes()?)
         .fallback(error::no_such_route)
         // Every route above needs a key; the one below does not.

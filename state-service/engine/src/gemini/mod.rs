@@ -1,8 +1,10 @@
 //! Google's Gemini API.
 
 mod errors;
+mod files;
 mod reader;
 mod render;
+mod upload;
 
 use async_trait::async_trait;
 use echo_shared::{
@@ -14,10 +16,12 @@ use reqwest::{Client, RequestBuilder};
 use serde::Deserialize;
 
 use crate::{
-    Credential, Engine, Family, Fault, Listener, Model, Price, Request, Step,
+    Content, Credential, Engine, Family, Fault, Listener, Model, Price, Request, Step,
     transport::{self, Documents, LISTING_TIMEOUT},
 };
+use files::{Copies, FileService};
 use reader::Reader;
+use render::MediaSources;
 
 const WINDOW: u64 = 1_048_576;
 /// Google's pages give 100 MB in one place and 20 MB in another.
@@ -44,6 +48,37 @@ fn default_model(level: Level) -> (&'static str, Price) {
 }
 
 impl Gemini {
+    async fn write(
+        &self,
+        request: Request<'_>,
+        copies: &Copies,
+        listener: &mut dyn Listener,
+    ) -> Result<Step, Fault> {
+        let Request { prompt, model, thinking, credential, blobs } = request;
+        let media: Vec<_> = prompt.contents.iter().flat_map(Content::inline_media).collect();
+        let media = MediaSources { inline: transport::inline_media(media, blobs).await, copies };
+        let mut body = render::request(prompt, thinking, &media);
+        let url = generate_url(&self.base_url, model, prompt.streamed);
+
+        // A long answer comes in hops: the same request again, with the newest token.
+        let mut reader = Reader::new(model);
+        for _ in 0..MOST_HOPS {
+            let request = transport::with_json(self.client.post(&url), &body);
+            let mut documents = self.send(request, credential).await?;
+            reader.start_hop();
+            while let Some(document) = documents.next().await? {
+                reader.read(&document, self.world.now(), listener).await?;
+            }
+            match reader.continuation() {
+                Some(token) if body.continuation_token.as_ref() != Some(&token) => {
+                    body.continuation_token = Some(token);
+                }
+                _ => break,
+            }
+        }
+        reader.finish()
+    }
+
     async fn send(
         &self,
         request: RequestBuilder,
@@ -87,29 +122,21 @@ impl Engine for Gemini {
         request: Request<'_>,
         listener: &mut dyn Listener,
     ) -> Result<Step, Fault> {
-        let Request { prompt, model, thinking, credential, blobs } = request;
-        let media: Vec<_> = prompt.contents.iter().flat_map(|content| content.media()).collect();
-        let media = transport::inline_media(media, blobs).await;
-        let mut body = render::request(prompt, thinking, &media);
-        let url = generate_url(&self.base_url, model, prompt.streamed);
-
-        // A long answer comes in hops: the same request again, with the newest token.
-        let mut reader = Reader::new(model);
-        for _ in 0..MOST_HOPS {
-            let request = transport::with_json(self.client.post(&url), &body);
-            let mut documents = self.send(request, credential).await?;
-            reader.start_hop();
-            while let Some(document) = documents.next().await? {
-                reader.read(&document, self.world.now(), listener).await?;
-            }
-            match reader.continuation() {
-                Some(token) if body.continuation_token.as_ref() != Some(&token) => {
-                    body.continuation_token = Some(token);
+        let files =
+            FileService { gemini: self, credential: request.credential, blobs: request.blobs };
+        let mut refusals = 0;
+        loop {
+            let copies = files.copies(request.prompt, listener).await?;
+            match self.write(request, &copies, listener).await {
+                // The service names one lost file at a time.
+                Err(fault)
+                    if refusals < copies.len() && files.forget_refused(&copies, &fault).await =>
+                {
+                    refusals += 1
                 }
-                _ => break,
+                outcome => return outcome,
             }
         }
-        reader.finish()
     }
 
     async fn list_models(&self, credential: &Credential) -> Result<Vec<String>, Fault> {

@@ -17,6 +17,7 @@ use echo_shared::{
 };
 use serde_json::{Map, Value, value::RawValue};
 
+use super::files::Copies;
 use crate::{
     Content, Family, Media, ModelContent, Prompt, ToolResponse, UserPart,
     step::{SIGNATURE_FIELD, call_in},
@@ -26,9 +27,17 @@ use crate::{
 /// The only media that a function response may hold.
 const RESULT_MEDIA: [&str; 4] = ["image/png", "image/jpeg", "image/webp", "application/pdf"];
 
-type Encoded = HashMap<Digest, String>;
+pub(super) struct MediaSources<'a> {
+    /// In base64.
+    pub inline: HashMap<Digest, String>,
+    pub copies: &'a Copies,
+}
 
-pub(super) fn request<'a>(prompt: Prompt<'a>, thinking: Thinking, media: &Encoded) -> Request<'a> {
+pub(super) fn request<'a>(
+    prompt: Prompt<'a>,
+    thinking: Thinking,
+    media: &MediaSources,
+) -> Request<'a> {
     let config = GenerationConfig::new(prompt.options, thinking, prompt.streamed);
     let mut request = Request::new(contents(prompt.contents, media), config);
     let system: Vec<_> =
@@ -45,7 +54,7 @@ pub(super) fn request<'a>(prompt: Prompt<'a>, thinking: Thinking, media: &Encode
     request
 }
 
-fn contents<'a>(contents: &'a [Content], media: &Encoded) -> Vec<wire::Content<'a>> {
+fn contents<'a>(contents: &'a [Content], media: &MediaSources) -> Vec<wire::Content<'a>> {
     let mut rendered: Vec<wire::Content> = Vec::with_capacity(contents.len());
     for content in contents {
         let (speaker, parts) = match content {
@@ -69,15 +78,23 @@ fn contents<'a>(contents: &'a [Content], media: &Encoded) -> Vec<wire::Content<'
     rendered
 }
 
-fn user_part<'a>(part: &'a UserPart, media: &Encoded) -> Part<'a> {
+fn user_part<'a>(part: &'a UserPart, media: &MediaSources) -> Part<'a> {
     match part {
         UserPart::Text(text) => Part::Text(text),
+        UserPart::Media(file) if file.is_large() => {
+            cited_part(file, media).unwrap_or(Part::Text(MEDIA_LEFT_OUT))
+        }
         UserPart::Media(file) => media_part(file, media).unwrap_or(Part::Text(MEDIA_LEFT_OUT)),
     }
 }
 
-fn media_part<'a>(file: &'a Media, media: &Encoded) -> Option<Part<'a>> {
-    Some(Part::InlineData { mime_type: &file.mime, data: media.get(&file.digest)?.clone() })
+fn media_part<'a>(file: &'a Media, media: &MediaSources) -> Option<Part<'a>> {
+    Some(Part::InlineData { mime_type: &file.mime, data: media.inline.get(&file.digest)?.clone() })
+}
+
+fn cited_part<'a>(file: &'a Media, media: &MediaSources) -> Option<Part<'a>> {
+    let file_uri = media.copies.get(&file.digest)?.uri.clone()?;
+    Some(Part::FileData { mime_type: &file.mime, file_uri })
 }
 
 fn model_parts(written: &ModelContent) -> Vec<Part<'_>> {
@@ -98,7 +115,7 @@ fn with_dummy_signature(part: &RawValue) -> Box<RawValue> {
     to_raw_json(&fields)
 }
 
-fn result_part<'a>(result: &'a ToolResponse, media: &Encoded) -> Part<'a> {
+fn result_part<'a>(result: &'a ToolResponse, media: &MediaSources) -> Part<'a> {
     let shown = result.media.iter().filter(|file| RESULT_MEDIA.contains(&file.mime.as_str()));
     Part::FunctionResponse(FunctionResponse {
         id: result.id.as_deref(),

@@ -1,0 +1,169 @@
+//! Everything of one user, as a zip that is written while it is sent. It holds no secret value.
+
+use std::{
+    fs::File,
+    io::{self, BufWriter, Write},
+    path::PathBuf,
+};
+
+use echo_shared::mask::Masker;
+use echo_store::{Result, Row, Space, StoreError, UserStore};
+use serde_json::Value;
+use tempfile::TempDir;
+use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
+
+use super::masking::copy_masked;
+
+/// Each query yields one JSON object a row. Times are Unix seconds.
+const LISTS: &[(&str, &str)] = &[
+    (
+        "chats.jsonl",
+        "SELECT json_object('id', name, 'title', title, 'temporary', temporary, 'created', created / 1000,
+             'messages', (SELECT json_group_array(json_object('id', 'msg_' || id, 'parent', 'msg_' || parent,
+                     'role', role, 'content', coalesce(CAST(body AS TEXT), ''), 'created', created / 1000) )
+                 FROM (SELECT id, parent, role, body, created FROM messages JOIN parts ON message = id
+                       WHERE kind = 'visible' AND id IN (SELECT id FROM messages WHERE chat = chats.id
+                           UNION SELECT message FROM borrowed WHERE chat = chats.id) ORDER BY id)))
+         FROM chats WHERE user = ? ORDER BY id",
+    ),
+    (
+        "sealed-parts.jsonl",
+        "SELECT json_object('message', 'msg_' || id, 'seq', seq, 'part', json(CAST(body AS TEXT)))
+         FROM messages JOIN parts ON message = id
+         WHERE user = ? AND kind <> 'visible' AND body IS NOT NULL ORDER BY id, seq",
+    ),
+    (
+        "checkpoints.jsonl",
+        "SELECT json_object('chat', name, 'covers', covers, 'text', CAST(body AS TEXT))
+         FROM checkpoints JOIN chats ON chats.id = chat WHERE user = ?",
+    ),
+    (
+        "files.jsonl",
+        "SELECT json_object('id', 'file_' || id, 'name', name, 'mime', mime, 'size', size,
+             'sha256', lower(hex(digest)), 'created', created / 1000, 'summary', summary,
+             'chats', (SELECT json_group_array(chats.name) FROM chat_files JOIN chats ON chats.id = chat
+                       WHERE chat_files.file = files.id))
+         FROM files LEFT JOIN readings ON file = id WHERE user = ? ORDER BY id",
+    ),
+    (
+        "memories.jsonl",
+        "SELECT json_object('text', text, 'kind', kind, 'level', level, 'state', state, 'created', created / 1000)
+         FROM memories WHERE user = ? ORDER BY id",
+    ),
+    (
+        "notes.jsonl",
+        "SELECT json_object('chat', name, 'name', place, 'text', text) FROM passages JOIN chats ON chats.id = chat
+         WHERE passages.user = ? AND shelf = 'notes' ORDER BY passages.id",
+    ),
+    (
+        "secret-names.jsonl",
+        "SELECT json_object('kind', kind, 'name', name, 'hosts', json(hosts), 'description', description)
+         FROM secrets WHERE user = ?",
+    ),
+    (
+        "secret-uses.jsonl",
+        "SELECT json_object('name', name, 'host', host, 'tool', tool, 'allowed', allowed, 'created', created / 1000)
+         FROM secret_uses WHERE user = ?",
+    ),
+    (
+        "permissions.jsonl",
+        "SELECT json_object('tool', tool, 'host', host, 'rule', rule) FROM permissions WHERE user = ?",
+    ),
+    (
+        "events.jsonl",
+        "SELECT json_object('kind', kind, 'source', source, 'text', text, 'created', created / 1000)
+         FROM events WHERE user = ?",
+    ),
+    (
+        "inbox.jsonl",
+        "SELECT json_object('title', title, 'body', body, 'state', state, 'created', created / 1000)
+         FROM notifications WHERE user = ?",
+    ),
+    (
+        "usage.jsonl",
+        "SELECT json_object('day', day, 'model', model, 'calls', calls, 'prompt', prompt, 'cached', cached,
+             'thought', thought, 'output', output, 'cost_usd', cost_usd) FROM usage_by_day WHERE user = ?",
+    ),
+];
+
+/// One snapshot of the store, set down on disk so that a slow client holds no transaction open.
+pub struct Export {
+    lists: TempDir,
+    files: Vec<Original>,
+    masker: Masker,
+}
+
+struct Original {
+    name: String,
+    path: PathBuf,
+    is_text: bool,
+}
+
+impl Export {
+    pub async fn prepare(store: &UserStore, masker: Masker) -> Result<Self> {
+        let blobs = store.blobs();
+        let prepared = store.read(move |space| {
+            let scratch = blobs.scratch_folder();
+            let lists = tempfile::tempdir_in(scratch).map_err(StoreError::at(scratch))?;
+            for (name, sql) in LISTS {
+                write_list(space, sql, lists.path().join(name), &masker)?;
+            }
+            let original = |row: &mut Row| {
+                let name = row.take::<String>()?.replace(['/', '\\', ':'], "_");
+                let name = format!("files/{}", masker.mask(&name));
+                Ok(Original { name, path: blobs.path(row.take()?), is_text: row.take()? })
+            };
+            let sql = "SELECT 'file_' || id || '-' || name, digest, mime LIKE 'text/%' FROM files WHERE user = ?";
+            let files = space.db().all(sql, &[&space.user()], original)?;
+            Ok(Self { lists, files, masker })
+        });
+        prepared.await
+    }
+
+    /// Blocks.
+    pub fn write(self, target: impl Write) -> io::Result<()> {
+        let mut zip = ZipWriter::new_stream(target);
+        let packed = SimpleFileOptions::default().large_file(true);
+        for (name, _) in LISTS {
+            zip.start_file(name, packed)?;
+            io::copy(&mut File::open(self.lists.path().join(name))?, &mut zip)?;
+        }
+        for Original { name, path, is_text } in &self.files {
+            let source = match File::open(path) {
+                // Deleted since the snapshot.
+                Err(cause) if cause.kind() == io::ErrorKind::NotFound => continue,
+                opened => opened?,
+            };
+            let method =
+                if *is_text { CompressionMethod::Deflated } else { CompressionMethod::Stored };
+            zip.start_file(name, packed.compression_method(method))?;
+            if *is_text {
+                copy_masked(source, BufWriter::new(&mut zip), &self.masker)?;
+            } else {
+                io::copy(&mut &source, &mut zip)?;
+            }
+        }
+        zip.finish()?.flush()
+    }
+}
+
+fn write_list(space: Space<'_>, sql: &'static str, path: PathBuf, masker: &Masker) -> Result<()> {
+    let failed = StoreError::at(&path);
+    let mut list = BufWriter::new(File::create(&path).map_err(&failed)?);
+    space.db().each(sql, &[&space.user()], |row| {
+        let echo_store::Json(mut object) = row.take()?;
+        mask_strings(&mut object, masker);
+        writeln!(list, "{object}").map_err(&failed)
+    })?;
+    list.flush().map_err(failed)
+}
+
+/// A value that was written before it went into the vault is still in clear in the store.
+fn mask_strings(value: &mut Value, masker: &Masker) {
+    match value {
+        Value::String(text) => _ = masker.lift(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| mask_strings(item, masker)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| mask_strings(field, masker)),
+        _ => {}
+    }
+}

@@ -1,0 +1,140 @@
+//! Deletes chats and files. One short write cuts the links and queues a sweep, which then takes
+//! away whatever nothing holds: at once, or after a crash at the next start.
+
+use std::{sync::Arc, time::Duration};
+
+use echo_cortex::Cortex;
+use echo_store::{ChatId, FileId, Result, Row, Space, UserStore, chats::Chat};
+use jiff::Timestamp;
+
+use super::{Files, catalog, index_failure, jobs};
+
+#[derive(Clone)]
+pub struct Removal {
+    pub files: Arc<Files>,
+    pub cortex: Arc<Cortex>,
+}
+
+impl Removal {
+    /// Waits for the chat's running turn. Its sub-agents' chats go with it.
+    pub async fn delete_chat(&self, store: &UserStore, chat: &Chat) -> Result<()> {
+        let (lock, id) = (self.cortex.lock_chat(store.user(), &chat.name).await, chat.id);
+        store.write(move |space| delete_chat(space, id)).await?;
+        drop(lock);
+        self.sweep(store).await
+    }
+
+    /// Takes the file out of every chat, with all that was sealed of it.
+    pub async fn delete_file(&self, store: &UserStore, file: FileId) -> Result<()> {
+        let released = store.write(move |space| {
+            let db = space.db();
+            if space.file(file)?.is_none() {
+                return Ok(Vec::new());
+            }
+            let sql = "SELECT chats.name FROM chat_files JOIN chats ON id = chat WHERE file = ?";
+            let chats: Vec<String> = db.all(sql, &[&file], Row::take)?;
+            db.execute("DELETE FROM chat_files WHERE file = ?", &[&file])?;
+            db.execute("DELETE FROM uploads WHERE file = ?", &[&file])?;
+            db.execute("DELETE FROM embedded_images WHERE image = ?", &[&file])?;
+            space.erase_carriers(&file.to_string())?;
+            jobs::sweep_soon(space)?;
+            Ok(chats)
+        });
+        // A turn that is running may have read the file, and not sealed it yet.
+        for chat in released.await? {
+            drop(self.cortex.lock_chat(store.user(), &chat).await);
+        }
+        store.write(move |space| space.erase_carriers(&file.to_string())).await?;
+        self.sweep(store).await
+    }
+
+    /// Deletes the temporary chats whose time is up, and returns how long the next one has.
+    pub(super) async fn expire_chats(&self, store: &UserStore) -> Result<Option<Duration>> {
+        let lifetime = self.files.limits.temporary_lifetime;
+        while let Some(chat) = store.read(stalest_temporary_chat).await? {
+            let end = chat.updated.checked_add(lifetime).unwrap_or(Timestamp::MAX);
+            let left = store.world().now().duration_until(end);
+            if left.is_positive() {
+                return Ok(Some(left.unsigned_abs()));
+            }
+            let _lock = self.cortex.lock_chat(store.user(), &chat.name).await;
+            let deleted = store.write(move |space| match space.chat(chat.id)? {
+                Some(now) if now.updated == chat.updated => delete_chat(space, chat.id),
+                _ => Ok(()),
+            });
+            deleted.await?;
+        }
+        Ok(None)
+    }
+
+    pub(super) async fn sweep(&self, store: &UserStore) -> Result<()> {
+        let expired = "DELETE FROM uploads WHERE user = ? AND expires <= ?";
+        store
+            .write(move |space| space.db().execute(expired, &[&space.user(), &space.db().now()]))
+            .await?;
+        // Documents first, then the images that only they held.
+        for _ in 0..2 {
+            for file in store.read(loose_files).await? {
+                self.release(store, file).await?;
+            }
+        }
+        loop {
+            let blobs = store.blobs();
+            if !store.write(move |space| space.remove_a_dropped_blob(&blobs)).await? {
+                return Ok(());
+            }
+        }
+    }
+
+    /// The file may be attached again at any moment, so each step looks again.
+    async fn release(&self, store: &UserStore, file: FileId) -> Result<()> {
+        let _lock = self.files.locks.lock(file).await;
+        if store.read(move |space| catalog::may_index(space, file)).await? == Some(true) {
+            return Ok(());
+        }
+        self.files.recall.of(store).remove_file(file).await.map_err(index_failure)?;
+        let deleted = store.write(move |space| {
+            if catalog::may_index(space, file)?.is_none() {
+                space.erase_carriers(&file.to_string())?;
+                let sql = "DELETE FROM files WHERE id = ? AND user = ?";
+                space.db().execute(sql, &[&file, &space.user()])?;
+            }
+            Ok(())
+        });
+        deleted.await
+    }
+}
+
+fn delete_chat(space: Space<'_>, chat: ChatId) -> Result<()> {
+    let family = space.db().all(
+        "WITH RECURSIVE family (id) AS (
+             SELECT ?1 UNION SELECT chats.id FROM chats JOIN family ON parent = family.id WHERE user = ?2)
+         SELECT id FROM family",
+        &[&chat, &space.user()],
+        Row::take::<ChatId>,
+    )?;
+    for chat in family {
+        // A search in another chat may have quoted this one.
+        space.erase_carriers(&chat.to_string())?;
+        space.delete_chat(chat)?;
+    }
+    jobs::sweep_soon(space)
+}
+
+fn stalest_temporary_chat(space: Space<'_>) -> Result<Option<Chat>> {
+    let sql = "SELECT id FROM chats WHERE user = ? AND temporary ORDER BY updated LIMIT 1";
+    space.db().optional(sql, &[&space.user()], Row::take)?.map_or(Ok(None), |id| space.chat(id))
+}
+
+/// The files that nothing holds, and the indexed ones that only temporary things hold.
+fn loose_files(space: Space<'_>) -> Result<Vec<FileId>> {
+    space.db().all(
+        "SELECT id FROM files WHERE user = ? AND CASE (
+             SELECT max(may_index) FROM file_holders WHERE file_holders.file = files.id)
+         WHEN TRUE THEN FALSE
+         WHEN FALSE THEN EXISTS (SELECT 1 FROM passages WHERE passages.file = files.id)
+         ELSE TRUE END",
+        &[&space.user()],
+        Row::take,
+    )
+}

@@ -1,0 +1,105 @@
+//! `semantic_probe`.
+
+use std::{sync::Arc, time::Duration};
+
+use echo_cortex::{
+    Scope, SideJob,
+    tool::{Conduct, Context, Effect, Output, Tool, ToolError},
+};
+use echo_engine::{Content, UserPart};
+use echo_ingest::MAX_BLOCK_CHARS;
+use echo_shared::{
+    aec::neutralise,
+    draft::Options,
+    language::Language,
+    level::{Level, Thinking},
+};
+use echo_store::files::StoredFile;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{from_file, open};
+use crate::files::{Files, catalog::Reading, intake::explain, pieces, reading};
+
+const INSTRUCTION: &str = include_str!("../../../prompts/file-probe.md");
+const MAX_TEXT_BYTES: u64 = 256 << 10;
+const MOST_BLOCKS: usize = 16;
+
+pub struct SemanticProbe(pub Arc<Files>);
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Arguments {
+    file_id: String,
+    query: String,
+}
+
+impl Tool for SemanticProbe {
+    type Arguments = Arguments;
+
+    const NAME: &'static str = "semantic_probe";
+    const DESCRIPTION: &'static str =
+        "Has another model answer a question about one file: text, image, sound or video.";
+    const TIME_LIMIT: Duration = Duration::from_secs(900);
+
+    fn conduct(&self, arguments: &Arguments) -> Conduct {
+        Conduct::new(Effect::Read, &arguments.file_id)
+    }
+
+    async fn run(
+        &self,
+        context: &Context,
+        Arguments { file_id, query }: Arguments,
+    ) -> Result<Output, ToolError> {
+        let (scope, (file, reading)) = (&*context.scope, open(&self.0, context, &file_id).await?);
+        let disarmed = |text: &str| {
+            UserPart::Text(neutralise(&context.secrets.masker().mask(text)).into_owned())
+        };
+        let room = MAX_TEXT_BYTES.min(scope.window() * 2) as usize;
+        let (shown, caveat) = match reading {
+            Reading::Text { bytes, .. } if bytes <= room as u64 => {
+                (disarmed(&reading::sample(scope.store(), &file, room).await?), "")
+            }
+            Reading::Text { .. } => (
+                disarmed(&self.passages(scope, &file, &query, room).await?),
+                "\n[From passages of the file, which is too long to be read whole.]",
+            ),
+            Reading::Media => {
+                (UserPart::Media(pieces::as_media(scope, &file).map_err(ToolError)?), "")
+            }
+            Reading::Opaque => {
+                return Err(ToolError::new(
+                    "No model reads this type. read_raw_file_content shows its bytes.",
+                ));
+            }
+            Reading::Failed(error) => return Err(ToolError(explain(&error, Language::English))),
+        };
+        let job = SideJob {
+            level: Level::Apollo.min(context.levels.highest),
+            thinking: Thinking::Low,
+            instruction: INSTRUCTION,
+            input: Content::User(vec![shown, disarmed(&format!("Question: {query}"))]),
+            options: Options::default(),
+        };
+        let step = scope.ask(job).await.map_err(|error| ToolError(error.message))?;
+        if step.is_empty() {
+            return Err(ToolError::new("The model gave no answer. Reword the question."));
+        }
+        Ok(from_file(&file, step.content.text() + caveat))
+    }
+}
+
+impl SemanticProbe {
+    /// The blocks that match, then a sample for questions about the whole.
+    async fn passages(
+        &self,
+        scope: &Scope,
+        file: &StoredFile,
+        query: &str,
+        room: usize,
+    ) -> Result<String, ToolError> {
+        let limit = (room / 2 / MAX_BLOCK_CHARS).clamp(1, MOST_BLOCKS);
+        let mut passages = self.0.blocks_about(scope, file, query, limit).await?;
+        passages.push(reading::sample(scope.store(), file, room / 8).await?);
+        Ok(passages.join("\n[…]\n"))
+    }
+}

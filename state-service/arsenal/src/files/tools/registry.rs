@@ -1,0 +1,44 @@
+//! `query_registry`.
+
+use echo_cortex::tool::{Conduct, Context, Effect, Output, Tool, ToolError};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::chat;
+use crate::files::catalog;
+
+const MOST_SEARCHED: u32 = 10_000;
+const MOST_SHOWN: usize = 100;
+
+pub struct QueryRegistry;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Arguments {
+    /// Part of a name or MIME type.
+    search_term: Option<String>,
+}
+
+impl Tool for QueryRegistry {
+    type Arguments = Arguments;
+
+    const NAME: &'static str = "query_registry";
+    const DESCRIPTION: &'static str = "Lists this chat's files, the newest first.";
+
+    fn conduct(&self, _: &Arguments) -> Conduct {
+        Conduct::new(Effect::Read, "")
+    }
+
+    async fn run(&self, context: &Context, arguments: Arguments) -> Result<Output, ToolError> {
+        let (chat, term) =
+            (chat(context)?, arguments.search_term.unwrap_or_default().to_lowercase());
+        let store = context.scope.store();
+        let mut entries =
+            store.read(move |space| catalog::entries(space, chat, MOST_SEARCHED)).await?;
+        entries.retain(|entry| entry.line().to_lowercase().contains(term.trim()));
+        let shown = &entries[..entries.len().min(MOST_SHOWN)];
+        let mut text = format!("{} of {} matching files.", shown.len(), entries.len());
+        text.extend(shown.iter().map(|entry| format!("\n{}", entry.line())));
+        let tags = shown.iter().map(|entry| entry.id.to_string()).collect();
+        Ok(Output { is_outside: !shown.is_empty(), tags, ..Output::text(text) })
+    }
+}

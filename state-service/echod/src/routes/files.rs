@@ -1,0 +1,193 @@
+//! `/v1/files`, as OpenAI's.
+
+use std::{sync::Arc, time::Duration};
+
+use axum::{
+    Json, Router,
+    body::Body,
+    extract::{Path, Query, State},
+    http::{HeaderMap, header},
+    response::{IntoResponse, Response},
+    routing::get,
+};
+use echo_arsenal::files::uploads::{self, DEFAULT_PURPOSE, Listed, MAX_UPLOAD_BYTES, Page, Upload};
+use echo_edge::is_set;
+use echo_shared::{abridge, error::ApiError};
+use echo_store::{StoreError, UserStore};
+use multer::{Constraints, Multipart, SizeLimit};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::{Deserialize, Serialize};
+use tokio_util::io::ReaderStream;
+
+use super::{
+    auth::Caller,
+    error::Result,
+    extract::parse_id,
+    receive::{self, FORM_BYTES, patiently},
+};
+use crate::app::App;
+
+const LARGEST_PAGE: u32 = 10_000;
+
+pub fn routes() -> Router<Arc<App>> {
+    Router::new()
+        .route("/v1/files", get(list).post(upload))
+        .route("/v1/files/{id}", get(show).delete(delete))
+        .route("/v1/files/{id}/content", get(content))
+}
+
+#[derive(Serialize)]
+struct FileObject {
+    id: String,
+    object: &'static str,
+    bytes: u64,
+    created_at: i64,
+    expires_at: Option<i64>,
+    filename: String,
+    purpose: String,
+    status: &'static str,
+}
+
+impl From<Listed> for FileObject {
+    fn from(Listed { file, purpose, expires }: Listed) -> Self {
+        Self {
+            id: file.id.to_string(),
+            object: "file",
+            bytes: file.size,
+            created_at: file.created.as_second(),
+            expires_at: expires.map(|time| time.as_second()),
+            filename: file.name,
+            purpose,
+            status: "processed",
+        }
+    }
+}
+
+async fn upload(
+    State(app): State<Arc<App>>,
+    Caller(store): Caller,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Json<FileObject>> {
+    let language = receive::language(&app, &headers);
+    let body = receive::body_within_limit(&headers, body, FORM_BYTES, language)?;
+    let no_file =
+        || ApiError::invalid("file", "send one file as multipart/form-data, in the field `file`.");
+    let kind = headers.get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
+    let boundary = kind.and_then(|kind| multer::parse_boundary(kind).ok()).ok_or_else(no_file)?;
+    let sizes = SizeLimit::new().per_field(FORM_BYTES).for_field("file", u64::MAX);
+    let sizes = sizes.whole_stream(MAX_UPLOAD_BYTES + (8 << 20));
+    let mut form =
+        Multipart::with_constraints(body, boundary, Constraints::new().size_limit(sizes));
+
+    let mut staged = None;
+    let mut upload = Upload {
+        handle: None,
+        name: String::new(),
+        purpose: DEFAULT_PURPOSE.to_owned(),
+        is_private: is_set(&headers, "x-echo-incognito")?,
+        lifetime: None,
+    };
+    while let Some(field) = patiently(form.next_field()).await? {
+        match field.name().unwrap_or_default() {
+            "file" if staged.is_some() => return Err(no_file().into()),
+            "file" => {
+                upload.name = field.file_name().unwrap_or_default().to_owned();
+                staged = Some(receive::stage(&store, field, language).await?);
+            }
+            "purpose" => upload.purpose = abridge(patiently(field.text()).await?.trim(), 40),
+            "expires_after[seconds]" => {
+                let invalid =
+                    |_| ApiError::invalid("expires_after", "`seconds` must be a whole number.");
+                let seconds: u32 =
+                    patiently(field.text()).await?.trim().parse().map_err(invalid)?;
+                upload.lifetime = Some(Duration::from_secs(seconds.into()));
+            }
+            _ => {}
+        }
+    }
+    let (staged, masker) = (staged.ok_or_else(no_file)?, app.cortex.masker(store.user()).await?);
+    let kept = app.files.upload(&store, staged, upload, &masker).await;
+    Ok(Json(kept.map_err(|error| receive::refusal(error, language))?.into()))
+}
+
+#[derive(Deserialize)]
+struct Filter {
+    purpose: Option<String>,
+    after: Option<String>,
+    order: Option<Order>,
+    limit: Option<u32>,
+}
+
+#[derive(Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum Order {
+    Asc,
+    Desc,
+}
+
+#[derive(Serialize)]
+struct FileList {
+    object: &'static str,
+    first_id: Option<String>,
+    last_id: Option<String>,
+    has_more: bool,
+    data: Vec<FileObject>,
+}
+
+async fn list(Caller(store): Caller, Query(filter): Query<Filter>) -> Result<Json<FileList>> {
+    let limit = filter.limit.unwrap_or(LARGEST_PAGE).clamp(1, LARGEST_PAGE);
+    let page = Page {
+        purpose: filter.purpose,
+        after: filter.after.map(|id| parse_id("after", &id)).transpose()?,
+        oldest_first: filter.order == Some(Order::Asc),
+        limit: limit + 1,
+    };
+    let files = store.read(move |space| uploads::list(space, page)).await?;
+    let has_more = files.len() > limit as usize;
+    let data: Vec<FileObject> = files.into_iter().take(limit as usize).map(Into::into).collect();
+    let [first_id, last_id] = [data.first(), data.last()].map(|file| Some(file?.id.clone()));
+    Ok(Json(FileList { object: "list", first_id, last_id, has_more, data }))
+}
+
+async fn find(store: &UserStore, id: String) -> Result<Listed> {
+    let missing = || ApiError::not_found("There is no such file. GET /v1/files lists them.");
+    Ok(store.read(move |space| uploads::find(space, &id)).await?.ok_or_else(missing)?)
+}
+
+async fn show(Caller(store): Caller, Path(id): Path<String>) -> Result<Json<FileObject>> {
+    Ok(Json(find(&store, id).await?.into()))
+}
+
+/// Whatever the file is, a browser only saves it.
+async fn content(Caller(store): Caller, Path(id): Path<String>) -> Result<Response> {
+    let file = find(&store, id).await?.file;
+    let path = store.blobs().path(file.digest);
+    let bytes = tokio::fs::File::open(&path).await.map_err(StoreError::at(&path))?;
+    let name = utf8_percent_encode(&file.name, NON_ALPHANUMERIC);
+    let headers = [
+        (header::CONTENT_TYPE, "application/octet-stream".to_owned()),
+        (header::CONTENT_LENGTH, file.size.to_string()),
+        (header::CONTENT_DISPOSITION, format!("attachment; filename*=UTF-8''{name}")),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff".to_owned()),
+        (header::CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'".to_owned()),
+    ];
+    Ok((headers, Body::from_stream(ReaderStream::with_capacity(bytes, 64 << 10))).into_response())
+}
+
+#[derive(Serialize)]
+struct Deleted {
+    id: String,
+    object: &'static str,
+    deleted: bool,
+}
+
+async fn delete(
+    State(app): State<Arc<App>>,
+    Caller(store): Caller,
+    Path(id): Path<String>,
+) -> Result<Json<Deleted>> {
+    let file = find(&store, id.clone()).await?.file;
+    app.removal().delete_file(&store, file.id).await?;
+    Ok(Json(Deleted { id, object: "file", deleted: true }))
+}

@@ -1,0 +1,59 @@
+//! Open WebUI's external document loader, through which ECHO gets the original of each file.
+
+use std::sync::Arc;
+
+use axum::{Json, Router, body::Body, extract::State, http::HeaderMap, routing::put};
+use echo_arsenal::files::uploads::{DEFAULT_PURPOSE, Upload};
+use echo_edge::header_text;
+use percent_encoding::percent_decode;
+use serde::Serialize;
+
+use super::{auth::Caller, error::Result, receive};
+use crate::app::App;
+
+const UUID_LENGTH: usize = 36;
+
+pub fn routes() -> Router<Arc<App>> {
+    Router::new().route("/owui/process", put(process))
+}
+
+#[derive(Serialize)]
+struct Document {
+    page_content: String,
+    metadata: Metadata,
+}
+
+#[derive(Serialize)]
+struct Metadata {
+    echo_file_id: String,
+}
+
+async fn process(
+    State(app): State<Arc<App>>,
+    Caller(store): Caller,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Json<Document>> {
+    let language = receive::language(&app, &headers);
+    let body = receive::body_within_limit(&headers, body, 0, language)?;
+    let decoded = |name| Some(percent_decode(headers.get(name)?.as_bytes()).decode_utf8_lossy());
+    // Open WebUI always sends `ID_NAME`; ECHO's own two headers come only if they were set up.
+    let joined = decoded("x-filename").unwrap_or_default();
+    let split = joined.split_once('_').filter(|(id, _)| id.len() == UUID_LENGTH);
+    let (id, name) = split.map_or((None, &*joined), |(id, name)| (Some(id), name));
+    let upload = Upload {
+        handle: header_text(&headers, &["x-echo-file-id"])?.or(id).map(str::to_owned),
+        name: decoded("x-echo-file-name").as_deref().unwrap_or(name).to_owned(),
+        purpose: DEFAULT_PURPOSE.to_owned(),
+        is_private: false,
+        lifetime: None,
+    };
+    let staged = receive::stage(&store, body, language).await?;
+    let scope = app.cortex.scope(store.user(), None).await?;
+    let refusal = |error| receive::refusal(error, language);
+    let file =
+        app.files.upload(&store, staged, upload, scope.masker()).await.map_err(refusal)?.file;
+    let metadata = Metadata { echo_file_id: file.id.to_string() };
+    let page_content = app.files.preview(&scope, file).await.map_err(refusal)?;
+    Ok(Json(Document { page_content, metadata }))
+}

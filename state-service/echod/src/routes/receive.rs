@@ -1,0 +1,88 @@
+//! Uploads, streamed to disk within their limits.
+
+use std::{fmt::Display, pin::pin, time::Duration};
+
+use axum::{
+    body::{Body, BodyDataStream, Bytes},
+    http::{HeaderMap, header},
+};
+use echo_arsenal::files::uploads::MAX_UPLOAD_BYTES;
+use echo_shared::{error::ApiError, language::Language, say};
+use echo_store::{StoreError, UserStore, blobs::Staged};
+use futures::{Stream, StreamExt};
+
+use super::error::{Refusal, Result};
+use crate::app::App;
+
+/// Room for the other fields of a form.
+pub const FORM_BYTES: u64 = 64 << 10;
+const LONGEST_SILENCE: Duration = Duration::from_secs(60);
+const LINGER: Duration = Duration::from_secs(5);
+
+pub fn language(app: &App, headers: &HeaderMap) -> Language {
+    let tags = headers.get(header::ACCEPT_LANGUAGE).and_then(|tags| tags.to_str().ok());
+    tags.and_then(Language::from_tags).unwrap_or_else(|| app.settings.language())
+}
+
+/// The body, unless it announces more than an upload may have.
+pub fn body_within_limit(
+    headers: &HeaderMap,
+    body: Body,
+    extra: u64,
+    language: Language,
+) -> Result<BodyDataStream> {
+    let length =
+        headers.get(header::CONTENT_LENGTH).and_then(|value| value.to_str().ok()?.parse().ok());
+    let mut pieces = body.into_data_stream();
+    if length.is_some_and(|length: u64| length > MAX_UPLOAD_BYTES + extra) {
+        // Many clients read no reply until they have sent all, and would see a reset instead.
+        tokio::spawn(tokio::time::timeout(LINGER, async move {
+            while let Some(Ok(_)) = pieces.next().await {}
+        }));
+        return Err(too_large(language));
+    }
+    Ok(pieces)
+}
+
+pub async fn stage<E: Display>(
+    store: &UserStore,
+    pieces: impl Stream<Item = Result<Bytes, E>>,
+    language: Language,
+) -> Result<Staged> {
+    let (mut arriving, mut pieces) = (store.blobs().receive().await?, pin!(pieces));
+    while let Some(piece) = patiently(async { pieces.next().await.transpose() }).await? {
+        if arriving.size() + piece.len() as u64 > MAX_UPLOAD_BYTES {
+            return Err(too_large(language));
+        }
+        arriving.write(&piece).await?;
+    }
+    Ok(arriving.finish().await?)
+}
+
+/// One read of the request, which may neither stall nor fail.
+pub async fn patiently<T, E: Display>(read: impl Future<Output = Result<T, E>>) -> Result<T> {
+    let cause = match tokio::time::timeout(LONGEST_SILENCE, read).await {
+        Ok(Ok(value)) => return Ok(value),
+        Ok(Err(cause)) => echo_shared::abridge(&cause.to_string(), 200),
+        Err(_) => "nothing came for a minute".to_owned(),
+    };
+    Err(ApiError::invalid("file", format!("the upload is not whole ({cause}). Send it again."))
+        .into())
+}
+
+/// Words a full quota in the user's language.
+pub fn refusal(error: StoreError, language: Language) -> Refusal {
+    match error {
+        StoreError::OverQuota { used, quota } => {
+            echo_cortex::over_quota(used, quota, language).into()
+        }
+        other => other.into(),
+    }
+}
+
+fn too_large(language: Language) -> Refusal {
+    let message = say!(language,
+        en: "The file is larger than 512 MiB. Split it, or send only the part that matters.",
+        fr: "Le fichier dépasse 512 Mio. Découpez-le, ou n'envoyez que la partie utile.");
+    ApiError::new(413, "file_too_large", message).into()
+}
