@@ -5,6 +5,7 @@
 
 mod client;
 mod echo;
+mod files;
 pub mod gemini;
 mod server;
 mod site;
@@ -13,6 +14,7 @@ use std::time::Duration;
 
 pub use client::{Answer, Ask, Chat, assistant, attach, user};
 pub use echo::{APOLLO, Echo, Launch, OWNER_KEY, PRIMARY, PROMETHEUS, ZEPHYR, google_key};
+pub use files::{cite, long_report};
 pub use gemini::Gemini;
 pub use server::{Gate, Reply, Server};
 pub use site::{Hit, Site};

@@ -1,0 +1,130 @@
+//! Large media, through a stand-in for Gemini's file service.
+
+use std::sync::Arc;
+
+use axum::{
+    Router,
+    body::Bytes,
+    extract::{DefaultBodyLimit, Path, State},
+    http::HeaderMap,
+    response::Response,
+    routing,
+};
+use echo_tests::{gemini::*, *};
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+
+#[derive(Default)]
+struct Service {
+    uploads: Vec<Vec<u8>>,
+    has_dropped_a_piece: bool,
+    /// What it says of a file once it has processed it.
+    state: &'static str,
+    expires: &'static str,
+}
+
+type Shared = Arc<Mutex<Service>>;
+
+impl Service {
+    fn describe(&self, number: usize, state: &str) -> Value {
+        let name = format!("files/f{number}");
+        json!({"name": name, "uri": format!("copy/{name}"), "state": state, "expirationTime": self.expires})
+    }
+}
+
+async fn begin(State(service): State<Shared>, headers: HeaderMap) -> Response {
+    let uploads = &mut service.lock().uploads;
+    uploads.push(Vec::new());
+    let session = format!("http://{}/session/{}", headers["host"].to_str().unwrap(), uploads.len());
+    Reply::new(200, "").with_header("x-goog-upload-url", session).send(Gate::default())
+}
+
+async fn receive(
+    State(service): State<Shared>,
+    Path(number): Path<usize>,
+    headers: HeaderMap,
+    piece: Bytes,
+) -> Response {
+    let mut service = service.lock();
+    let received = service.uploads[number - 1].len().to_string();
+    let reply = match headers["x-goog-upload-command"].to_str().unwrap() {
+        "query" => Reply::new(200, "").with_header("x-goog-upload-size-received", received),
+        _ if headers["x-goog-upload-offset"] != received => Reply::new(400, "wrong offset"),
+        _ if received != "0" && !std::mem::replace(&mut service.has_dropped_a_piece, true) => {
+            Reply::new(503, "")
+        }
+        _ => {
+            service.uploads[number - 1].extend(piece);
+            Reply::new(200, json!({"file": service.describe(number, "PROCESSING")}).to_string())
+        }
+    };
+    reply.send(Gate::default())
+}
+
+async fn poll(State(service): State<Shared>) -> String {
+    let service = service.lock();
+    service.describe(service.uploads.len(), service.state).to_string()
+}
+
+/// A chat whose first message, already answered, has a picture of `size` bytes.
+async fn chat_with_picture(
+    size: usize,
+    state: &'static str,
+    expires: &'static str,
+) -> (Echo, Gemini, Shared, Chat) {
+    let service = Arc::new(Mutex::new(Service { state, expires, ..Service::default() }));
+    let routes = Router::new()
+        .route("/upload/v1beta/files", routing::post(begin))
+        .route("/session/{number}", routing::post(receive))
+        .route("/v1beta/files/{name}", routing::get(poll))
+        .layer(DefaultBodyLimit::disable());
+    let gemini = Gemini::start_with(routes.with_state(service.clone())).await;
+    let echo = Launch::new(&gemini.url()).start().await;
+    let mut picture = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR".to_vec();
+    picture.extend((0..size).map(|at| (at % 251) as u8));
+    let (id, mut chat) = (echo.upload("a.png", &picture).await, Chat::new("c"));
+    assert_eq!(chat.say(&echo.client, &echo.url, cite("Look", &id)).await.text, "Noted.");
+    assert!(service.lock().uploads == [picture]);
+    (echo, gemini, service, chat)
+}
+
+fn cited(gemini: &Gemini) -> Option<String> {
+    gemini.last().parts().find_map(|part| Some(part["fileData"]["fileUri"].as_str()?.to_owned()))
+}
+
+#[tokio::test]
+async fn a_copy_serves_until_it_is_refused_or_the_key_changes() {
+    let (mut echo, gemini, service, mut chat) =
+        chat_with_picture(21 << 20, "ACTIVE", "2999-01-01T00:00:00Z").await;
+    assert!(service.lock().has_dropped_a_piece);
+    echo.restart(&[]).await;
+    echo.talk(&mut chat, "Again").await;
+    assert_eq!((cited(&gemini).unwrap().as_str(), gemini.prefix_breaks()), ("copy/files/f1", 0));
+
+    let lost = "You do not have permission to access the File f1 or it may not exist.";
+    gemini.script([error(403, "PERMISSION_DENIED", lost)]);
+    assert_eq!(echo.talk(&mut chat, "Once more").await.text, "Noted.");
+    assert_eq!(cited(&gemini).unwrap(), "copy/files/f2");
+    let metrics = echo.request("GET", "/metrics").send().await.unwrap().text().await.unwrap();
+    assert!(metrics.contains(r#"echo_prefix_breaks_total{cause="upload"} 1"#), "{metrics}");
+
+    echo.restart(&[("GEMINI_API_KEY", &google_key("N"))]).await;
+    echo.talk(&mut chat, "And again").await;
+    assert_eq!(cited(&gemini).unwrap(), "copy/files/f3");
+}
+
+#[tokio::test]
+async fn an_expired_copy_is_made_again() {
+    let (echo, gemini, _, mut chat) =
+        chat_with_picture(1 << 20, "ACTIVE", "2001-01-01T00:00:00Z").await;
+    echo.talk(&mut chat, "Again").await;
+    assert_eq!(cited(&gemini).unwrap(), "copy/files/f2");
+}
+
+#[tokio::test]
+async fn a_file_that_the_service_cannot_read_does_not_block_the_chat() {
+    let (echo, gemini, service, mut chat) =
+        chat_with_picture(1 << 20, "FAILED", "2999-01-01T00:00:00Z").await;
+    assert_eq!(echo.talk(&mut chat, "Again").await.text, "Noted.");
+    assert_eq!((cited(&gemini), service.lock().uploads.len()), (None, 1));
+}
