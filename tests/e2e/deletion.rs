@@ -74,7 +74,7 @@ async fn incognito_chats_and_uploads_expire_and_others_stay() {
 #[tokio::test]
 async fn a_full_quota_refuses_a_file_until_room_is_made() {
     let (echo, gemini) = start(&[("ECHO_DISK_QUOTA_MIB", "1")]).await;
-    let (id, second) = (echo.upload("a", &[0; 700_000]).await, [0; 600_000]);
+    let (id, second) = (echo.upload("a", &vec![0; 700_000]).await, vec![0; 600_000]);
     let refused = echo.uploading("b", &second).send().await.unwrap();
     assert_eq!(refused.status(), 413);
     assert!(refused.text().await.unwrap().contains("ECHO_DISK_QUOTA_MIB"));

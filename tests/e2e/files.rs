@@ -19,7 +19,7 @@ async fn each_kind_of_file_takes_its_way() {
     let (echo, gemini) = start(&[]).await;
     for (name, said, shown) in [
         ("report.docx", "images=\"", &["image/png"][..]),
-        ("budget.ods", "<!-- sheet ", &[]),
+        ("budget.ods", "<!-- sheet ", &["image/png"]),
         ("report.pdf", "<!-- page 1 -->", &[]),
         ("scan.pdf", "scan.pdf", &["application/pdf"]),
         ("locked.docx", "The file is encrypted", &[]),
