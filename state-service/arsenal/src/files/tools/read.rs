@@ -153,8 +153,9 @@ impl Window {
 
     /// Encoding would carry a secret past the masker, so bytes near one are not shown at all.
     fn encoded(self, mode: Mode, masker: &Masker) -> String {
+        let around = String::from_utf8_lossy(&self.bytes);
         // Without its NULs, UTF-16 reads as the text that it is.
-        let around = String::from_utf8_lossy(&self.bytes).replace('\0', "");
+        let around = format!("{around}\n{}", around.replace('\0', ""));
         let piece = &self.bytes[self.piece.clone()];
         let text = match mode {
             _ if masker.mask(&around) != around => {
