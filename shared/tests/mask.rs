@@ -69,6 +69,24 @@ fn masks_a_known_value_in_its_url_and_json_forms() {
 }
 
 #[test]
+fn masks_a_known_value_that_was_escaped_twice_trimmed_wrapped_or_half_masked() {
+    let long = "0123456789".repeat(9);
+    let encoded = base64_engines::STANDARD.encode(&long);
+    let with_token = format!("me:ghp_{}:tail", "x".repeat(36));
+    let cases = [
+        (r#"pa"ss\word"#, r#"pa\\\"ss\\\\word"#.to_owned()),
+        ("k3y/with+plus", "k3y%252Fwith%252Bplus".to_owned()),
+        ("padded value ", "padded value".to_owned()),
+        (&long, format!("{}\r\n{}", &encoded[..76], &encoded[76..])),
+        (&long, format!("{}\\n{}", &encoded[..76], &encoded[76..])),
+        (&with_token, format!("me:{TOKEN_MASK}:tail")),
+    ];
+    for (value, echoed) in cases {
+        assert_eq!(knowing(value).mask(&echoed), PLACEHOLDER, "{echoed}");
+    }
+}
+
+#[test]
 fn holds_back_only_what_could_become_a_secret() {
     let mut stream = Masker::default().stream();
     assert_eq!(stream.push("Voici les cas"), "Voici les cas");

@@ -143,3 +143,13 @@ async fn a_headless_run_resumes_at_start() {
     assert_eq!(notification(&echo, "has finished").await["body"], "Noted.");
     assert_eq!((site.hits().len(), gemini.last().results().len()), (1, 1));
 }
+
+#[tokio::test]
+async fn a_command_leaves_a_question_waiting() {
+    let (echo, gemini, site) = gullible().await;
+    let mut chat = Chat::new("c");
+    for text in ["Read", "!status", "yes", "Thanks"] {
+        echo.talk(&mut chat, text).await;
+    }
+    assert_eq!((sent(&site), gemini.prefix_breaks()), (1, 0));
+}

@@ -149,3 +149,26 @@ async fn one_turn_that_outgrows_the_window_sheds_its_oldest_results() {
     echo.talk(&mut chat, "Thanks").await;
     assert!(gemini.last().extends(&shed));
 }
+
+#[tokio::test]
+async fn a_summary_request_that_is_too_long_is_made_in_smaller_parts() {
+    let (echo, gemini) = start_counting(&[]).await;
+    gemini.side_jobs(
+        |request| if request.raw.len() > 20_000 { too_long() } else { say("THE-SUMMARY") },
+    );
+    fill(&echo, &mut Chat::new("c"), 5).await;
+    assert_eq!(echo.api("POST", "/api/chats/c/compact", Value::Null).await["turns"], 3);
+}
+
+#[tokio::test]
+async fn a_client_that_drops_old_messages_is_not_compacted_on_every_turn() {
+    let (echo, gemini) =
+        start_counting(&[("ECHO_MAX_CONTEXT_TOKENS", "60000"), ("ECHO_AUTO_COMPACTION", "true")])
+            .await;
+    let mut chat = Chat::new("c");
+    for turn in 0..14 {
+        echo.talk(&mut chat, &format!("{turn} {}", "One more sentence. ".repeat(800))).await;
+        chat.messages.drain(..chat.messages.len().saturating_sub(16));
+    }
+    assert!(summaries(&gemini) <= 2, "{}", summaries(&gemini));
+}

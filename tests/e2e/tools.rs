@@ -207,3 +207,74 @@ async fn sigterm_lets_a_short_turn_finish_and_seals_a_long_one() {
     let answer = &echo.get("/api/chats/long").await["messages"][1];
     assert_eq!((&answer["status"], &answer["content"]), (&json!("cut"), &json!("Long")));
 }
+
+#[tokio::test]
+async fn retrieved_passages_do_not_hide_a_retry_or_a_regenerate() {
+    let (echo, gemini) = start(&[]).await;
+    let site = Site::start().await;
+    pay_once(&gemini, &site);
+    gemini.script([calls(&[post(&site.url("/pay"))]), error(400, "INVALID_ARGUMENT", "No.")]);
+    for passage in ["P1", "P1", "P2"] {
+        let wrapped = format!(
+            "### Task:\nRespond to the user query.\n<source>{passage}</source>\n</context>\n\nPay"
+        );
+        echo.send(&Ask::new([user(&wrapped)]).in_chat("c")).await;
+        assert_eq!(gemini.last().text().matches(&format!(">{passage}<")).count(), 1);
+    }
+    assert_eq!(site.hits().len(), 1);
+}
+
+#[tokio::test]
+async fn a_keyed_retry_waits_for_an_attempt_that_has_stored_nothing() {
+    let (echo, gemini) = start(&[]).await;
+    let site = Site::start().await;
+    pay_once(&gemini, &site);
+    gemini
+        .script([Reply { pause: Duration::from_millis(200), ..calls(&[post(&site.url("/pay"))]) }]);
+    let ask = Ask::new([user("Pay")]).header("idempotency-key", "k");
+    let (first, second) = tokio::join!(echo.send(&ask), echo.send(&ask));
+    assert_eq!((&*first.text, &*second.text, site.hits().len()), ("Paid.", "Paid.", 1));
+}
+
+#[tokio::test]
+async fn an_answer_without_words_keeps_its_calls_in_view() {
+    let (echo, gemini) = start(&[]).await;
+    let site = Site::start().await;
+    let wordless = || Reply::in_pieces([event(json!([]), Some("MAX_TOKENS"), 1)]);
+    gemini.script([calls(&[post(&site.url("/pay"))]), wordless(), wordless(), wordless()]);
+    let mut chat = Chat::new("c");
+    assert_eq!(echo.talk(&mut chat, "Pay").await.finish, "length");
+    echo.talk(&mut chat, "Well?").await;
+    assert_eq!((gemini.last().results().len(), gemini.prefix_breaks()), (1, 0));
+}
+
+#[tokio::test]
+async fn a_picture_that_the_engine_cannot_read_does_not_sink_the_chat() {
+    let (echo, gemini) = start(&[]).await;
+    let site = Site::answering(|hit| {
+        let body: &[u8] = if hit.path == "/cut" { b"\x89PNG\r\n\x1a\n\0" } else { b"<html>" };
+        Reply::new(200, body).with_header("content-type", "image/png")
+    });
+    let site = site.await;
+    let refusal = error(400, "INVALID_ARGUMENT", "Unable to process input image.");
+    gemini.script([calls(&[get(&site.url("/cut")), get(&site.url("/page"))]), refusal]);
+    assert_eq!(echo.ask("Look").await.text, "Noted.");
+    let pictures: Vec<_> =
+        gemini.turns().iter().map(|turn| turn.raw.matches("inlineData").count()).collect();
+    assert_eq!(pictures, [0, 1, 0]);
+}
+
+#[tokio::test]
+async fn a_resumed_answer_keeps_its_repair_and_splits_no_word() {
+    let (echo, gemini) = start(&[]).await;
+    let refusal = |message| error(400, "INVALID_ARGUMENT", message);
+    gemini.script([
+        say_ending("Bonj", "MAX_TOKENS"),
+        refusal("Invalid thought signature."),
+        refusal("No."),
+        say("our"),
+    ]);
+    echo.ask("Greet").await;
+    assert_eq!(echo.ask("Greet").await.text, "Bonjour");
+    assert!(gemini.last().signatures().is_empty());
+}

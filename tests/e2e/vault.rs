@@ -174,3 +174,18 @@ async fn a_bad_entry_names_its_field() {
         assert_eq!((status, &refusal["error"]["param"]), (400, &json!(param)));
     }
 }
+
+#[tokio::test]
+async fn a_value_is_kept_out_of_old_turns_and_of_a_client_s_declarations() {
+    let (echo, gemini) = start(&[]).await;
+    let mut chat = Chat::new("c");
+    gemini.script([say(SECRET)]);
+    echo.talk(&mut chat, SECRET).await;
+    echo.api("PUT", "/api/vault/CRM", json!({"value": SECRET, "hosts": ["a.test"]})).await;
+    let schema = json!({"description": format!("<artifact {SECRET}")});
+    let tool = json!({"type": "function", "function": {"name": "f", "description": SECRET, "parameters": schema}});
+    echo.send(&chat.next(user("And now?")).field("tools", json!([tool]))).await;
+    let sent = &gemini.last().raw;
+    assert!(!sent.contains("s3cret") && !sent.contains("<artifact __"));
+    assert_eq!(sent.matches(WRITTEN).count(), 4);
+}

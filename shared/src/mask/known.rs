@@ -1,15 +1,18 @@
 //! Finds known secret values, however a server may have spelled them on their way back.
 
+use std::collections::BTreeSet;
+
 use base64::{
     Engine as _,
     engine::general_purpose::{STANDARD, URL_SAFE},
 };
 
-use super::{Openings, Probe, shapes};
+use super::{GOOGLE_KEY_MASK, Masker, Openings, Probe, TOKEN_MASK, shapes};
 use crate::secret::Secret;
 
 /// Shorter pieces of base64 would turn up by chance.
 const SHORTEST_FRAGMENT: usize = 8;
+const LINE_BREAKS: [&[u8]; 4] = [b"\n", b"\r\n", br"\n", br"\r\n"];
 
 pub(super) struct KnownValues {
     forms: Vec<Form>,
@@ -21,14 +24,20 @@ pub(super) struct KnownValues {
 struct Form {
     text: String,
     mask: String,
+    /// Base64 may be broken into lines.
+    may_wrap: bool,
 }
 
 impl KnownValues {
     pub(super) fn new(values: impl IntoIterator<Item = (Secret, String)>) -> Option<Self> {
         let mut forms = Vec::new();
         for (value, mask) in values {
-            let texts = forms_of(value.expose()).into_iter().filter(|text| !text.is_empty());
-            forms.extend(texts.map(|text| Form { text, mask: mask.clone() }));
+            for (texts, may_wrap) in
+                [(spellings_of(value.expose()), false), (base64_of(value.expose()), true)]
+            {
+                let texts = texts.into_iter().filter(|text| !text.is_empty());
+                forms.extend(texts.map(|text| Form { text, mask: mask.clone(), may_wrap }));
+            }
         }
         if forms.is_empty() {
             return None;
@@ -41,7 +50,7 @@ impl KnownValues {
             let start = form.text.as_bytes();
             match start.get(1) {
                 Some(_) if start[0].is_ascii() => {
-                    for second in [start[1], b'%', b'\\', b'+'] {
+                    for second in [start[1], b'%', b'\\', b'+', b'\r', b'\n'] {
                         openings.add(&[start[0], second]);
                     }
                 }
@@ -60,13 +69,30 @@ impl KnownValues {
     }
 }
 
-/// The value, and its base64 both alone and at each alignment inside a longer encoded text.
-fn forms_of(value: &str) -> Vec<String> {
-    let mut forms = Vec::new();
+/// The value; as a server trims it; as ECHO sends it, which an echo then escapes once more; and
+/// as the inlet leaves it if a key shape is part of it.
+fn spellings_of(value: &str) -> BTreeSet<String> {
+    let quoted = crate::to_json(&value);
+    let in_url = value.bytes().map(|byte| match byte {
+        _ if byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) => {
+            char::from(byte).to_string()
+        }
+        _ => format!("%{byte:02X}"),
+    });
+    let sent = [quoted[1..quoted.len() - 1].to_owned(), in_url.collect()];
+    let admitted = Masker::default().mask(value).into_owned();
+    let admitted =
+        Some(admitted).filter(|text| ![GOOGLE_KEY_MASK, TOKEN_MASK].contains(&text.trim()));
+    [value, value.trim()].map(str::to_owned).into_iter().chain(sent).chain(admitted).collect()
+}
+
+/// Both alone, and at each alignment inside a longer encoded text.
+fn base64_of(value: &str) -> BTreeSet<String> {
+    let mut forms = BTreeSet::new();
     for alphabet in [STANDARD, URL_SAFE] {
         let whole = alphabet.encode(value);
-        forms.push(whole.trim_end_matches('=').to_owned());
-        forms.push(whole);
+        forms.insert(whole.trim_end_matches('=').to_owned());
+        forms.insert(whole);
         for shift in 0..3 {
             let encoded = alphabet.encode([&[0; 2][..shift], value.as_bytes()].concat());
             let own_bits = shift * 8..(shift + value.len()) * 8;
@@ -74,18 +100,25 @@ fn forms_of(value: &str) -> Vec<String> {
             forms.extend(own.filter(|own| own.len() >= SHORTEST_FRAGMENT).map(str::to_owned));
         }
     }
-    forms.push(value.to_owned());
-    forms.sort();
-    forms.dedup();
     forms
 }
 
 impl Form {
     fn probe(&self, text: &[u8], is_last: bool) -> Probe<'_> {
         // `%` and `\` can stand for themselves or start an escape, so several readings may be live.
-        let mut ends = Vec::new();
+        let mut ends: Vec<usize> = Vec::new();
         let mut ran_out = false;
         for (index, character) in self.text.chars().enumerate() {
+            if self.may_wrap {
+                for end in ends.clone() {
+                    for line_break in LINE_BREAKS {
+                        ran_out |= line_break.starts_with(&text[end..]);
+                        ends.extend(
+                            text[end..].starts_with(line_break).then(|| end + line_break.len()),
+                        );
+                    }
+                }
+            }
             let starts = if index == 0 { &[0][..] } else { &ends };
             let mut next = Vec::new();
             for &start in starts {

@@ -22,6 +22,7 @@ use crate::{
 const MAX_SUMMARY_TOKENS: u64 = 32_768;
 /// The summary needs what a tool found, not every line of it.
 const RESULT_CHARS: usize = 8_000;
+const MIN_EXCERPT_BYTES: usize = 1024;
 const MAX_EXCERPT_BYTES: u64 = 2 << 20;
 /// What a compaction on request keeps of the chat, or of the window if that is less.
 const SHARE_KEPT: f64 = 0.25;
@@ -98,7 +99,9 @@ pub(crate) async fn on_request(scope: &Scope, branch: Branch<'_>) -> Result<Comp
 /// A history that is larger than the window is read in excerpts, each with the summary so far.
 async fn summarise(scope: &Scope, contents: &[Content]) -> Result<String, ApiError> {
     let max_tokens = MAX_SUMMARY_TOKENS.min(scope.window / 3);
-    let excerpt_bytes = MAX_EXCERPT_BYTES.min((scope.window - max_tokens) * 2).max(1024) as usize;
+    let mut excerpt_bytes = MAX_EXCERPT_BYTES
+        .min((scope.window - max_tokens) * 2)
+        .max(MIN_EXCERPT_BYTES as u64) as usize;
     let record: String = contents.iter().map(in_words).collect();
     let (mut rest, mut summary) = (record.as_str(), String::new());
     while !rest.is_empty() {
@@ -113,7 +116,17 @@ async fn summarise(scope: &Scope, contents: &[Content]) -> Result<String, ApiErr
             )),
             options: Options { max_tokens: Some(max_tokens as u32), ..Options::default() },
         };
-        let step = scope.ask(job).await?;
+        let step = match scope.ask(job).await {
+            // Numbers and code can take a token a byte.
+            Err(error)
+                if error.code == "context_length_exceeded"
+                    && excerpt.len() >= 2 * MIN_EXCERPT_BYTES =>
+            {
+                excerpt_bytes = excerpt.len() / 2;
+                continue;
+            }
+            outcome => outcome?,
+        };
         summary = step.content.text().trim().to_owned();
         if step.stop != Stop::Complete || summary.is_empty() {
             let message = say!(scope.language,

@@ -1,14 +1,15 @@
 //! What stands before the history in every request of a turn: the Kernel and the tools.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use echo_shared::{
     aec::neutralise,
     draft::{Declaration, Draft},
     hash::{Digest, Hasher},
     mask::Masker,
-    to_json,
+    to_json, to_raw_json,
 };
+use serde_json::value::RawValue;
 
 use crate::{
     Kernel,
@@ -60,7 +61,7 @@ impl Preamble {
         let kernel =
             kernel.text(is_small, |name| declarations.iter().any(|tool| tool.name == name));
         let own_tools_json = to_json(&declarations);
-        declarations.extend(draft.tools.iter().cloned());
+        declarations.extend(draft.tools.iter().map(|tool| disarmed(tool, masker)));
         let client_system = neutralise(&masker.mask(&draft.system)).into_owned();
         Self {
             kernel_digest: Digest::of(&kernel),
@@ -93,6 +94,17 @@ impl Preamble {
     pub fn weight(&self) -> u64 {
         let texts = (self.kernel.len() + self.client_system.len()) as u64;
         texts + self.declarations.iter().map(weight_of).sum::<u64>()
+    }
+}
+
+fn disarmed(tool: &Declaration, masker: &Masker) -> Declaration {
+    let disarm = |text: &str| neutralise(&masker.mask(text)).into_owned();
+    // A secret that stood outside of any string leaves no valid schema.
+    let any_object = |_| to_raw_json(&BTreeMap::from([("type", "object")]));
+    Declaration {
+        name: tool.name.clone(),
+        description: disarm(&tool.description),
+        parameters: RawValue::from_string(disarm(tool.parameters.get())).unwrap_or_else(any_object),
     }
 }
 

@@ -2,8 +2,10 @@
 //!
 //! They are a stored format. A variant or field may be added, with a default; none may change.
 
-use echo_engine::{Family, Media, Stop};
-use echo_shared::{draft::Declaration, hash::Digest, level::Level, to_json};
+use std::borrow::Cow;
+
+use echo_engine::{Family, Media, ModelContent, Stop};
+use echo_shared::{draft::Declaration, hash::Digest, level::Level, mask::Masker, to_json};
 use echo_store::{
     MessageId, StoreError,
     messages::{NewPart, Part},
@@ -56,6 +58,8 @@ pub(crate) enum Record {
     Shed {
         keep: usize,
     },
+    /// The pictures and documents in the tool results before this point are no longer sent.
+    MediaRefused,
     Compacted {
         checkpoint: Digest,
     },
@@ -65,6 +69,27 @@ pub(crate) enum Record {
     /// Stands for a part, of the kind given, whose bytes were erased. Never stored.
     #[serde(skip)]
     Erased(String),
+}
+
+impl Record {
+    /// Masks what the model would be sent of it. Returns whether that changed anything.
+    pub fn mask(&mut self, masker: &Masker) -> bool {
+        let text = match self {
+            Self::Text(text) | Self::Note(text) | Self::Said(text) => text,
+            Self::Result(result) => &mut result.text,
+            Self::Step(step) => {
+                let mut content =
+                    ModelContent { parts: std::mem::take(&mut step.parts), author: step.author };
+                let has_changed = content.mask(masker);
+                (step.parts, step.author) = (content.parts, content.author);
+                return has_changed;
+            }
+            _ => return false,
+        };
+        let Cow::Owned(masked) = masker.mask(text) else { return false };
+        *text = masked;
+        true
+    }
 }
 
 /// What an answer's requests were built from.

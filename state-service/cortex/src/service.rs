@@ -185,7 +185,7 @@ impl Cortex {
             Ok((loaded, newest.map_or(0, |header| header.turn)))
         });
         let (loaded, turn) = loaded.await.map_err(store_failure)?;
-        let state = suture::replay(&loaded);
+        let state = suture::replay(&loaded, &scope);
         let compacted =
             compaction::on_request(&scope, Branch { state: &state, trails: &loaded.trails, turn })
                 .await;

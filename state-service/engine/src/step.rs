@@ -49,11 +49,14 @@ impl Step {
     pub fn is_empty(&self) -> bool {
         self.content.text().trim().is_empty() && self.content.calls().is_empty()
     }
+}
 
-    /// Masks secrets that the model should not have known. A part that changes loses its
-    /// signature, which no longer fits it.
-    pub fn mask(&mut self, masker: &Masker) {
-        for part in &mut self.content.parts {
+impl ModelContent {
+    /// Masks secrets that the model should not have known, and returns whether there were any. A
+    /// part that changes loses its signature, which no longer fits it.
+    pub fn mask(&mut self, masker: &Masker) -> bool {
+        let mut has_changed = false;
+        for part in &mut self.parts {
             if masker.mask(part.get()) == part.get() {
                 continue;
             }
@@ -62,10 +65,12 @@ impl Step {
             fields.shift_remove(SIGNATURE_FIELD);
             fields.values_mut().for_each(|value| mask_strings(value, masker));
             if call_in(part).is_some() {
-                self.content.author = None;
+                self.author = None;
             }
             *part = to_raw_json(&fields);
+            has_changed = true;
         }
+        has_changed
     }
 }
 

@@ -165,7 +165,9 @@ async fn present(context: &Context, fetched: Fetched) -> Result<Output, ToolErro
     let is_error = fetched.status.is_client_error() || fetched.status.is_server_error();
     let mut output = Output { is_error, is_outside: true, ..Output::text(text + "\n") };
     let mime = mime_of(&fetched.headers);
-    let is_media = SHOWN_MEDIA.contains(&mime.as_str());
+    let head = &fetched.body[..fetched.body.len().min(echo_ingest::HEAD_BYTES)];
+    let is_media =
+        SHOWN_MEDIA.contains(&mime.as_str()) && echo_ingest::sniff("", head).mime == mime;
     if !is_media && (mime.starts_with("text/") || !fetched.body.contains(&0)) {
         output.text += &fetched.into_text().await;
         return Ok(output);

@@ -138,7 +138,7 @@ impl Driver<'_> {
         match outcome {
             Ok(mut step) => {
                 self.speech.end_step();
-                step.mask(&self.scope.masker().without_shapes());
+                step.content.mask(&self.scope.masker().without_shapes());
                 Event::Stepped(step)
             }
             Err(failure) => Event::EngineFailed(failure),

@@ -55,10 +55,22 @@ impl Machine {
                 self.record(Record::Repaired);
                 Ok(())
             }
+            // The user cannot take a tool's picture out of the chat, which would fail for good.
+            FaultKind::Rejected if self.may_have_refused_media(&fault.detail) => {
+                Break::Shedding.count();
+                self.record(Record::MediaRefused);
+                Ok(())
+            }
             FaultKind::TooLong if self.can_shrink() => Ok(()),
             kind if kind.cascades() => self.fall_back(error),
             _ => Err(error),
         }
+    }
+
+    fn may_have_refused_media(&self, detail: &str) -> bool {
+        let names_media =
+            ["image", "document", "mime"].iter().any(|word| detail.to_lowercase().contains(word));
+        names_media && self.state.transcript.results().any(|result| !result.media.is_empty())
     }
 
     /// How the turn ends now that the model has stopped, unless it is asked to go on.

@@ -75,7 +75,7 @@ impl State {
             Record::Step(step) => self.add_step(step),
             Record::Said(text) => self.closed().push(Content::Model(ModelContent::plain(text))),
             Record::Continued { prompt, by_client } => {
-                self.closed().add_note(prompt);
+                self.closed().ask_to_go_on(prompt);
                 self.turn.stop = None;
                 self.turn.failed_steps = 0;
                 self.turn.continuations = if by_client { 0 } else { self.turn.continuations + 1 };
@@ -89,6 +89,7 @@ impl State {
                 self.with_open(|open| open.finish(result));
             }
             Record::Repaired => self.transcript.remove_signatures(),
+            Record::MediaRefused => self.transcript.drop_result_media(),
             Record::Shed { keep } => self.transcript.shed_results(keep),
             Record::Compacted { checkpoint } => self.last_checkpoint_sent = Some(checkpoint),
             Record::ClientPreamble { .. } | Record::UploadedAgain => {}

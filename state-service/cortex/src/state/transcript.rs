@@ -96,6 +96,14 @@ impl Transcript {
         }
     }
 
+    /// The last request was sent already, so this cannot join its newest message.
+    pub fn ask_to_go_on(&mut self, prompt: String) {
+        if !matches!(self.contents.last(), Some(Content::Model(_))) {
+            self.push(Content::Model(ModelContent::plain(GAP)));
+        }
+        self.push(Content::user_text(prompt));
+    }
+
     /// Only the current turn's calls must be signed, so only they get a stand-in signature.
     pub fn remove_signatures(&mut self) {
         let current_turn = self.turns.last().map_or(0, |turn| turn.content);
@@ -115,12 +123,23 @@ impl Transcript {
         })
     }
 
-    pub fn shed_results(&mut self, keep: usize) {
-        let results = self.contents.iter_mut().flat_map(|content| match content {
+    fn results_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut ToolResponse> {
+        self.contents.iter_mut().flat_map(|content| match content {
             Content::Results(results) => results.as_mut_slice(),
             _ => &mut [],
-        });
-        for result in results.rev().skip(keep).filter(|result| Self::freed_by_shedding(result) > 0)
+        })
+    }
+
+    pub fn drop_result_media(&mut self) {
+        for result in self.results_mut().filter(|result| !result.media.is_empty()) {
+            result.media.clear();
+            result.text += "\n[The engine could not read this file.]";
+        }
+    }
+
+    pub fn shed_results(&mut self, keep: usize) {
+        for result in
+            self.results_mut().rev().skip(keep).filter(|result| Self::freed_by_shedding(result) > 0)
         {
             result.text = SHED.to_owned();
             result.media.clear();

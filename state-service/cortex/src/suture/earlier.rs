@@ -14,6 +14,7 @@ use crate::{
 pub(super) fn resumable(mut entries: Vec<Entry>) -> Vec<Entry> {
     let is_progress = |entry: &Entry| match &entry.record {
         Record::Step(_) | Record::Started(_) | Record::Result(_) | Record::Erased(_) => true,
+        Record::Repaired | Record::MediaRefused | Record::Shed { .. } => true,
         Record::Level(change) => change.cause == LevelCause::Chosen,
         _ => false,
     };
@@ -50,6 +51,7 @@ pub(super) fn spoken(entries: &[Entry]) -> Vec<(String, bool)> {
             _ => {}
         }
     }
+    texts.push((String::new(), follows_tools));
     texts
 }
 

@@ -1,9 +1,9 @@
 //! Reads, in one snapshot, all of a chat that a turn needs.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::LazyLock};
 
 use echo_shared::{
-    draft::{Draft, Role},
+    draft::{Draft, Message, Role},
     hash::Digest,
 };
 use echo_store::{
@@ -22,6 +22,8 @@ use crate::record::{Entry, Opening, Record};
 
 /// Earlier answers to one message are read this far back, for the effects that they ran.
 const MOST_EARLIER_ANSWERS: usize = 64;
+
+static WORDLESS: LazyLock<Digest> = LazyLock::new(|| Message::new(Role::Assistant, "").invariant());
 
 /// A history, matched against the tree of its chat.
 #[derive(Default)]
@@ -81,16 +83,18 @@ impl Loaded {
         let mut loaded = Self::read(space, chats, chat, after, &print.seen)?;
         let last = loaded.matches.len().saturating_sub(1);
         let newest = draft.messages.last();
-        // The passages that come with this request are not those that the message was sealed with.
-        if newest.is_some_and(|message| message.retrieved.is_some()) {
-            loaded.matches[last] = None;
-        }
         let is_continuation = newest.is_some_and(|message| message.role == Role::Assistant);
         let question = loaded.matches[if is_continuation { last.saturating_sub(1) } else { last }];
         let earlier = question.into_iter().flat_map(|id| loaded.known.tree.answers_to(id));
         let earlier: Vec<_> = earlier.take(MOST_EARLIER_ANSWERS).map(|header| header.id).collect();
         loaded.read_shadows(space, earlier)?;
         Ok(loaded)
+    }
+
+    /// Whether the client has dropped the start of the chat.
+    pub fn starts_midway(&self) -> bool {
+        let first = self.matches.first().copied().flatten().and_then(|id| self.known.tree.get(id));
+        first.is_some_and(|header| header.parent.is_some())
     }
 
     /// The place of the first message that the model still sees.
@@ -103,7 +107,9 @@ impl Loaded {
     pub fn cut_answer_before(&self, position: usize) -> Option<&Header> {
         let previous = (*self.matches.get(position.checked_sub(1)?)?)?;
         let newest = self.known.tree.answers_to(previous).next()?;
-        let is_cut = matches!(newest.status, Status::Cut | Status::Open);
+        // A client shows nothing of an answer that has no words, however it ended.
+        let is_cut = matches!(newest.status, Status::Cut | Status::Open)
+            || newest.invariant == Some(*WORDLESS);
         (is_cut && self.matches[position].is_none()).then_some(newest)
     }
 

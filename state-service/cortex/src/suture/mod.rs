@@ -54,6 +54,7 @@ impl Fingerprint {
             .field(trails[seen.len()])
             .field(draft.attempt.as_deref().unwrap_or_default())
             .field([u8::from(draft.temporary)])
+            .field(&draft.system)
             .finish();
         Self { seen, trails, request }
     }
@@ -93,6 +94,7 @@ pub(crate) struct Sutured {
     pub ever_carried: HashSet<String>,
     /// The history is not the one with which the chat's last answer left off.
     pub has_branched: bool,
+    pub starts_midway: bool,
 }
 
 /// What goes into the store with the turn's first write.
@@ -116,6 +118,8 @@ pub(crate) struct Suture<'a> {
     pub print: &'a Fingerprint,
     pub preface: Preface<'a>,
     pub resumption: Resumption,
+    /// Code answers the newest message, which then leaves a waiting question as it is.
+    pub is_aside: bool,
 }
 
 /// When a request that comes again goes on from the journal of its last attempt.
@@ -128,10 +132,10 @@ pub(crate) enum Resumption {
 }
 
 /// The state of a stored branch, with nothing added.
-pub(crate) fn replay(loaded: &Loaded) -> State {
+pub(crate) fn replay(loaded: &Loaded, scope: &Scope) -> State {
     let mut state = State::default();
     for position in loaded.first_in_view()..loaded.matches.len() {
-        replay_message(&mut state, loaded, position);
+        replay_message(&mut state, loaded, position, scope);
     }
     if let Some(checkpoint) = loaded.checkpoint.clone() {
         state.apply_checkpoint(checkpoint);
@@ -139,10 +143,17 @@ pub(crate) fn replay(loaded: &Loaded) -> State {
     state
 }
 
-fn replay_message(state: &mut State, loaded: &Loaded, position: usize) {
+/// A password that was typed in a chat, and put in the vault later, is not sent again.
+fn replay_message(state: &mut State, loaded: &Loaded, position: usize, scope: &Scope) {
     state.enter_message(position);
     let shadow = loaded.matches[position].map(|id| loaded.known.shadow(id));
-    shadow.into_iter().flatten().for_each(|entry| state.apply(entry.clone()));
+    let secrets = &scope.account.secrets;
+    let masker = (!secrets.vault().is_empty()).then(|| secrets.stream_masker().without_shapes());
+    for mut entry in shadow.into_iter().flatten().cloned() {
+        state.erased_parts +=
+            usize::from(masker.as_ref().is_some_and(|masker| entry.record.mask(masker)));
+        state.apply(entry);
+    }
 }
 
 impl Suture<'_> {
@@ -157,7 +168,7 @@ impl Suture<'_> {
             let header =
                 match loaded.matches[position].and_then(|id| loaded.known.tree.get(id)).cloned() {
                     Some(header) => {
-                        replay_message(&mut state, loaded, position);
+                        replay_message(&mut state, loaded, position, self.scope);
                         unsaved.matched.push(header.id);
                         header
                     }
@@ -195,6 +206,7 @@ impl Suture<'_> {
             notes: Vec::new(),
             ever_carried: std::mem::take(&mut loaded.ever_carried),
             has_branched,
+            starts_midway: loaded.starts_midway(),
         };
         self.inherit(&mut sutured, loaded, newest);
         Ok(sutured)
@@ -219,6 +231,9 @@ impl Suture<'_> {
         let unsaid = unsaid(&message.text, &cut).to_owned();
         shadow.extend(cut);
         let question = shadow.state.open.as_ref().and_then(|open| open.question.clone());
+        let is_newest = position + 1 == loaded.matches.len();
+        let is_aside = self.is_aside && is_newest && question.is_some();
+        let question = question.filter(|_| !is_aside);
         unsaved.settled_questions.extend(question.as_ref().and(previous).map(|asked| asked.id));
         let masked = Message {
             text: fresh::disarmed(&message.text, self.scope),
@@ -246,9 +261,10 @@ impl Suture<'_> {
                 shadow.close_open_calls();
                 shadow.extend(fresh::assistant(&unsaid, &message.calls, self.scope));
             }
+            (Role::User, None) if is_aside => {}
             (Role::User, None) => {
                 shadow.close_open_calls();
-                if position + 1 == loaded.matches.len() {
+                if is_newest {
                     let preface = (self.preface)(shadow.state, header.turn);
                     shadow.extend(preface.into_iter().map(Entry::from));
                 }
@@ -301,6 +317,9 @@ impl Suture<'_> {
             sutured
                 .notes
                 .extend((!effects.is_empty()).then(|| artifacts::effects_already_run(&effects)));
+            if let Some(question) = &question {
+                inherited.extend(self.new_passages(loaded.known.shadow(question.id)));
+            }
         }
         if question.is_some_and(|question| {
             question.created.duration_until(sutured.answer.created) > STALE_TIME
@@ -310,6 +329,22 @@ impl Suture<'_> {
         sutured.state.enter_message(position);
         inherited.iter().for_each(|entry| sutured.state.apply(entry.clone()));
         sutured.inherited = inherited;
+    }
+
+    /// The passages that come with this request, if its message was sealed with others.
+    fn new_passages(&self, question: &[Entry]) -> Vec<Entry> {
+        let retrieved = self.draft.messages.last().and_then(|message| message.retrieved.as_deref());
+        let is_sealed = |text: &String| {
+            question
+                .iter()
+                .any(|entry| matches!(&entry.record, Record::Text(sealed) if sealed == text))
+        };
+        let passages =
+            retrieved.map(|text| fresh::disarmed(text, self.scope)).filter(|text| !is_sealed(text));
+        passages
+            .into_iter()
+            .flat_map(|text| [Record::Note(text).into(), Record::Outside.into()])
+            .collect()
     }
 
     /// With a key of its own, a request is a retry even if its first attempt came to its end.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use echo_shared::{first_chars, hash::Hasher};
 use echo_store::{ChatId, Result, Space};
 use tokio::sync::OwnedMutexGuard;
 
@@ -31,8 +32,7 @@ enum Reading {
 impl Turn<'_> {
     /// One read for a chat that is named or new. An unnamed one takes a second, under its lock.
     pub(super) async fn find(&self) -> Result<Found> {
-        let mut name =
-            self.draft.chat.clone().unwrap_or_else(|| self.store.world().random_id("chat"));
+        let mut name = self.draft.chat.clone().unwrap_or_else(|| self.name_if_new());
         let mut print = None;
         loop {
             let lock = self.cortex.locks.lock(self.store.user(), &name).await;
@@ -41,6 +41,19 @@ impl Turn<'_> {
                 Reading::Elsewhere(other, known) => (name, print) = (other, Some(known)),
             }
         }
+    }
+
+    /// A retry must wait for its first attempt, which may have stored nothing to be found by yet.
+    fn name_if_new(&self) -> String {
+        let Some(attempt) = &self.draft.attempt else {
+            return self.store.world().random_id("chat");
+        };
+        let opening = self.draft.messages.first().map_or("", |message| &message.text);
+        let hash = Hasher::new("chat")
+            .field(attempt)
+            .field(opening)
+            .field([u8::from(self.draft.temporary)]);
+        format!("chat_{}", first_chars(&hash.finish().to_string(), 24))
     }
 
     /// With a fingerprint at hand, `name` has been located already, so the loop above ends.

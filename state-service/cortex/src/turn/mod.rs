@@ -120,7 +120,10 @@ impl Turn<'_> {
                 };
                 let words = by_code.answer(self.cortex, &scope, &models, branch);
                 let words = self.interruption.unless(words).await??;
-                sealer.add(&Record::Said(words.clone()).into());
+                // Nothing may stand between a call that waits for a reply and its result.
+                if sutured.state.open.is_none() {
+                    sealer.add(&Record::Said(words.clone()).into());
+                }
                 speech.say_paragraph(&words).await;
                 Ending::Answered(Finish::Stop)
             }
@@ -152,6 +155,7 @@ impl Turn<'_> {
             intake: &*self.cortex.parts.intake,
             draft: &self.draft,
             print: &print,
+            is_aside: by_code.is_some(),
             preface: &|state, turn| match by_code {
                 Some(_) => Vec::new(),
                 None => opening::preface(&self.draft, &scope, state, turn),
@@ -193,9 +197,6 @@ impl Turn<'_> {
             }
             speech.say(text).await;
         }
-        if !sutured.resumed_texts.is_empty() {
-            speech.note_tools_ran();
-        }
 
         let rules = Rules {
             answer: sutured.answer.id,
@@ -211,7 +212,8 @@ impl Turn<'_> {
                     scope.window
                 },
                 max_request_bytes: models.of(Level::Zephyr).max_request_bytes,
-                auto_compaction: scope.settings.auto_compaction,
+                // A checkpoint would not outlast the next message that such a client drops.
+                auto_compaction: scope.settings.auto_compaction && !sutured.starts_midway,
             },
             models: models.ids(),
             daily_cap_usd: scope.account.daily_cap_usd,

@@ -11,7 +11,7 @@ use echo_cortex::{
 use echo_engine::Content;
 use echo_recall::{
     Recall, RecallError, Shelf, jobs,
-    memory::{DISTIL_INSTRUCTIONS, skip_distillation},
+    memory::{DISTIL_INSTRUCTIONS, exempt_from_distillation, skip_distillation},
 };
 use echo_shared::{
     draft::{Format, Options},
@@ -57,7 +57,7 @@ impl SealHook for AfterTurn {
         space.enqueue(&jobs::index())?;
         match self.distil_after.filter(|_| !turn.is_local) {
             Some(delay) => space.enqueue(&jobs::distil(delay)),
-            None => skip_distillation(space),
+            None => exempt_from_distillation(space, &turn.messages),
         }
     }
 }

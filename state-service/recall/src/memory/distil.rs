@@ -158,6 +158,16 @@ impl UserRecall {
     }
 }
 
+/// Keeps these messages from being learnt from.
+pub fn exempt_from_distillation(
+    space: Space<'_>,
+    messages: &[MessageId],
+) -> echo_store::Result<()> {
+    let sql = "DELETE FROM backlog WHERE user = ? AND task = 'distil'
+               AND message IN (SELECT value FROM json_each(?))";
+    space.db().execute(sql, &[&space.user(), &echo_store::Json(messages)]).map(drop)
+}
+
 /// Gives up the messages that wait.
 pub fn skip_distillation(space: Space<'_>) -> echo_store::Result<()> {
     let sql = "DELETE FROM backlog WHERE user = ? AND task = 'distil'";
