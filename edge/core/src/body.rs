@@ -17,24 +17,28 @@ pub async fn read_body<E: Display>(
     limit: usize,
 ) -> Result<Vec<u8>, ApiError> {
     /// An announced length is not trusted with more memory than this.
-    const MOST_RESERVED: u64 = 1 << 20;
-    let announced = headers.get(CONTENT_LENGTH).and_then(|value| value.to_str().ok()?.parse().ok());
-    let announced: u64 = announced.unwrap_or(0);
-    if announced > limit as u64 {
-        return Err(too_large(limit));
-    }
-    let mut bytes = Vec::with_capacity(announced.min(MOST_RESERVED) as usize);
+    const MOST_RESERVED: usize = 1 << 20;
+    let mut bytes = Vec::with_capacity(announced_length(headers, limit)?.min(MOST_RESERVED));
     let mut body = pin!(body);
     while let Some(piece) = body.next().await {
-        let piece = piece.map_err(|cause| {
-            ApiError::invalid("body", format!("it was cut short ({cause}). Send it again."))
-        })?;
+        let piece = piece.map_err(cut_short)?;
         if bytes.len() + piece.len() > limit {
             return Err(too_large(limit));
         }
         bytes.extend_from_slice(&piece);
     }
     Ok(bytes)
+}
+
+/// 0 if none is announced.
+pub(crate) fn announced_length(headers: &HeaderMap, limit: usize) -> Result<usize, ApiError> {
+    let announced = headers.get(CONTENT_LENGTH).and_then(|value| value.to_str().ok()?.parse().ok());
+    let announced: u64 = announced.unwrap_or(0);
+    if announced > limit as u64 { Err(too_large(limit)) } else { Ok(announced as usize) }
+}
+
+pub(crate) fn cut_short(cause: impl Display) -> ApiError {
+    ApiError::invalid("body", format!("it was cut short ({cause}). Send it again."))
 }
 
 fn too_large(limit: usize) -> ApiError {

@@ -1,22 +1,28 @@
 //! The stateless edge, written once against [`Host`].
 //!
 //! A host reads the body with [`read_body`], has [`admit`] check it, and sends what [`respond`]
-//! returns. Nothing is kept from one request to the next.
+//! returns. `echod` does so in its own process. A deployed edge only implements [`Platform`] and
+//! calls [`serve`]. Nothing is kept from one request to the next.
 
 mod body;
+mod cors;
+mod deployed;
 mod fast_track;
+pub mod hop;
 mod host;
 mod inlet;
 mod models;
 mod outlet;
 
 pub use body::{MAX_JSON_BYTES, parse_json, read_body};
+pub use cors::Cors;
+pub use deployed::{Cause, Payload, Platform, serve};
 use echo_shared::{error::ApiError, event::TurnEvent};
 use futures::{Stream, StreamExt, stream};
 pub use host::{DirectEngine, Host};
 pub use inlet::{Admitted, Work, admit, header_text, is_set, setting_for};
 pub use models::{Model, ModelList, model, model_list, model_named};
-pub use outlet::{Body, Reply, Style};
+pub use outlet::{Body, Reply, Style, event_stream_headers, refusal};
 
 /// Runs an admitted request and shapes its answer. Dropping the reply stops the work.
 pub async fn respond<H: Host>(

@@ -5,6 +5,9 @@ pub mod response;
 
 pub const DEFAULT_BASE_URL: &str = "https://generativelanguage.googleapis.com";
 
+/// Named here because the edge's fast track uses it too.
+pub const DEFAULT_ZEPHYR_MODEL: &str = "gemini-3.5-flash-lite";
+
 /// Keys go in this header: in a query string they would end up in error texts.
 pub const KEY_HEADER: &str = "x-goog-api-key";
 

@@ -12,6 +12,7 @@ use anyhow::{Context, ensure};
 use clap::{ArgAction, Args, builder::BoolishValueParser};
 use echo_arsenal::net::HostPattern;
 use echo_cortex::Policy;
+use echo_edge::Cors;
 use echo_engine::Prices;
 use echo_shared::{gemini::DEFAULT_BASE_URL, language::Language, secret::Secret};
 use url::Url;
@@ -35,6 +36,24 @@ pub struct Settings {
     /// A key for Open WebUI and its like: it must name a user, and has no owner's rights
     #[arg(long, env = "ECHO_FRONTEND_KEY", hide_env_values = true)]
     pub frontend_key: Option<Secret>,
+
+    /// The key that a deployed edge (Workers, Spin) presents
+    #[arg(long, env = "ECHO_EDGE_KEY", hide_env_values = true)]
+    pub edge_key: Option<Secret>,
+
+    /// Refuse whatever does not come through the edge, except /health
+    #[arg(
+        long,
+        env = "ECHO_EDGE_ONLY",
+        default_value = "false",
+        action = ArgAction::Set,
+        value_parser = BoolishValueParser::new()
+    )]
+    pub edge_only: bool,
+
+    /// Web pages that may call ECHO with a key: origins, comma-separated, or *
+    #[arg(long, env = "ECHO_CORS_ORIGINS")]
+    pub cors_origins: Option<Cors>,
 
     /// The key that encrypts secrets [default: made at first start, in the data folder]
     #[arg(long, env = "ECHO_MASTER_KEY_FILE")]
@@ -146,6 +165,15 @@ impl Settings {
             "ECHO_FRONTEND_KEY must differ from ECHO_API_KEY, or the front end has the owner's rights"
         );
         ensure!(
+            self.edge_key.is_some() || !self.edge_only,
+            "ECHO_EDGE_ONLY needs ECHO_EDGE_KEY. Make one with `openssl rand -hex 24`"
+        );
+        ensure!(
+            self.edge_key.is_none()
+                || ![&self.api_key, &self.frontend_key].contains(&&self.edge_key),
+            "ECHO_EDGE_KEY must differ from the clients' keys, or a client can pass for the edge"
+        );
+        ensure!(
             self.daily_cap_usd.0.is_none_or(|cap| cap.is_finite() && cap >= 0.0),
             "ECHO_DAILY_CAP_USD must be an amount of 0 or more, or `off`"
         );
@@ -161,6 +189,7 @@ impl Settings {
         let all = [
             ("ECHO_API_KEY", &self.api_key),
             ("ECHO_FRONTEND_KEY", &self.frontend_key),
+            ("ECHO_EDGE_KEY", &self.edge_key),
             ("GEMINI_API_KEY", &self.gemini_api_key),
             ("GEMINI_API_KEY_SECONDARY", &self.gemini_api_key_secondary),
             ("ECHO_OPENAI_API_KEY", &self.openai_api_key),

@@ -25,12 +25,21 @@ pub(super) fn read(part: ContentPart) -> Result<Option<Attachment>, String> {
 fn image(url: String) -> Result<Attachment, String> {
     if url.starts_with("data:") {
         inline(url)
-    } else if url.starts_with("https://") || url.starts_with("http://") {
+    } else if is_web_address(&url) {
         let url = Masker::default().mask(&url).into_owned();
         Ok(Attachment { name: None, mime: None, source: Source::Link { url } })
     } else {
         Err("`image_url.url` must be a `data:` URL or a web address.".to_owned())
     }
+}
+
+pub(super) fn is_web_address(url: &str) -> bool {
+    url.starts_with("https://") || url.starts_with("http://")
+}
+
+/// Whether a byte is in base64's standard alphabet.
+pub(super) fn is_standard(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'+' || byte == b'/'
 }
 
 fn named_file(file: FilePart) -> Result<Attachment, String> {
@@ -51,7 +60,6 @@ fn inline(mut data: String) -> Result<Attachment, String> {
         mime = essence.map(|essence| abridge(essence, 100).to_ascii_lowercase());
         data.drain(.."data:".len() + label.len() + ";base64,".len());
     }
-    let is_standard = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'+' || byte == b'/';
     data.truncate(data.trim_end().trim_end_matches('=').len());
     if !data.bytes().all(is_standard) {
         data = data.replace('-', "+").replace('_', "/").split_ascii_whitespace().collect();

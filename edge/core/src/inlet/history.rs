@@ -13,11 +13,11 @@ use echo_shared::{
 
 use super::{attachments, open_webui};
 
-const MAX_MESSAGES: usize = 100_000;
-const MAX_CALLS: usize = 128;
-const MAX_ATTACHMENTS: usize = 100;
+pub(super) const MAX_MESSAGES: usize = 100_000;
+pub(super) const MAX_CALLS: usize = 128;
+pub(super) const MAX_ATTACHMENTS: usize = 100;
 /// Each pasted key costs a request to Google.
-const MAX_PASTED_KEYS: usize = 4;
+pub(super) const MAX_PASTED_KEYS: usize = 4;
 
 #[derive(Default)]
 pub(super) struct History {
@@ -46,7 +46,7 @@ pub(super) fn read(messages: Vec<ChatMessage>) -> Result<History, ApiError> {
         };
         added.map_err(|problem| ApiError::invalid(format!("messages[{index}]"), problem))?;
     }
-    history.check_ending().map_err(|problem| ApiError::invalid("messages", problem))?;
+    check_ending(&history.messages).map_err(|problem| ApiError::invalid("messages", problem))?;
     Ok(history)
 }
 
@@ -156,21 +156,19 @@ impl History {
         answered.results.sort_by_key(|result| place(&result.call_id));
         Ok(())
     }
+}
 
-    fn check_ending(&self) -> Result<(), &'static str> {
-        const UNANSWERED: &str =
-            "answer each tool call of the last assistant message with a tool message.";
-        match self.messages.as_slice() {
-            messages if !messages.iter().any(|message| message.role != Role::Assistant) => {
-                Err("send at least one user message.")
-            }
-            [.., last] if !last.calls.is_empty() => Err(UNANSWERED),
-            [.., asked, last]
-                if last.role == Role::Tool && last.results.len() < asked.calls.len() =>
-            {
-                Err(UNANSWERED)
-            }
-            _ => Ok(()),
+pub(super) fn check_ending(messages: &[Message]) -> Result<(), &'static str> {
+    const UNANSWERED: &str =
+        "answer each tool call of the last assistant message with a tool message.";
+    match messages {
+        messages if !messages.iter().any(|message| message.role != Role::Assistant) => {
+            Err("send at least one user message.")
         }
+        [.., last] if !last.calls.is_empty() => Err(UNANSWERED),
+        [.., asked, last] if last.role == Role::Tool && last.results.len() < asked.calls.len() => {
+            Err(UNANSWERED)
+        }
+        _ => Ok(()),
     }
 }

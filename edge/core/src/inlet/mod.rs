@@ -1,17 +1,21 @@
 //! The inlet: a client's request is checked, masked, and becomes a Draft or a task.
 
 mod attachments;
+mod check;
 mod history;
 mod open_webui;
 mod options;
 mod setting;
 
-use echo_shared::{draft::Draft, error::ApiError, openai::request::ChatRequest, task::Task};
+use echo_shared::{
+    draft::Draft, error::ApiError, language::Language, openai::request::ChatRequest, task::Task,
+};
 use http::HeaderMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use history::text_of;
+pub(crate) use setting::language;
 pub use setting::setting_for;
 
 use crate::{Style, body::parse_json, fast_track, models};
@@ -33,6 +37,16 @@ pub enum Work {
     Task(Task),
 }
 
+impl Work {
+    /// The language that the client named, if it did.
+    pub fn language(&self) -> Option<Language> {
+        match self {
+            Self::Turn(draft) => draft.setting.language,
+            Self::Task(task) => task.language,
+        }
+    }
+}
+
 /// Checks the body and headers of `POST /v1/chat/completions`.
 pub fn admit(headers: &HeaderMap, body: &[u8], now: Timestamp) -> Result<Admitted, ApiError> {
     let mut request: ChatRequest = parse_json(body)?;
@@ -48,7 +62,7 @@ pub fn admit(headers: &HeaderMap, body: &[u8], now: Timestamp) -> Result<Admitte
         includes_events: wants_events(headers)?,
     };
     let task_name = header_text(headers, &["x-echo-task"])?;
-    if let Some(task) = fast_track::recognise(&request, task_name, setting::language(headers)) {
+    if let Some(task) = fast_track::recognise(&request, task_name, language(headers)) {
         return Ok(Admitted { work: Work::Task(task), style });
     }
 

@@ -13,9 +13,9 @@ use echo_shared::{
 };
 use serde_json::{Map, Value, value::RawValue};
 
-const MAX_TOOLS: usize = 256;
+pub(super) const MAX_TOOLS: usize = 256;
 /// Gemini's limit.
-const MAX_STOP_SEQUENCES: usize = 5;
+pub(super) const MAX_STOP_SEQUENCES: usize = 5;
 
 pub(super) fn declarations(tools: Vec<wire::Tool>) -> Result<Vec<Declaration>, ApiError> {
     if tools.len() > MAX_TOOLS {
@@ -42,7 +42,7 @@ pub(super) fn declarations(tools: Vec<wire::Tool>) -> Result<Vec<Declaration>, A
     tools.into_iter().enumerate().map(declare).collect()
 }
 
-fn is_tool_name(name: &str) -> bool {
+pub(super) fn is_tool_name(name: &str) -> bool {
     let is_allowed =
         |character: char| character.is_ascii_alphanumeric() || "_-".contains(character);
     name.len() <= 64
@@ -51,7 +51,7 @@ fn is_tool_name(name: &str) -> bool {
 }
 
 /// OpenAI lets a tool leave out its schema, or the schema's type. Gemini needs both.
-fn object_schema(schema: Option<&RawValue>) -> Option<Box<RawValue>> {
+pub(super) fn object_schema(schema: Option<&RawValue>) -> Option<Box<RawValue>> {
     let mut schema: Map<String, Value> =
         serde_json::from_str(schema.map_or("{}", RawValue::get)).ok()?;
     let kind = schema.entry("type").or_insert_with(|| "object".into());

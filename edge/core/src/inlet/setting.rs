@@ -11,7 +11,7 @@ use percent_encoding::percent_decode_str;
 
 use super::header_text;
 
-pub(super) fn language(headers: &HeaderMap) -> Option<Language> {
+pub(crate) fn language(headers: &HeaderMap) -> Option<Language> {
     Language::from_tags(headers.get(http::header::ACCEPT_LANGUAGE)?.to_str().ok()?)
 }
 

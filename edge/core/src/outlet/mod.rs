@@ -1,11 +1,14 @@
 //! The outlet: a turn's events are masked once more and become an OpenAI reply.
 
 mod chunks;
+mod response;
 
 use echo_shared::{error::ApiError, event::TurnEvent, level::ModelChoice, mask::Masker};
 use futures::{Stream, StreamExt, stream};
 
 use chunks::Writer;
+pub(crate) use response::{JSON, json};
+pub use response::{event_stream_headers, refusal};
 
 /// How the client wants its answer.
 #[derive(Debug, Clone, Copy)]

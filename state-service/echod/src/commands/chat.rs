@@ -66,9 +66,17 @@ pub async fn run(mut settings: Settings, options: Options) -> anyhow::Result<Exi
         own_service = Some(service);
     }
     let client = reqwest::Client::builder();
+    // The edge's key lets this machine's own chat past ECHO_EDGE_ONLY, and goes nowhere else.
+    let as_edge = settings.edge_key.as_ref().and_then(echo_edge::hop::credentials);
+    let as_edge = as_edge.filter(|_| settings.edge_only).unwrap_or_default();
     let base = options.url.as_ref().map_or_else(|| settings.local_url(), ToString::to_string);
     let mut chat = Chat {
-        client: if options.url.is_some() { client } else { client.no_proxy() }.build()?,
+        client: if options.url.is_some() {
+            client
+        } else {
+            client.no_proxy().default_headers(as_edge)
+        }
+        .build()?,
         url: format!("{}/v1/chat/completions", base.trim_end_matches('/').trim_end_matches("/v1")),
         key: owner_key::existing(&settings)?
             .context("there is no key to sign in with: set ECHO_API_KEY")?,

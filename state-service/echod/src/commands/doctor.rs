@@ -67,9 +67,11 @@ fn check_settings(settings: &Settings, findings: &mut Findings) {
             .good(say!(language, en: "The settings are valid.", fr: "Les réglages sont valides.")),
         Err(error) => findings.problem(format!("{error:#}")),
     }
-    for (name, key) in
-        [("ECHO_API_KEY", &settings.api_key), ("ECHO_FRONTEND_KEY", &settings.frontend_key)]
-    {
+    for (name, key) in [
+        ("ECHO_API_KEY", &settings.api_key),
+        ("ECHO_FRONTEND_KEY", &settings.frontend_key),
+        ("ECHO_EDGE_KEY", &settings.edge_key),
+    ] {
         if key.as_ref().is_some_and(|key| key.expose().len() < SHORTEST_GOOD_KEY) {
             findings.warning(say!(language,
                 en: "{name} is short enough to be guessed. Use `openssl rand -hex 24`.",

@@ -6,11 +6,11 @@ use axum::{
     Json, Router,
     body::Body as HttpBody,
     extract::{Path, State},
-    http::{HeaderMap, HeaderValue, header},
-    response::{IntoResponse, Response},
+    http::HeaderMap,
+    response::Response,
     routing::{get, post},
 };
-use echo_edge::{Body, Host, Model, Reply, Work};
+use echo_edge::{Body, Host, Model, Work};
 use echo_shared::{error::ApiError, event::TurnEvent};
 use echo_store::UserId;
 use futures::{StreamExt, stream::BoxStream};
@@ -41,29 +41,17 @@ async fn complete(
             .await?;
     // Only now, so that a bad request stores nothing, not even its user.
     let user = claim.user(&app).await?;
-    let Reply { chat, body } = echo_edge::respond(&InProcess { app, user }, admitted).await?;
-
-    let mut response = match body {
-        Body::Json(json) => ([(header::CONTENT_TYPE, "application/json")], json).into_response(),
-        Body::Events(lines) => {
-            let headers = [
-                ("content-type", "text/event-stream"),
-                ("cache-control", "no-cache"),
-                ("x-accel-buffering", "no"),
-            ];
-            (headers, HttpBody::from_stream(lines.map(Ok::<_, Infallible>))).into_response()
-        }
-    };
-    if let Some(name) = chat.and_then(|name| HeaderValue::try_from(name).ok()) {
-        response.headers_mut().insert("x-echo-chat", name);
-    }
-    Ok(response)
+    let reply = echo_edge::respond(&InProcess { app, user }, admitted).await?;
+    Ok(reply.into_response().map(|body| match body {
+        Body::Json(json) => json.into(),
+        Body::Events(lines) => HttpBody::from_stream(lines.map(Ok::<_, Infallible>)),
+    }))
 }
 
 /// This host has no engine of its own: here the state service is as near, and counts the cost.
-struct InProcess {
-    app: Arc<App>,
-    user: UserId,
+pub struct InProcess {
+    pub app: Arc<App>,
+    pub user: UserId,
 }
 
 impl Host for InProcess {
@@ -75,14 +63,10 @@ impl Host for InProcess {
 
     async fn forward(&self, work: Work) -> Result<Self::Events, ApiError> {
         let App { cortex, rate_limit, settings, store, .. } = &*self.app;
-        let language = match &work {
-            Work::Turn(draft) => draft.setting.language,
-            Work::Task(task) => task.language,
-        };
         rate_limit.admit(
             self.user,
             store.world().now(),
-            language.unwrap_or_else(|| settings.language()),
+            work.language().unwrap_or_else(|| settings.language()),
         )?;
         let mut events = match work {
             Work::Turn(draft) => cortex.turn(self.user, *draft),

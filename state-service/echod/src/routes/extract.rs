@@ -1,6 +1,6 @@
 //! Request bodies, read within a limit.
 
-use std::{str::FromStr, time::Duration};
+use std::str::FromStr;
 
 use axum::{
     body::Body,
@@ -9,14 +9,12 @@ use axum::{
 };
 use echo_edge::{MAX_JSON_BYTES, parse_json, read_body};
 use echo_shared::error::ApiError;
-use futures::StreamExt;
 use serde::de::DeserializeOwned;
 
 use super::error::{Refusal, Result};
 
 /// A larger body takes long enough to parse that it would hold up other requests.
 const PARSED_IN_PLACE: usize = 512 << 10;
-const LINGER: Duration = Duration::from_secs(5);
 
 /// A JSON body, whatever its `Content-Type` says.
 pub struct JsonBody<T>(pub T);
@@ -35,17 +33,7 @@ pub async fn read_with<T: Send + 'static>(
     body: Body,
     parse: impl FnOnce(&HeaderMap, &[u8]) -> Result<T, ApiError> + Send + 'static,
 ) -> Result<T> {
-    let mut pieces = body.into_data_stream();
-    let bytes = match read_body(&headers, &mut pieces, MAX_JSON_BYTES).await {
-        Ok(bytes) => bytes,
-        Err(error) => {
-            // Many clients read no reply until they have sent all, and would see a reset instead.
-            tokio::spawn(tokio::time::timeout(LINGER, async move {
-                while let Some(Ok(_)) = pieces.next().await {}
-            }));
-            return Err(error.into());
-        }
-    };
+    let bytes = read_body(&headers, body.into_data_stream(), MAX_JSON_BYTES).await?;
     if bytes.len() <= PARSED_IN_PLACE {
         return Ok(parse(&headers, &bytes)?);
     }

@@ -3,12 +3,15 @@
 mod auth;
 mod chats;
 mod completions;
+mod cors;
 mod error;
 mod extract;
 mod files;
+mod hop;
 mod import;
 mod inbox;
 mod jobs;
+mod linger;
 mod loader;
 mod memories;
 mod metrics;
@@ -60,12 +63,17 @@ pub fn router(app: Arc<App>) -> anyhow::Result<Router> {
         .merge(completions::routes())
         .merge(files::routes())
         .merge(loader::routes())
+        .merge(hop::routes())
         .merge(metrics::routes()?)
         .fallback(error::no_such_route)
         // Every route above needs a key; the one below does not.
         .layer(middleware::from_fn_with_state(app.clone(), auth::require_key))
         .route("/health", get(health))
         .layer(middleware::map_response(error::in_openai_shape))
+        .layer(middleware::from_fn_with_state(app.clone(), cors::apply))
+        // Before any key is read, since it decides which of a request's headers to believe.
+        .layer(middleware::from_fn_with_state(app.clone(), hop::authenticate))
+        .layer(middleware::map_request(linger::after_refusal))
         .with_state(app))
 }
 

@@ -8,7 +8,7 @@ mod upload;
 
 use async_trait::async_trait;
 use echo_shared::{
-    gemini::{KEY_HEADER, generate_url},
+    gemini::{DEFAULT_ZEPHYR_MODEL, KEY_HEADER, generate_url},
     level::Level,
     world::SharedWorld,
 };
@@ -39,9 +39,7 @@ pub struct Gemini {
 
 fn default_model(level: Level) -> (&'static str, Price) {
     match level {
-        Level::Zephyr => {
-            ("gemini-3.5-flash-lite", Price { input: 0.30, cached: 0.03, output: 2.50 })
-        }
+        Level::Zephyr => (DEFAULT_ZEPHYR_MODEL, Price { input: 0.30, cached: 0.03, output: 2.50 }),
         Level::Apollo => ("gemini-helium", Price { input: 1.50, cached: 0.075, output: 7.50 }),
         Level::Prometheus => ("gemini-4-carbon", Price { input: 4.0, cached: 0.20, output: 20.0 }),
     }
