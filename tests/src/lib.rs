@@ -5,6 +5,7 @@
 
 mod client;
 mod echo;
+mod edge;
 mod files;
 pub mod gemini;
 mod server;
@@ -14,6 +15,7 @@ use std::time::Duration;
 
 pub use client::{Answer, Ask, Chat, assistant, attach, user};
 pub use echo::{APOLLO, Echo, Launch, OWNER_KEY, PRIMARY, PROMETHEUS, ZEPHYR, google_key};
+pub use edge::{EDGE_KEY, Edge};
 pub use files::{cite, long_report};
 pub use gemini::Gemini;
 pub use server::{Gate, Reply, Server};
