@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use echo_engine::ModelContent;
 
+use super::Loaded;
 use crate::{
     record::{Entry, LevelCause, Record},
     tool::Effect,
@@ -30,9 +31,23 @@ pub(super) fn consented_calls(mut entries: Vec<Entry>) -> Vec<Entry> {
 }
 
 /// The journal of a cut answer without the words that the client may never have got.
-pub(super) fn without_cut_words(mut entries: Vec<Entry>) -> Vec<Entry> {
+fn without_cut_words(mut entries: Vec<Entry>) -> Vec<Entry> {
     entries.pop_if(|entry| matches!(entry.record, Record::Said(_)));
     entries
+}
+
+/// The client cannot know what a cut answer did, so whatever it shows next takes that journal over.
+pub(super) fn taken_from_cut_answer(loaded: &Loaded, position: usize) -> Vec<Entry> {
+    let cut = loaded.cut_answer_before(position).map(|header| loaded.known.shadow(header.id));
+    without_cut_words(cut.unwrap_or_default().to_vec())
+}
+
+/// The part of `text` that these records have not said already.
+pub(super) fn unsaid<'a>(text: &'a str, entries: &[Entry]) -> &'a str {
+    let said = spoken(entries);
+    said.iter()
+        .try_fold(text, |rest, (said, _)| rest.trim_start().strip_prefix(said.trim()))
+        .unwrap_or(text)
 }
 
 /// The texts that these records have shown, each with whether tools ran just before it. Those

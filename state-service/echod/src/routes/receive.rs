@@ -17,7 +17,6 @@ use crate::app::App;
 /// Room for the other fields of a form.
 pub const FORM_BYTES: u64 = 64 << 10;
 const LONGEST_SILENCE: Duration = Duration::from_secs(60);
-const LINGER: Duration = Duration::from_secs(5);
 
 pub fn language(app: &App, headers: &HeaderMap) -> Language {
     let tags = headers.get(header::ACCEPT_LANGUAGE).and_then(|tags| tags.to_str().ok());
@@ -33,12 +32,8 @@ pub fn body_within_limit(
 ) -> Result<BodyDataStream> {
     let length =
         headers.get(header::CONTENT_LENGTH).and_then(|value| value.to_str().ok()?.parse().ok());
-    let mut pieces = body.into_data_stream();
+    let pieces = body.into_data_stream();
     if length.is_some_and(|length: u64| length > MAX_UPLOAD_BYTES + extra) {
-        // Many clients read no reply until they have sent all, and would see a reset instead.
-        tokio::spawn(tokio::time::timeout(LINGER, async move {
-            while let Some(Ok(_)) = pieces.next().await {}
-        }));
         return Err(too_large(language));
     }
     Ok(pieces)

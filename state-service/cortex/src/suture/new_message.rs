@@ -1,0 +1,107 @@
+//! Adds a message that the client has and the store does not.
+
+use echo_shared::draft::{Message, Role};
+use echo_store::{
+    StoreError,
+    messages::{Header, NewPart, Seal, Status},
+};
+
+use super::{
+    Loaded, NewMessage, Suture, Unsaved,
+    earlier::{taken_from_cut_answer, unsaid},
+    fresh,
+};
+use crate::{
+    record::{Entry, Record},
+    state::State,
+};
+
+impl Suture<'_> {
+    /// Gives the message at `position`, which is new, its shadow.
+    pub(super) async fn add(
+        &self,
+        loaded: &Loaded,
+        position: usize,
+        previous: Option<&Header>,
+        state: &mut State,
+        unsaved: &mut Unsaved,
+    ) -> Result<Header, StoreError> {
+        let own = position - loaded.held;
+        let message = &self.draft.messages[own];
+        let header = self.new_header(message.role, previous);
+        let mut shadow = Shadow { state, parts: Vec::new() };
+        shadow.state.enter_message(position);
+
+        let cut = taken_from_cut_answer(loaded, position);
+        let unsaid = unsaid(&message.text, &cut).to_owned();
+        shadow.extend(cut);
+        let question = shadow.state.open.as_ref().and_then(|open| open.question.clone());
+        let is_newest = position + 1 == loaded.matches.len();
+        let is_aside = self.is_aside && is_newest && question.is_some();
+        let question = question.filter(|_| !is_aside);
+        unsaved.settled_questions.extend(question.as_ref().and(previous).map(|asked| asked.id));
+        let masked = Message {
+            text: fresh::disarmed(&message.text, self.scope),
+            ..Message::new(message.role, "")
+        };
+        let reply = question
+            .as_ref()
+            .filter(|_| message.role == Role::User && message.attachments.is_empty());
+        match (
+            message.role,
+            reply.and_then(|question| Some((question, question.read_reply(&masked)?))),
+        ) {
+            (_, Some((question, reply))) => {
+                unsaved.grants.extend(question.granted_by(&reply));
+                shadow.extend([Record::Reply(reply).into()]);
+            }
+            (Role::Tool, None) => {
+                let handed =
+                    own.checked_sub(1).map_or(&[][..], |before| &self.draft.messages[before].calls);
+                let open = shadow.state.open.as_ref();
+                let results = open.map(|open| fresh::results(message, handed, open, self.scope));
+                shadow.extend(results.unwrap_or_default());
+            }
+            (Role::Assistant, None) => {
+                shadow.close_open_calls();
+                shadow.extend(fresh::assistant(&unsaid, &message.calls, self.scope));
+            }
+            (Role::User, None) if is_aside => {}
+            (Role::User, None) => {
+                shadow.close_open_calls();
+                if is_newest {
+                    let preface = (self.preface)(shadow.state, header.turn);
+                    shadow.extend(preface.into_iter().map(Entry::from));
+                }
+                shadow.extend(fresh::user(message, self.scope, self.intake).await?);
+            }
+        }
+
+        let mut parts = shadow.parts;
+        parts.push(NewPart::visible(self.scope.masker().mask(&message.text).trim()));
+        let (invariant, trail) = (loaded.invariants[position], loaded.trails[position + 1]);
+        let seal = Seal { status: Status::Given, invariant, trail };
+        unsaved.messages.push(NewMessage { header: header.clone(), parts, seal });
+        Ok(header)
+    }
+}
+
+/// The shadow of a new message, as it is built.
+struct Shadow<'a> {
+    state: &'a mut State,
+    parts: Vec<NewPart>,
+}
+
+impl Shadow<'_> {
+    fn extend(&mut self, entries: impl IntoIterator<Item = Entry>) {
+        for entry in entries {
+            self.parts.extend(entry.encode());
+            self.state.apply(entry);
+        }
+    }
+
+    fn close_open_calls(&mut self) {
+        let results = self.state.open.as_ref().map(|open| open.closing_results());
+        self.extend(results.into_iter().flatten().map(|result| Record::Result(result).into()));
+    }
+}
