@@ -11,7 +11,7 @@ use echo_cortex::{
 use echo_engine::Content;
 use echo_recall::{
     Recall, RecallError, Shelf, jobs,
-    memory::{DISTIL_INSTRUCTIONS, exempt_from_distillation, skip_distillation},
+    memory::{DISTIL_INSTRUCTIONS, exempt_from_distillation},
 };
 use echo_shared::{
     draft::{Format, Options},

@@ -165,13 +165,7 @@ pub fn exempt_from_distillation(
 ) -> echo_store::Result<()> {
     let sql = "DELETE FROM backlog WHERE user = ? AND task = 'distil'
                AND message IN (SELECT value FROM json_each(?))";
-    space.db().execute(sql, &[&space.user(), &echo_store::Json(messages)]).map(drop)
-}
-
-/// Gives up the messages that wait.
-pub fn skip_distillation(space: Space<'_>) -> echo_store::Result<()> {
-    let sql = "DELETE FROM backlog WHERE user = ? AND task = 'distil'";
-    space.db().execute(sql, &[&space.user()]).map(drop)
+    space.db().execute(sql, &[&space.user(), &Json(messages)]).map(drop)
 }
 
 fn waiting(space: Space<'_>) -> echo_store::Result<Vec<Said>> {

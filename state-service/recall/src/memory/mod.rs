@@ -7,7 +7,7 @@ mod grade;
 mod remember;
 mod revise;
 
-pub use distil::{DISTIL_INSTRUCTIONS, Distillation, exempt_from_distillation, skip_distillation};
+pub use distil::{DISTIL_INSTRUCTIONS, Distillation, exempt_from_distillation};
 use echo_shared::{language::Language, say};
 use echo_store::{MessageId, Row, Space, stored_by_name};
 pub use grade::{AXIOM, Standing, level_name};
