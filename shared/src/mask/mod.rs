@@ -119,6 +119,7 @@ impl Masker {
     fn next_candidate(&self, bytes: &[u8], from: usize) -> Option<usize> {
         let openings =
             self.known.as_deref().map_or_else(|| shapes::openings(), KnownValues::openings);
+        let from = if self.known.is_none() { shapes::skip_prose(bytes, from) } else { from };
         let rest = &bytes[from..];
         let in_pairs =
             rest.array_windows().position(|&[first, second]| openings.has(first, second));

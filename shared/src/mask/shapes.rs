@@ -14,6 +14,8 @@ struct Shape {
     mask: &'static str,
 }
 
+/// Of any shape, with its prefix.
+const SHORTEST: usize = 20;
 const LONGEST: usize = 512;
 
 const fn token(
@@ -72,6 +74,17 @@ pub(super) fn openings() -> &'static Openings {
     &OPENINGS
 }
 
+/// The first place from `from` on where a key could fit. Words are shorter than any key, so this
+/// looks at a few bytes in every twenty.
+pub(super) fn skip_prose(text: &[u8], mut from: usize) -> usize {
+    while let Some(window) = text.get(from..from + SHORTEST)
+        && let Some(gap) = window.iter().rposition(|byte| !url_safe(byte) && *byte != b'.')
+    {
+        from += gap + 1;
+    }
+    from
+}
+
 pub(super) fn probe(text: &[u8], inside_word: bool, is_last: bool) -> Probe<'static> {
     let mut best = Probe::Nothing;
     for shape in SHAPES.iter().filter(|shape| shape.counts_inside_word || !inside_word) {
@@ -96,6 +109,24 @@ impl Shape {
             Probe::Secret { length: prefix.len() + run, mask: self.mask }
         } else {
             Probe::Nothing
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn skipping_prose_skips_no_shape() {
+        for shape in SHAPES {
+            for prefix in shape.prefixes {
+                let text = format!(
+                    "a word {prefix}{} and some more words",
+                    "7".repeat(*shape.length.start())
+                );
+                assert_eq!(skip_prose(text.as_bytes(), 0), "a word ".len(), "{prefix}");
+            }
         }
     }
 }

@@ -43,3 +43,15 @@ pub(crate) fn effects_already_run(effects: &[String]) -> Artifact {
         effects.join("\n- ")
     ))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_introduction_comes_on_a_first_turn_or_after_an_upgrade() {
+        assert!(introduction(1, None).is_some());
+        assert!(introduction(2, None).is_none() && introduction(2, Some(VERSION)).is_none());
+        assert!(introduction(9, Some("0.0.1")).unwrap().to_string().contains("0.0.1"));
+    }
+}
