@@ -39,6 +39,29 @@ impl Account {
     }
 }
 
+/// The operator's keys, which are masked for every user.
+#[derive(Default)]
+pub struct OperatorSecrets {
+    known: Vec<(Secret, String)>,
+    /// Built once, for all the turns of users who have no secret of their own.
+    masker: Masker,
+}
+
+impl FromIterator<Secret> for OperatorSecrets {
+    fn from_iter<I: IntoIterator<Item = Secret>>(keys: I) -> Self {
+        let long_keys = keys.into_iter().filter(|key| key.expose().len() >= SHORTEST_MASKED_KEY);
+        let known: Vec<_> = long_keys.map(|key| (key.clone(), mask_of(&key))).collect();
+        Self { masker: Masker::knowing(known.clone()), known }
+    }
+}
+
+fn mask_of(key: &Secret) -> String {
+    match Masker::default().mask(key.expose()).as_ref() {
+        GOOGLE_KEY_MASK => GOOGLE_KEY_MASK.to_owned(),
+        _ => TOKEN_MASK.to_owned(),
+    }
+}
+
 /// A user's secrets at one moment, and the masker that knows them all.
 #[derive(Clone)]
 pub struct Secrets {
@@ -49,12 +72,7 @@ pub struct Secrets {
 }
 
 impl Secrets {
-    pub(crate) fn load(space: Space<'_>, of_operator: &[Secret]) -> Result<Self> {
-        let mask_of = |key: &Secret| match Masker::default().mask(key.expose()).as_ref() {
-            GOOGLE_KEY_MASK => GOOGLE_KEY_MASK.to_owned(),
-            _ => TOKEN_MASK.to_owned(),
-        };
-        let keys = of_operator.iter().filter(|key| key.expose().len() >= SHORTEST_MASKED_KEY);
+    pub(crate) fn load(space: Space<'_>, of_operator: &OperatorSecrets) -> Result<Self> {
         let mut known = Vec::new();
         let (mut vault, mut credentials) = (Vec::new(), Vec::new());
         for secret in space.secrets()? {
@@ -71,9 +89,11 @@ impl Secrets {
                 SecretKind::Push => {}
             }
         }
-        let own_masker = Masker::knowing(known.clone());
-        known.extend(keys.map(|key| (key.clone(), mask_of(key))));
-        Ok(Self { vault, credentials, masker: Masker::knowing(known), own_masker })
+        let masker = match known.is_empty() {
+            true => of_operator.masker.clone(),
+            false => Masker::knowing(known.iter().chain(&of_operator.known).cloned()),
+        };
+        Ok(Self { vault, credentials, masker, own_masker: Masker::knowing(known) })
     }
 
     /// The Identity Vault, by name.

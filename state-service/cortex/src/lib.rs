@@ -26,7 +26,7 @@ mod suture;
 pub mod tool;
 mod turn;
 
-pub use account::Secrets;
+pub use account::{OperatorSecrets, Secrets};
 pub use briefing::{Briefer, Note, Situation};
 pub use compaction::Compacted;
 pub use consent::Policy;

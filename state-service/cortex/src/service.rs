@@ -14,7 +14,6 @@ use echo_shared::{
     language::Language,
     level::{Level, ModelChoice},
     mask::Masker,
-    secret::Secret,
     task::Task,
 };
 use echo_store::{ChatId, Store, UserId, UserStore, chats::Chat, messages::Status};
@@ -22,7 +21,7 @@ use tokio::sync::mpsc;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
-    Briefer, Compacted, Intake, Kernel, Policy, Scope, SealHook, Secrets, SideJob,
+    Briefer, Compacted, Intake, Kernel, OperatorSecrets, Policy, Scope, SealHook, Secrets, SideJob,
     account::Account,
     chat_locks::ChatLocks,
     compaction::{self, Branch},
@@ -51,8 +50,7 @@ pub struct Settings {
     pub disk_quota: Option<u64>,
     /// For clients that do not say theirs.
     pub language: Language,
-    /// Masked for every user, like their own.
-    pub operator_secrets: Vec<Secret>,
+    pub operator_secrets: OperatorSecrets,
 }
 
 /// What the cortex is made to work with.

@@ -6,7 +6,7 @@ use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use echo_cortex::{
-    Cortex, Intake, Kernel, Parts, Piece, Policy, Scope, Settings,
+    Cortex, Intake, Kernel, OperatorSecrets, Parts, Piece, Policy, Scope, Settings,
     tool::{Conduct, Context, Effect, Output, Tool, ToolError, Toolbox},
 };
 use echo_engine::{
@@ -114,7 +114,7 @@ async fn the_model_is_told_and_the_turn_goes_on() {
         daily_cap_usd: None,
         disk_quota: None,
         language,
-        operator_secrets: Vec::new(),
+        operator_secrets: OperatorSecrets::default(),
     };
     let parts = Parts {
         store: test.store.clone(),
