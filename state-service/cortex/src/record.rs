@@ -15,7 +15,7 @@ use serde_json::value::RawValue;
 
 use crate::{
     consent::{Question, Reply},
-    tool::Effect,
+    tool::{Effect, Exhibit},
 };
 
 #[derive(Debug, Clone, Serialize, Deserialize, strum::IntoStaticStr)]
@@ -199,6 +199,8 @@ pub(crate) struct CallResult {
     /// It holds content from outside, which may try to steer the model.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_outside: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub exhibits: Vec<Exhibit>,
 }
 
 impl CallResult {

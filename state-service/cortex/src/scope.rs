@@ -7,7 +7,7 @@ use std::{
 
 use echo_engine::{Call, Content, Dispatcher, Family, Meter, Prompt, Step};
 use echo_shared::{
-    draft::Options,
+    draft::{Options, Setting},
     error::ApiError,
     event::TurnEvent,
     language::Language,
@@ -15,6 +15,7 @@ use echo_shared::{
     mask::Masker,
 };
 use echo_store::{ChatId, FileId, Result, Space, UserStore, blobs::Blob};
+use jiff::tz::TimeZone;
 use tokio::sync::mpsc;
 
 use crate::{
@@ -34,6 +35,8 @@ pub struct Scope {
     pub(crate) chat: OnceLock<ChatId>,
     pub(crate) temporary: bool,
     pub(crate) language: Language,
+    /// Of the turn. Work outside of one has the default.
+    pub(crate) setting: Setting,
     pub(crate) window: u64,
     pub(crate) events: Option<mpsc::Sender<TurnEvent>>,
 }
@@ -65,6 +68,21 @@ impl Scope {
 
     pub fn language(&self) -> Language {
         self.language
+    }
+
+    /// The id that clients use.
+    pub fn chat_name(&self) -> &str {
+        &self.chat_name
+    }
+
+    /// Who is speaking and from where, for runs that start later in their name.
+    pub fn setting(&self) -> &Setting {
+        &self.setting
+    }
+
+    /// The user's, or UTC if the client named none.
+    pub fn time_zone(&self) -> TimeZone {
+        TimeZone::get(&self.setting.time_zone).unwrap_or(TimeZone::UTC)
     }
 
     /// The model's window, in tokens.

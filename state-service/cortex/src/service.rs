@@ -8,7 +8,7 @@ use std::{
 use echo_engine::{Content, Dispatcher, Meter, Model, Stop};
 use echo_shared::{
     aec::neutralise,
-    draft::Draft,
+    draft::{Draft, Setting},
     error::ApiError,
     event::{Finish, Outcome, TurnEvent},
     language::Language,
@@ -274,6 +274,7 @@ impl Cortex {
             chat: chat.id.map_or_else(OnceLock::new, OnceLock::from),
             temporary: chat.temporary,
             language: self.settings.language,
+            setting: Setting::default(),
             window: self.settings.window.filter(|_| is_main_engine).unwrap_or(smallest),
             events: None,
         }

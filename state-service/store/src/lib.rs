@@ -12,6 +12,7 @@ mod erase;
 mod error;
 pub mod events;
 pub mod files;
+pub mod folders;
 mod ids;
 pub mod inbox;
 pub mod jobs;

@@ -8,6 +8,14 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/001_initial.sql"),
     include_str!("../migrations/002_recall.sql"),
     include_str!("../migrations/003_files.sql"),
+    include_str!("../migrations/004_accounts.sql"),
+    include_str!("../migrations/005_cockpit.sql"),
+    include_str!("../migrations/006_web.sql"),
+    include_str!("../migrations/007_agenda.sql"),
+    include_str!("../migrations/008_codex.sql"),
+    include_str!("../migrations/009_agents.sql"),
+    include_str!("../migrations/010_mcp.sql"),
+    include_str!("../migrations/011_n8n.sql"),
 ];
 
 /// The format that this version writes.

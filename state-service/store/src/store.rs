@@ -199,7 +199,7 @@ pub(crate) async fn blocking<T: Send + 'static>(
 /// The store as one user has it. Whoever holds only this cannot name another user's data.
 #[derive(Clone)]
 pub struct UserStore {
-    store: Store,
+    pub(crate) store: Store,
     user: UserId,
 }
 

@@ -72,6 +72,7 @@ impl Removal {
         store
             .write(move |space| space.db().execute(expired, &[&space.user(), &space.db().now()]))
             .await?;
+        store.remove_folders_of_deleted_chats().await?;
         // Documents first, then the images that only they held.
         for _ in 0..2 {
             for file in store.read(loose_files).await? {

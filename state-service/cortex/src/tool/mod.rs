@@ -1,5 +1,6 @@
 //! What a tool is.
 
+mod exhibit;
 mod run;
 mod toolbox;
 
@@ -11,6 +12,7 @@ use echo_store::StoreError;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
+pub use exhibit::Exhibit;
 pub(crate) use run::{Finished, Invocation};
 pub(crate) use toolbox::AnyTool;
 pub use toolbox::Toolbox;
@@ -24,6 +26,9 @@ pub trait Tool: Send + Sync + 'static {
     const NAME: &'static str;
     const DESCRIPTION: &'static str;
     const TIME_LIMIT: Duration = Duration::from_secs(120);
+
+    /// Whether a sub-agent is offered it. None may make a call that needs a person, whatever this says.
+    const FOR_AGENTS: bool = true;
 
     /// What this call would do. It must depend on the arguments alone.
     fn conduct(&self, arguments: &Self::Arguments) -> Conduct;
@@ -103,6 +108,7 @@ pub struct Output {
     pub is_outside: bool,
     /// The ids of the memories and files that it shows, so that erasing them erases it.
     pub tags: Vec<String>,
+    pub exhibits: Vec<Exhibit>,
     /// Hands the turn to this level.
     pub level: Option<Level>,
 }

@@ -48,10 +48,12 @@ impl Invocation {
         metrics::counter!("echo_tool_calls_total", "tool" => name.clone(), "outcome" => label)
             .increment(1);
 
+        output.exhibits.iter_mut().for_each(|exhibit| exhibit.mask(&masker));
         output.text = disarm(std::mem::take(&mut output.text), masker).await;
         cut_and_keep(&mut output, &name, &scope).await;
-        let Output { text, is_error, media, is_outside, tags, level } = output;
-        let record = Record::Result(CallResult { call: index, text, is_error, media, is_outside });
+        let Output { text, is_error, media, is_outside, tags, exhibits, level } = output;
+        let record =
+            Record::Result(CallResult { call: index, text, is_error, media, is_outside, exhibits });
         Finished { index, entry: Entry { record, tags }, level }
     }
 }

@@ -147,6 +147,7 @@ impl Turn<'_> {
         let mut scope =
             self.cortex.new_scope(self.store.clone(), account, chat, dispatcher, &models);
         scope.language = self.interruption.language;
+        scope.setting = self.draft.setting.clone();
         scope.events = self.interruption.events.clone();
         let scope = Arc::new(scope);
         let by_code = ByCode::recognise(&self.draft, &scope, &models);

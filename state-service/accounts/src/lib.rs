@@ -1,0 +1,1 @@
+//! Who may use ECHO: passwords, keys, sessions, links and sign-in to Google.

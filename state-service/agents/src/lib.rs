@@ -1,0 +1,1 @@
+//! Sub-agents, the council and skills.

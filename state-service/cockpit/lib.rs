@@ -1,0 +1,1 @@
+//! ECHO's web page, built and embedded.

@@ -1,0 +1,1 @@
+//! Documents in a git repository per chat, and visuals.

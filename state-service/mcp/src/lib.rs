@@ -1,0 +1,1 @@
+//! The MCP broker, and ECHO as an MCP server.

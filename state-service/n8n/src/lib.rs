@@ -1,0 +1,1 @@
+//! Workflows on an n8n server.

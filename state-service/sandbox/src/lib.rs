@@ -1,0 +1,1 @@
+//! Runs programs under bubblewrap, and the tool that runs the model's code.

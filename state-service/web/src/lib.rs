@@ -1,0 +1,1 @@
+//! Search, page reading and the browser.
