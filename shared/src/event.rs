@@ -53,6 +53,18 @@ pub struct Usage {
     pub output: u64,
 }
 
+impl Usage {
+    /// What a running total has gained.
+    pub fn since(self, earlier: Self) -> Self {
+        Self {
+            prompt: self.prompt.saturating_sub(earlier.prompt),
+            cached: self.cached.saturating_sub(earlier.cached),
+            thought: self.thought.saturating_sub(earlier.thought),
+            output: self.output.saturating_sub(earlier.output),
+        }
+    }
+}
+
 impl AddAssign for Usage {
     fn add_assign(&mut self, other: Self) {
         self.prompt = self.prompt.saturating_add(other.prompt);

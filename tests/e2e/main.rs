@@ -12,6 +12,8 @@ mod embedded;
 mod events;
 mod files;
 mod gemini_engine;
+mod held_turns;
+mod hud;
 mod large_media;
 mod levels;
 mod memory;

@@ -8,6 +8,7 @@ mod echo;
 mod edge;
 mod files;
 pub mod gemini;
+mod held;
 mod server;
 mod site;
 
@@ -18,6 +19,7 @@ pub use echo::{APOLLO, Echo, Launch, OWNER_KEY, PRIMARY, PROMETHEUS, ZEPHYR, goo
 pub use edge::{EDGE_KEY, Edge};
 pub use files::{cite, long_report};
 pub use gemini::Gemini;
+pub use held::Following;
 pub use server::{Gate, Reply, Server};
 pub use site::{Hit, Site};
 

@@ -63,7 +63,7 @@ pub(crate) async fn gather(
     let is_event = |tag: &&String| tag.parse::<EventId>().is_ok();
     let delivered = situation.in_view.iter().chain(out_of_view).filter(is_event).cloned().collect();
     // A temporary chat will be gone, so it takes no event that is meant for any chat.
-    let (chat, or_any_chat) = (scope.chat(), !scope.is_temporary());
+    let (chat, or_any_chat) = (scope.chat(), !scope.is_temporary() && !scope.is_agent());
     let due = scope.store.read(move |space| {
         let events = space.due_events(chat, or_any_chat, &delivered, EVENTS_PER_BRIEFING)?;
         Ok((events, space.spent_today_usd()?))

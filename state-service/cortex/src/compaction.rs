@@ -65,6 +65,14 @@ pub(crate) async fn compact(
     branch: Branch<'_>,
     cut: TurnStart,
 ) -> Result<Checkpoint, ApiError> {
+    store(scope, write_checkpoint(scope, branch, cut).await?).await
+}
+
+async fn write_checkpoint(
+    scope: &Scope,
+    branch: Branch<'_>,
+    cut: TurnStart,
+) -> Result<Checkpoint, ApiError> {
     let summary = summarise(scope, &branch.state.transcript.contents()[..cut.content]).await?;
     let number = branch.state.checkpoint.as_ref().map_or(1, |earlier| earlier.number + 1);
     let artifact = Artifact::new("AEC_context_checkpoint")
@@ -73,13 +81,26 @@ pub(crate) async fn compact(
         .attribute("timestamp", format_args!("{:.0}", scope.store.world().now()))
         .text(&scope.masker().mask(&summary));
     let (covers, text) = (cut.position, artifact.to_string());
-    let checkpoint = Checkpoint { covers, trail: branch.trails[covers], text, number };
+    Ok(Checkpoint { covers, trail: branch.trails[covers], text, number })
+}
+
+async fn store(scope: &Scope, checkpoint: Checkpoint) -> Result<Checkpoint, ApiError> {
     let stored = scope
         .write(move |space, chat| space.add_checkpoint(chat, &checkpoint).map(|()| checkpoint));
     stored.await.map_err(crate::store_failure)
 }
 
 pub(crate) async fn on_request(scope: &Scope, branch: Branch<'_>) -> Result<Compacted, ApiError> {
+    let (compacted, checkpoint) = propose(scope, branch).await?;
+    store(scope, checkpoint).await?;
+    Ok(compacted)
+}
+
+/// What a compaction on request would do. It stores nothing.
+pub(crate) async fn propose(
+    scope: &Scope,
+    branch: Branch<'_>,
+) -> Result<(Compacted, Checkpoint), ApiError> {
     let contents = branch.state.transcript.contents();
     let tokens_of = |contents| weigh(contents).weight / BYTES_PER_TOKEN;
     let tokens_before = tokens_of(contents);
@@ -90,14 +111,18 @@ pub(crate) async fn on_request(scope: &Scope, branch: Branch<'_>) -> Result<Comp
             fr: "Il n'y a encore rien à compacter : les deux derniers tours sont toujours gardés.");
         return Err(ApiError::new(409, "nothing_to_compact", message));
     };
-    let checkpoint = compact(scope, branch, cut).await?.text;
+    let made = write_checkpoint(scope, branch, cut).await?;
+    let checkpoint = made.text.clone();
     let tokens_after =
         tokens_of(&contents[cut.content..]) + checkpoint.len() as u64 / BYTES_PER_TOKEN;
-    Ok(Compacted { turns: branch.turns_before(cut), tokens_before, tokens_after, checkpoint })
+    Ok((
+        Compacted { turns: branch.turns_before(cut), tokens_before, tokens_after, checkpoint },
+        made,
+    ))
 }
 
 /// A history that is larger than the window is read in excerpts, each with the summary so far.
-async fn summarise(scope: &Scope, contents: &[Content]) -> Result<String, ApiError> {
+pub(crate) async fn summarise(scope: &Scope, contents: &[Content]) -> Result<String, ApiError> {
     let max_tokens = MAX_SUMMARY_TOKENS.min(scope.window / 3);
     let mut excerpt_bytes = MAX_EXCERPT_BYTES
         .min((scope.window - max_tokens) * 2)

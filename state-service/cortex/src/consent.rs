@@ -50,7 +50,7 @@ impl Gate {
     }
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Question {
     /// The calls of the open step that wait for the reply.
     pub calls: Vec<usize>,
@@ -58,6 +58,11 @@ pub(crate) struct Question {
     pub is_free: bool,
     /// The tools and hosts that "always" would allow.
     pub grants: Vec<(String, Option<String>)>,
+    /// Of a free question.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub text: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub options: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,10 +91,9 @@ impl Question {
                     options.iter().zip(1..).map(|(option, number)| format!("\n{number}. {option}"));
                 let gap = if options.is_empty() { "" } else { "\n" };
                 let words = format!("{question}{gap}{}", numbered.collect::<String>());
-                return (
-                    Self { calls: vec![call.index], is_free: true, grants: Vec::new() },
-                    words,
-                );
+                let (text, options) = (question.clone(), options.clone());
+                let calls = vec![call.index];
+                return (Self { calls, is_free: true, grants: Vec::new(), text, options }, words);
             }
         }
         let may_be_granted = waiting.iter().filter(|call| call.conduct.person.is_none());
@@ -97,8 +101,11 @@ impl Question {
             may_be_granted.map(|call| (call.tool.clone(), call.conduct.host.clone())).collect();
         grants.sort();
         grants.dedup();
-        let question =
-            Self { calls: waiting.iter().map(|call| call.index).collect(), is_free: false, grants };
+        let question = Self {
+            calls: waiting.iter().map(|call| call.index).collect(),
+            grants,
+            ..Self::default()
+        };
         let words = question.approval_words(waiting, language);
         (question, words)
     }
@@ -226,7 +233,7 @@ mod tests {
 
     #[test]
     fn only_a_bare_yes_is_consent() {
-        let question = Question { calls: vec![0], is_free: false, grants: Vec::new() };
+        let question = Question { calls: vec![0], ..Question::default() };
         let reply = |text| question.read_reply(&Message::new(Role::User, text));
         assert_eq!(reply(" Oui ! "), Some(Reply::Yes));
         assert_eq!(reply("NO."), Some(Reply::No));

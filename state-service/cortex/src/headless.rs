@@ -21,8 +21,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Cortex,
+    held::{HeldTurn, STOPPED},
     jobs::{JobError, JobHandler, payload},
-    turn::{History, Interruption, Turn},
 };
 
 pub const RUN_JOB: &str = "run";
@@ -58,7 +58,7 @@ impl JobHandler for RunHandler {
     }
 
     async fn run(&self, store: UserStore, job: &Job) -> Result<Option<Notice>, JobError> {
-        let (cortex, run): (_, Run) = (&*self.0, payload(job)?);
+        let (cortex, run): (_, Run) = (&self.0, payload(job)?);
         let language = run.setting.language.unwrap_or(cortex.settings.language);
         let zone = TimeZone::get(&run.setting.time_zone).unwrap_or(TimeZone::UTC);
         let chat = run.chat.clone();
@@ -69,11 +69,17 @@ impl JobHandler for RunHandler {
             setting: run.setting.at(store.world().now(), zone),
             ..Draft::new(run.model, vec![Message::new(Role::User, run.text)])
         };
-        let interruption =
-            Interruption { stop: cortex.stopping.child_token(), events: None, language };
-        let history = History::Held { after: run.after };
-        let (_, sealed) =
-            Turn { cortex, store, draft: Arc::new(draft), history, interruption }.run().await?;
+        let held = HeldTurn {
+            user: store.user(),
+            draft,
+            after: run.after,
+            files: Vec::new(),
+            mandate: None,
+        };
+        let sealed = match cortex.hold(held).await {
+            Err(error) if error.code == STOPPED => return Ok(None),
+            outcome => outcome?,
+        };
 
         let is_question = sealed.status == Status::Waiting;
         let title = if is_question {

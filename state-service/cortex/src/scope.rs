@@ -14,14 +14,16 @@ use echo_shared::{
     level::{Level, Thinking},
     mask::Masker,
 };
-use echo_store::{ChatId, FileId, Result, Space, UserStore, blobs::Blob};
+use echo_store::{ChatId, FileId, Result, Space, StoreError, UserStore, blobs::Blob};
 use jiff::tz::TimeZone;
 use tokio::sync::mpsc;
 
 use crate::{
     Secrets, Settings,
     account::{Account, check_cap},
-    store_failure,
+    agent::Mandate,
+    live::LiveTurn,
+    narration, store_failure,
 };
 
 pub struct Scope {
@@ -39,6 +41,9 @@ pub struct Scope {
     pub(crate) setting: Setting,
     pub(crate) window: u64,
     pub(crate) events: Option<mpsc::Sender<TurnEvent>>,
+    pub(crate) live: Option<Arc<LiveTurn>>,
+    /// Set for a sub-agent.
+    pub(crate) mandate: Option<Arc<Mandate>>,
 }
 
 /// A request to the engine outside of any turn's history: no Kernel, no tools, no shadow.
@@ -64,6 +69,10 @@ impl Scope {
     /// Nothing of a temporary chat may be indexed or learnt from.
     pub fn is_temporary(&self) -> bool {
         self.temporary
+    }
+
+    pub fn is_agent(&self) -> bool {
+        self.mandate.is_some()
     }
 
     pub fn language(&self) -> Language {
@@ -104,7 +113,14 @@ impl Scope {
         work: impl FnOnce(Space<'_>, ChatId) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let (name, temporary) = (self.chat_name.clone(), self.temporary);
+        let of_agent = self.chat().filter(|_| self.is_agent());
         let written = self.store.write(move |space| {
+            // Made again, a sub-agent's chat would have no parent.
+            if let Some(chat) = of_agent
+                && space.chat(chat)?.is_none()
+            {
+                return Err(StoreError::NotCommitted("the agent's chat was deleted".to_owned()));
+            }
             let chat = space.touch_chat(&name, temporary)?;
             Ok((chat, work(space, chat)?))
         });
@@ -132,9 +148,11 @@ impl Scope {
 
     /// Shows a line of progress, outside of the answer. A client that lags behind misses it.
     pub fn status(&self, text: &str, done: bool) {
-        if let Some(events) = &self.events {
-            let _ = events
-                .try_send(TurnEvent::Status { text: self.masker().mask(text).into_owned(), done });
+        let text = self.masker().mask(text).into_owned();
+        if let Some(live) = &self.live {
+            live.publish(narration::Step::Status { text, done });
+        } else if let Some(events) = &self.events {
+            let _ = events.try_send(TurnEvent::Status { text, done });
         }
     }
 

@@ -16,17 +16,18 @@ use echo_shared::{
     mask::Masker,
     task::Task,
 };
-use echo_store::{ChatId, Store, UserId, UserStore, chats::Chat, messages::Status};
+use echo_store::{ChatId, Store, UserId, UserStore, chats::Chat};
 use tokio::sync::mpsc;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
-    Briefer, Compacted, Intake, Kernel, OperatorSecrets, Policy, Scope, SealHook, Secrets, SideJob,
+    Briefer, Intake, Kernel, OperatorSecrets, Policy, Scope, SealHook, Secrets, SideJob,
     account::Account,
     chat_locks::ChatLocks,
-    compaction::{self, Branch},
+    live::LiveTurns,
     store_failure,
-    suture::{self, KnownChats, Loaded},
+    summing_up::Proposals,
+    suture::KnownChats,
     tool::Toolbox,
     turn::{History, Interruption, Turn},
 };
@@ -71,7 +72,9 @@ pub struct Cortex {
     pub(crate) locks: ChatLocks,
     pub(crate) known_chats: Arc<KnownChats>,
     pub(crate) stopping: CancellationToken,
-    turns: TaskTracker,
+    pub(crate) turns: TaskTracker,
+    pub(crate) live: LiveTurns,
+    pub(crate) proposals: Proposals,
 }
 
 /// The model of each level.
@@ -102,6 +105,8 @@ impl Cortex {
             known_chats: Arc::default(),
             stopping: CancellationToken::new(),
             turns: TaskTracker::new(),
+            live: LiveTurns::default(),
+            proposals: Proposals::default(),
         })
     }
 
@@ -115,9 +120,8 @@ impl Cortex {
         self.spawn(move |events| async move {
             let language = draft.setting.language.unwrap_or(cortex.settings.language);
             let interruption = Interruption {
-                stop: cortex.stopping.child_token(),
                 events: Some(events),
-                language,
+                ..Interruption::new(cortex.stopping.child_token(), language)
             };
             let store = cortex.parts.store.of(user);
             let turn = Turn {
@@ -126,6 +130,7 @@ impl Cortex {
                 draft: Arc::new(draft),
                 history: History::Client,
                 interruption,
+                mandate: None,
             };
             Ok(turn.run().await?.0)
         })
@@ -147,9 +152,10 @@ impl Cortex {
                 options: task.options(),
             };
             let (stop, language) = (cortex.stopping.clone(), scope.language);
-            let step = Interruption { stop, events: Some(events.clone()), language }
-                .unless(scope.ask(job))
-                .await;
+            let step =
+                Interruption { events: Some(events.clone()), ..Interruption::new(stop, language) }
+                    .unless(scope.ask(job))
+                    .await;
             scope.save_spending().await.map_err(store_failure)?;
             let step = step??;
             let _ = events
@@ -164,31 +170,13 @@ impl Cortex {
         })
     }
 
-    /// Compacts the newest branch of a chat, once its running turn has ended.
-    pub async fn compact(&self, user: UserId, chat: Chat) -> Result<Compacted, ApiError> {
-        let _lock = self.lock_chat(user, &chat.name).await;
-        let (id, chats) = (chat.id, self.known_chats.clone());
-        let scope = self.scope(user, Some(chat)).await?;
-        let loaded = scope.store.read(move |space| {
-            let newest =
-                space.headers(id)?.into_iter().rfind(|header| header.status != Status::Open);
-            let mut loaded = Loaded::read(
-                space,
-                &chats,
-                Some(id),
-                newest.as_ref().map(|header| header.id),
-                &[],
-            )?;
-            loaded.read_shadows(space, Vec::new())?;
-            Ok((loaded, newest.map_or(0, |header| header.turn)))
-        });
-        let (loaded, turn) = loaded.await.map_err(store_failure)?;
-        let state = suture::replay(&loaded, &scope);
-        let compacted =
-            compaction::on_request(&scope, Branch { state: &state, trails: &loaded.trails, turn })
-                .await;
-        scope.save_spending().await.map_err(store_failure)?;
-        compacted
+    pub fn live(&self) -> &LiveTurns {
+        &self.live
+    }
+
+    /// Resolves once the service has stopped its turns.
+    pub fn stopped(&self) -> impl Future<Output = ()> + use<> {
+        self.stopping.clone().cancelled_owned()
     }
 
     /// Waits for the chat's running turn, and holds off the next until the guard is dropped.
@@ -277,6 +265,8 @@ impl Cortex {
             setting: Setting::default(),
             window: self.settings.window.filter(|_| is_main_engine).unwrap_or(smallest),
             events: None,
+            live: None,
+            mandate: None,
         }
     }
 

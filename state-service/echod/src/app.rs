@@ -19,8 +19,10 @@ use echo_arsenal::{
 };
 use echo_cortex::{
     Cortex, Kernel, Parts,
+    attended::AttendedHandler,
     headless::RunHandler,
     jobs::{JobHandler, JobRunner},
+    naming::NamingHandler,
     tool::Toolbox,
 };
 use echo_engine::{Credential, Dispatcher, Engine, Gemini, OpenAi, http_client};
@@ -80,6 +82,8 @@ impl App {
 
     pub fn job_runner(&self) -> JobRunner {
         let mut handlers: Vec<Arc<dyn JobHandler>> = vec![
+            Arc::new(AttendedHandler(self.cortex.clone())),
+            Arc::new(NamingHandler(self.cortex.clone())),
             Arc::new(RunHandler(self.cortex.clone())),
             Arc::new(PushHandler(self.outbound.clone())),
         ];

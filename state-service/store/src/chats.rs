@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use crate::{ChatId, Json, MessageId, Result, Row, Space};
+use crate::{ChatId, FileId, Json, MessageId, Result, Row, Space, files::StoredFile};
 
 #[derive(Debug, Clone)]
 pub struct Chat {
@@ -66,6 +66,40 @@ impl Space<'_> {
     pub fn set_chat_title(self, chat: ChatId, title: &str) -> Result<()> {
         let sql = "UPDATE chats SET title = ? WHERE user = ? AND id = ?";
         self.db.execute(sql, &[&title, &self.user, &chat])?;
+        Ok(())
+    }
+
+    pub fn is_agent_chat(self, chat: ChatId) -> Result<bool> {
+        let sql =
+            "SELECT EXISTS (SELECT 1 FROM chats WHERE id = ? AND user = ? AND parent IS NOT NULL)";
+        self.db.value(sql, &[&chat, &self.user])
+    }
+
+    /// The chat's files, or the one asked for, under the names that they have there. The newest first.
+    pub fn files_of_chat(self, chat: ChatId, only: Option<FileId>) -> Result<Vec<StoredFile>> {
+        let held = self.db.all(
+            "SELECT file, name FROM chat_files WHERE chat = ? AND file BETWEEN ? AND ?
+             ORDER BY file DESC LIMIT 1000",
+            &[&chat, &only.unwrap_or(FileId(0)), &only.unwrap_or(FileId(i64::MAX))],
+            |row| Ok((row.take()?, row.take::<Option<String>>()?)),
+        )?;
+        let mut files = Vec::new();
+        for (id, name) in held {
+            files.extend(
+                self.file(id)?.map(|file| StoredFile { name: name.unwrap_or(file.name), ..file }),
+            );
+        }
+        Ok(files)
+    }
+
+    /// Gives `to` the files of `from`, under the same names.
+    pub fn share_files(self, from: ChatId, to: ChatId) -> Result<()> {
+        self.db.execute(
+            "INSERT OR IGNORE INTO chat_files (chat, file, name)
+             SELECT chats.id, file, chat_files.name FROM chats, chat_files JOIN files ON files.id = file
+             WHERE chat = ?1 AND chats.id = ?2 AND chats.user = ?3 AND files.user = ?3",
+            &[&from, &to, &self.user],
+        )?;
         Ok(())
     }
 

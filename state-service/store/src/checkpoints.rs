@@ -36,6 +36,26 @@ impl Space<'_> {
         Ok(())
     }
 
+    pub fn checkpoint_with_digest(
+        self,
+        chat: ChatId,
+        digest: Digest,
+    ) -> Result<Option<Checkpoint>> {
+        self.db.optional(
+            "SELECT covers, trail, body, number FROM chats JOIN checkpoints ON chat = chats.id
+             WHERE chats.id = ? AND user = ? AND digest = ? LIMIT 1",
+            &[&chat, &self.user, &digest],
+            |row| {
+                Ok(Checkpoint {
+                    covers: row.take()?,
+                    trail: row.take()?,
+                    text: row.take()?,
+                    number: row.take()?,
+                })
+            },
+        )
+    }
+
     /// The checkpoint that covers most of a history. `trails[n]` is the hash of its first `n`
     /// messages.
     pub fn checkpoint_for(self, chat: ChatId, trails: &[Digest]) -> Result<Option<Checkpoint>> {

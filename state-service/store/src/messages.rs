@@ -243,6 +243,10 @@ impl Space<'_> {
         )
     }
 
+    pub fn preamble(self, digest: Digest) -> Result<Option<String>> {
+        self.db.optional("SELECT body FROM preambles WHERE digest = ?", &[&digest], Row::take)
+    }
+
     /// Keeps a Kernel or a tool set, to which answers refer by its digest.
     pub fn keep_preamble(self, digest: Digest, body: &str) -> Result<()> {
         if !self

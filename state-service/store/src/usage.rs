@@ -3,7 +3,7 @@
 use echo_shared::event::Usage;
 use jiff::{civil::Date, tz::TimeZone};
 
-use crate::{MessageId, Result, Row, Space};
+use crate::{ChatId, MessageId, Result, Row, Space};
 
 /// What calls to one model used.
 #[derive(Debug, Clone, PartialEq)]
@@ -67,6 +67,16 @@ impl Space<'_> {
              WHERE user = ? AND day >= ? ORDER BY day, model",
             &[&self.user, &since.to_string()],
             |row| Ok((row.take()?, read_spending(row)?)),
+        )
+    }
+
+    /// What its turns cost, with those of its sub-agents.
+    pub fn cost_of_chat(self, chat: ChatId) -> Result<f64> {
+        self.db.value(
+            "SELECT total(cost_usd) FROM chats CROSS JOIN messages ON chat = chats.id
+             CROSS JOIN usage_by_turn ON message = messages.id
+             WHERE (chats.id = ?1 OR chats.parent = ?1) AND +chats.user = ?2",
+            &[&chat, &self.user],
         )
     }
 

@@ -5,9 +5,9 @@ use std::{fmt, path::Path};
 use echo_shared::hash::Digest;
 
 use crate::{
-    Db, FileId, MessageId, Result, Row, Store, StoreError, UserId,
+    ChatId, Db, FileId, MessageId, Result, Row, Space, Store, StoreError, UserId,
     blobs::Blobs,
-    messages::{Link, Status},
+    messages::{Link, Part, Status},
 };
 
 /// More would not tell an operator anything new.
@@ -58,6 +58,53 @@ impl Store {
             Ok(report)
         })
         .await
+    }
+}
+
+/// A sealed message, with the outcome of recomputing its chain.
+#[derive(Debug)]
+pub struct Proof {
+    pub chat: ChatId,
+    pub invariant: Digest,
+    pub parent: Option<Digest>,
+    pub cumulative: Digest,
+    pub parts: Vec<(Part, Digest)>,
+    /// The first fault in it or in a message before it.
+    pub problem: Option<String>,
+}
+
+impl Space<'_> {
+    pub fn proof(self, message: MessageId) -> Result<Option<Proof>> {
+        let found = self.db.optional(
+            "SELECT own.chat, own.invariant, parent.cumulative, own.cumulative
+             FROM messages AS own LEFT JOIN messages AS parent ON parent.id = own.parent
+             WHERE own.id = ? AND own.user = ? AND own.status <> 'open' AND own.chat IS NOT NULL",
+            &[&message, &self.user],
+            |row| Ok((row.take()?, row.take()?, row.take()?, row.take()?)),
+        )?;
+        let Some((chat, invariant, parent, cumulative)) = found else { return Ok(None) };
+        let sql = "SELECT seq, kind, body, digest FROM parts WHERE message = ? ORDER BY seq";
+        let parts = self.db.all(sql, &[&message], |row| {
+            Ok((Part { seq: row.take()?, kind: row.take()?, body: row.take()? }, row.take()?))
+        })?;
+        let mut report = Report::default();
+        self.db.each(
+            "WITH RECURSIVE chain (id) AS (SELECT ? UNION SELECT parent FROM messages JOIN chain USING (id))
+             SELECT own.id, own.parent IS NOT NULL AND parent.user IS NOT own.user,
+                    own.status, parent.cumulative, own.role, own.turn, own.invariant, own.cumulative
+             FROM chain CROSS JOIN messages AS own USING (id)
+             LEFT JOIN messages AS parent ON parent.id = own.parent",
+            &[&message],
+            |row| {
+                let id: MessageId = row.take()?;
+                match verify_message(self.db, id, row, &mut report) {
+                    Err(StoreError::Damaged(problem)) => report.fault(id, problem),
+                    other => other?,
+                }
+                Ok(())
+            },
+        )?;
+        Ok(Some(Proof { chat, invariant, parent, cumulative, parts, problem: report.faults.pop() }))
     }
 }
 

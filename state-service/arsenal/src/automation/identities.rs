@@ -191,6 +191,7 @@ impl Tool for ManageIdentity {
     type Arguments = ManageArguments;
 
     const NAME: &'static str = "manage_identity";
+    const FOR_AGENTS: bool = false;
     const DESCRIPTION: &'static str = "For a secret that is missing or wrong, returns the steps by which the user \
         stores it. Deletes one, with the user's approval. It never takes a value.";
 

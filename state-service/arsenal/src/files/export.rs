@@ -18,7 +18,8 @@ use super::masking::copy_masked;
 const LISTS: &[(&str, &str)] = &[
     (
         "chats.jsonl",
-        "SELECT json_object('id', name, 'title', title, 'temporary', temporary, 'created', created / 1000,
+        "SELECT json_object('id', name, 'title', title, 'folder', folder, 'tags', json(tags),
+             'temporary', temporary, 'created', created / 1000,
              'messages', (SELECT json_group_array(json_object('id', 'msg_' || id, 'parent', 'msg_' || parent,
                      'role', role, 'content', coalesce(CAST(body AS TEXT), ''), 'created', created / 1000) )
                  FROM (SELECT id, parent, role, body, created FROM messages JOIN parts ON message = id

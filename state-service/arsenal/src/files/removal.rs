@@ -16,11 +16,19 @@ pub struct Removal {
 }
 
 impl Removal {
-    /// Waits for the chat's running turn. Its sub-agents' chats go with it.
+    /// Waits for a client's running turn, and stops any other. Its sub-agents' chats go with it.
     pub async fn delete_chat(&self, store: &UserStore, chat: &Chat) -> Result<()> {
-        let (lock, id) = (self.cortex.lock_chat(store.user(), &chat.name).await, chat.id);
+        let (sql, id) =
+            ("SELECT name FROM chats WHERE ?1 IN (id, parent) AND user = ?2 ORDER BY id", chat.id);
+        let family = store
+            .read(move |space| space.db().all(sql, &[&id, &space.user()], Row::take::<String>));
+        for name in family.await? {
+            self.cortex.live().stop(store.user(), &name).await;
+        }
+        let lock = self.cortex.lock_chat(store.user(), &chat.name).await;
         store.write(move |space| delete_chat(space, id)).await?;
         drop(lock);
+        self.cortex.live().announce(store.user(), &chat.name);
         self.sweep(store).await
     }
 

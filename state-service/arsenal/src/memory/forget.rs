@@ -18,6 +18,7 @@ impl Tool for ForgetMemory {
     type Arguments = Arguments;
 
     const NAME: &'static str = "forget_memory";
+    const FOR_AGENTS: bool = false;
     const DESCRIPTION: &'static str = "Erases a memory for good, when the user asks.";
 
     /// It cannot be undone, so outside content must not bring it about.

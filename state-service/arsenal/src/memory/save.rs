@@ -37,6 +37,7 @@ impl Tool for SaveMemory {
     type Arguments = Saving;
 
     const NAME: &'static str = "save_memory";
+    const FOR_AGENTS: bool = false;
     const DESCRIPTION: &'static str =
         "Keeps a fact for later chats. ECHO merges repeats, counts them and raises the level.";
 
@@ -74,6 +75,7 @@ impl Tool for UpdateMetaArtifact {
     type Arguments = Update;
 
     const NAME: &'static str = "update_meta_artifact";
+    const FOR_AGENTS: bool = false;
     const DESCRIPTION: &'static str = "Records a preference of the user (Profil) or a lesson from \
         your own work (Hypothèses), each time you see it.";
 

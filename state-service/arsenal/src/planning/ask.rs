@@ -19,6 +19,7 @@ impl Tool for AskUserInput {
     type Arguments = Arguments;
 
     const NAME: &'static str = "ask_user_input";
+    const FOR_AGENTS: bool = false;
     const DESCRIPTION: &'static str = "Asks the user a question in the middle of a task, and returns \
         their reply. Never for a password, nor for approval of a call: ECHO asks for that itself.";
 

@@ -19,6 +19,7 @@ impl Tool for NewCognitiveLevel {
     type Arguments = Arguments;
 
     const NAME: &'static str = "new_cognitive_level";
+    const FOR_AGENTS: bool = false;
     const DESCRIPTION: &'static str = "Hands the rest of this turn, and the turns after it, to another \
         level: ZEPHYR (light), APOLLO (analysis, code, several steps) or PROMETHEUS (the hardest problems).";
 

@@ -1,5 +1,6 @@
 //! Performs the machine's actions, and feeds their outcomes back to it. It decides nothing.
 
+mod audience;
 mod sealer;
 mod speech;
 
@@ -17,6 +18,7 @@ use echo_shared::{
 };
 use tokio::task::JoinSet;
 
+pub(crate) use audience::Audience;
 pub use sealer::{SealHook, SealedTurn};
 pub(crate) use sealer::{Sealed, Sealer};
 pub(crate) use speech::Speech;
@@ -48,7 +50,7 @@ pub(crate) struct Driver<'a> {
 
 impl Driver<'_> {
     /// Runs the turn to its ending, which the caller then seals. An error is the store's.
-    pub async fn run(mut self, interruption: &Interruption) -> Result<Ending, ApiError> {
+    pub async fn run(&mut self, interruption: &Interruption) -> Result<Ending, ApiError> {
         let mut tools: JoinSet<Finished> = JoinSet::new();
         let mut actions = VecDeque::from(self.machine.handle(Event::Begin));
         loop {
@@ -86,6 +88,7 @@ impl Driver<'_> {
                 if matches!(entry.record, Record::Result(_)) {
                     self.speech.note_tools_ran();
                 }
+                self.speech.audience.witness(&entry.record, self.scope.masker());
                 self.sealer.add(&entry);
             }
             Action::Commit => self.sealer.commit().await.map_err(store_failure)?,
@@ -130,6 +133,7 @@ impl Driver<'_> {
             blobs: &self.scope.store.blobs(),
             meter: &self.scope.meter,
         };
+        let used_before = self.scope.meter.total();
         let outcome = self.scope.dispatcher.step(call, self.speech).await;
         if std::mem::take(&mut self.speech.heard_of_new_upload) {
             Break::Upload.count();
@@ -138,6 +142,7 @@ impl Driver<'_> {
         match outcome {
             Ok(mut step) => {
                 self.speech.end_step();
+                self.sealer.ending.usage = self.scope.meter.total().since(used_before);
                 step.content.mask(&self.scope.masker().without_shapes());
                 Event::Stepped(step)
             }

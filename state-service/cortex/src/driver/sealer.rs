@@ -10,10 +10,11 @@ use echo_shared::{
 };
 use echo_store::{
     ChatId, EventId, MessageId, Result, Space,
+    endings::Ending,
     messages::{Header, NewPart, Seal, Status},
 };
 
-use crate::{Scope, preamble::Preamble, record::Entry, suture::Unsaved};
+use crate::{Scope, agent::Outline, preamble::Preamble, record::Entry, suture::Unsaved};
 
 /// What a turn has added to a chat.
 #[derive(Debug, Clone)]
@@ -38,6 +39,8 @@ pub(crate) struct Sealed {
     pub answer: MessageId,
     pub status: Status,
     pub text: String,
+    /// Empty but for a sub-agent.
+    pub outline: Outline,
 }
 
 pub(crate) struct Sealer {
@@ -48,6 +51,8 @@ pub(crate) struct Sealer {
     trail: Digest,
     first_write: Option<FirstWrite>,
     parts: Vec<NewPart>,
+    pub ending: Ending,
+    pub outline: Outline,
 }
 
 struct FirstWrite {
@@ -68,7 +73,16 @@ impl Sealer {
     ) -> Self {
         let id = answer.id;
         let first_write = Some(FirstWrite { unsaved, fork_of, answer, preamble: None });
-        Self { scope, hooks, answer: id, trail, first_write, parts: Vec::new() }
+        Self {
+            scope,
+            hooks,
+            answer: id,
+            trail,
+            first_write,
+            parts: Vec::new(),
+            ending: Ending::default(),
+            outline: Outline::default(),
+        }
     }
 
     /// Keeps the Kernel and the declarations that the answer refers to.
@@ -99,13 +113,14 @@ impl Sealer {
         self.parts.push(NewPart::visible(self.scope.masker().mask(&text).trim()));
         let chat =
             self.write(Some(Seal { status, invariant, trail: self.trail.then(invariant) })).await?;
-        Ok(Sealed { chat, answer: self.answer, status, text })
+        Ok(Sealed { chat, answer: self.answer, status, text, outline: self.outline })
     }
 
     async fn write(&mut self, seal: Option<Seal>) -> Result<ChatId> {
         let (first_write, parts) = (self.first_write.take(), std::mem::take(&mut self.parts));
         let (answer, hooks, temporary) = (self.answer, self.hooks.clone(), self.scope.temporary);
         let is_local = self.scope.engine_family() == Family::Local;
+        let (ending, is_agent) = (self.ending.clone(), self.scope.is_agent());
         let spendings = self.scope.meter.take_unsaved();
         let written = self.scope.write(move |space, chat| {
             let mut messages =
@@ -123,9 +138,11 @@ impl Sealer {
             }
             if let Some(seal) = seal {
                 space.seal_message(answer, seal)?;
+                space.record_ending(answer, &ending)?;
                 messages.push(answer);
             }
-            if !messages.is_empty() {
+            // What is said to a sub-agent is not the user's word, to be indexed or learnt from.
+            if !messages.is_empty() && !is_agent {
                 let turn = SealedTurn { chat, temporary, is_local, messages };
                 hooks.iter().try_for_each(|hook| hook.sealed(space, &turn))?;
             }

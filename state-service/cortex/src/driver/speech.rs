@@ -12,6 +12,9 @@ use echo_shared::{
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
+use super::Audience;
+use crate::narration::Step;
+
 /// A client that reads nothing for this long is taken to have left.
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -32,6 +35,7 @@ pub(crate) struct Speech {
     open_status: Option<String>,
     language: Language,
     pub heard_of_new_upload: bool,
+    pub audience: Audience,
 }
 
 impl Speech {
@@ -42,6 +46,7 @@ impl Speech {
         masker: &Masker,
         language: Language,
         shown: String,
+        audience: Audience,
     ) -> Self {
         Self {
             events,
@@ -56,6 +61,7 @@ impl Speech {
             open_status: None,
             language,
             heard_of_new_upload: false,
+            audience,
         }
     }
 
@@ -78,6 +84,14 @@ impl Speech {
     pub async fn say_paragraph(&mut self, text: &str) {
         let gap = if self.last_character.is_some() { "\n\n" } else { "" };
         self.say(&format!("{gap}{text}")).await;
+    }
+
+    /// For a client that has only text.
+    pub async fn say_references(&mut self) {
+        let references = self.audience.references(&self.shown);
+        if !references.is_empty() {
+            self.say_paragraph(&references).await;
+        }
     }
 
     pub async fn status(&mut self, text: &str, done: bool) {
@@ -127,7 +141,17 @@ impl Speech {
 
     /// Returns whether the client can have got it. A turn that has no client shows all it says.
     async fn send(&mut self, event: TurnEvent) -> bool {
-        let Some(events) = &self.events else { return true };
+        let Some(events) = &self.events else {
+            match event {
+                TurnEvent::Text(text) => self.audience.show(|| Step::Text { text }),
+                TurnEvent::Thought(text) => self.audience.show(|| Step::Thought { text }),
+                TurnEvent::Status { text, done } => {
+                    self.audience.show(|| Step::Status { text, done })
+                }
+                _ => {}
+            }
+            return true;
+        };
         let is_sent = tokio::select! {
             biased;
             sent = events.send_timeout(event, PATIENCE) => sent.is_ok(),

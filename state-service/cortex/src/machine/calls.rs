@@ -10,7 +10,7 @@ use crate::{
     consent::{Question, Reply, Waiting},
     preamble::Runner,
     record::{CallResult, Record, Start},
-    state::{OUTCOME_UNKNOWN, OpenCall},
+    state::{OUTCOME_UNKNOWN, OpenCall, OpenStep},
     tool::{AnyTool, Conduct, Effect, Finished, Invocation},
 };
 
@@ -20,6 +20,11 @@ const MOST_PER_STEP: usize = 64;
 const DENIED: &str =
     "The user has forbidden this call. Do not try another way to do the same: say so.";
 const DECLINED: &str = "The user said no, and the call was not run. Do not try it again unasked.";
+
+const NEEDS_A_PERSON: &str = "Not run: this call needs a person's yes, which a sub-agent cannot get. \
+    Put the call in your report, so that the main agent can make it.";
+const BUDGET_SPENT: &str =
+    "Not run: your calls are spent. Write your report now, with what you have.";
 
 enum Fate {
     Refused(String),
@@ -86,17 +91,12 @@ impl Machine {
         let Some(step) = &self.state.open else { return Vec::new() };
         let idle = step.unanswered().filter(|(index, _)| !self.running.contains(index));
         let with_fate = |(index, open): (usize, &OpenCall)| {
-            (
-                index,
-                open.call.clone(),
-                open.reply.clone(),
-                self.fate_of(index, open, step.follows_outside),
-            )
+            (index, open.call.clone(), open.reply.clone(), self.fate_of(index, open, step))
         };
         idle.map(with_fate).collect()
     }
 
-    fn fate_of(&self, index: usize, open: &OpenCall, follows_outside: bool) -> Fate {
+    fn fate_of(&self, index: usize, open: &OpenCall, step: &OpenStep) -> Fate {
         if open.started == Some(Effect::Effect) {
             return Fate::Refused(OUTCOME_UNKNOWN.to_owned());
         }
@@ -104,6 +104,10 @@ impl Machine {
             return Fate::Refused(format!(
                 "Not run: make at most {MOST_PER_STEP} calls at a time."
             ));
+        }
+        let mandate = self.rules.mandate.as_ref();
+        if mandate.is_some_and(|mandate| step.calls_before + index as u32 >= mandate.most_calls) {
+            return Fate::Refused(BUDGET_SPENT.to_owned());
         }
         let name = &open.call.name;
         let tool = match self.rules.preamble.runner_of(name) {
@@ -117,9 +121,10 @@ impl Machine {
                 return Fate::Refused(echo_shared::aec::neutralise(&error.0).into_owned());
             }
         };
-        match (self.rules.gate.rule_for(name, &conduct, follows_outside), &open.reply) {
+        match (self.rules.gate.rule_for(name, &conduct, step.follows_outside), &open.reply) {
             (Rule::Deny, _) => Fate::Refused(DENIED.to_owned()),
             (_, Some(Reply::No)) => Fate::Refused(DECLINED.to_owned()),
+            (Rule::Ask, _) if mandate.is_some() => Fate::Refused(NEEDS_A_PERSON.to_owned()),
             (Rule::Ask, None) => Fate::Waits(conduct),
             (Rule::Allow, _) | (Rule::Ask, Some(_)) => Fate::Runs(tool.clone(), conduct),
         }
@@ -154,8 +159,17 @@ impl Machine {
             _ => None,
         };
         let arguments = call.arguments().to_owned();
-        let invocation =
-            Invocation { index, tool, arguments, effect, levels: self.levels(), reply };
+        let step = self.state.open.as_ref();
+        let invocation = Invocation {
+            index,
+            tool,
+            arguments,
+            effect,
+            levels: self.levels(),
+            reply,
+            key: step.and_then(|step| step.key_of(index)).unwrap_or_default(),
+            follows_outside: step.is_some_and(|step| step.follows_outside),
+        };
         [Action::Status { text: summary, done: false }, Action::RunTool(invocation)]
     }
 }

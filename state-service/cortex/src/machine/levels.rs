@@ -31,7 +31,8 @@ impl Machine {
             Level::Prometheus if self.state.turn.is_fallback => Thinking::High,
             Level::Zephyr | Level::Prometheus => Thinking::Medium,
         };
-        Action::CallEngine { level, thinking }
+        let mandated = self.rules.mandate.as_ref().and_then(|mandate| mandate.thinking);
+        Action::CallEngine { level, thinking: mandated.unwrap_or(thinking) }
     }
 
     pub(super) fn levels(&self) -> Levels {

@@ -25,6 +25,7 @@ use echo_store::{MessageId, checkpoints::Checkpoint};
 pub(crate) use room::{Room, cut_keeping};
 
 use crate::{
+    agent::Mandate,
     briefing::{Briefing, Note},
     consent::Gate,
     preamble::Preamble,
@@ -47,6 +48,8 @@ pub(crate) struct Rules {
     pub step_budget: u32,
     /// False when the client has set its own token limit.
     pub auto_continue: bool,
+    /// Set for a sub-agent.
+    pub mandate: Option<Arc<Mandate>>,
 }
 
 pub(crate) enum Event {

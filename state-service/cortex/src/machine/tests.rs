@@ -62,6 +62,7 @@ impl Bench {
             daily_cap_usd: Some(1.0),
             step_budget: 5,
             auto_continue: true,
+            mandate: None,
         };
         let mut state = State::default();
         state.apply(Record::Model(artifacts::model(Level::Zephyr, Level::Zephyr)).into());

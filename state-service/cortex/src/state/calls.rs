@@ -2,6 +2,7 @@
 
 use echo_engine::ToolResponse;
 use echo_shared::gemini::response::FunctionCall;
+use echo_store::MessageId;
 
 use super::ERASED;
 use crate::{
@@ -20,6 +21,8 @@ const NOT_RUN: &str =
 #[derive(Debug)]
 pub(crate) struct OpenStep {
     calls: Vec<OpenCall>,
+    /// How many calls the turn had made before these.
+    pub calls_before: u32,
     /// The model had read outside content when it wrote these calls.
     pub follows_outside: bool,
     /// What the user was asked, until they reply.
@@ -32,24 +35,39 @@ pub(crate) struct OpenStep {
 pub(crate) struct OpenCall {
     pub call: FunctionCall,
     pub started: Option<Effect>,
+    /// The answer that first ran it.
+    pub started_by: Option<MessageId>,
     pub reply: Option<Reply>,
     result: Option<CallResult>,
 }
 
 impl OpenStep {
-    pub fn new(calls: Vec<FunctionCall>, follows_outside: bool) -> Self {
-        let open = |call| OpenCall { call, started: None, reply: None, result: None };
+    pub fn new(calls: Vec<FunctionCall>, calls_before: u32, follows_outside: bool) -> Self {
+        let open =
+            |call| OpenCall { call, started: None, started_by: None, reply: None, result: None };
         Self {
             calls: calls.into_iter().map(open).collect(),
+            calls_before,
             follows_outside,
             question: None,
             erased_results: 0,
         }
     }
 
+    pub fn calls(&self) -> impl Iterator<Item = &FunctionCall> {
+        self.calls.iter().map(|open| &open.call)
+    }
+
+    /// Names a call that has started. It stays the same when the call is run again after a crash.
+    pub fn key_of(&self, index: usize) -> Option<String> {
+        let answer = self.calls.get(index)?.started_by?;
+        Some(format!("{}_{}", answer.0, self.calls_before as usize + index))
+    }
+
     pub fn start(&mut self, start: Start) {
         if let Some(open) = self.calls.get_mut(start.call) {
             open.started = Some(start.effect);
+            open.started_by.get_or_insert(start.by);
         }
     }
 

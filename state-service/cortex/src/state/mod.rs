@@ -30,6 +30,8 @@ pub(crate) struct State {
     /// The checkpoint with which the last request was sent.
     pub last_checkpoint_sent: Option<Digest>,
     pub erased_parts: usize,
+    /// In any turn that is in view.
+    pub has_ever_read_outside: bool,
     /// What the messages in view carry, each with its message's position.
     tags: Vec<(usize, String)>,
     /// The place of the current message in the visible history.
@@ -49,6 +51,9 @@ pub(crate) struct Progress {
     pub has_read_outside: bool,
     /// Steps with calls, since the last request of the client.
     pub tool_steps: u32,
+    /// Steps with calls, and their calls, since the user's message.
+    pub calling_steps: u32,
+    pub calls: u32,
     /// Steps in a row in which every call failed.
     pub failed_steps: u32,
     pub continuations: u32,
@@ -95,6 +100,7 @@ impl State {
             Record::ClientPreamble { .. } | Record::UploadedAgain => {}
             Record::Erased(kind) => self.stand_in_for(&kind),
         }
+        self.has_ever_read_outside |= self.turn.has_read_outside;
     }
 
     /// Replaces the messages that `checkpoint` covers by its text.
@@ -172,7 +178,10 @@ impl State {
         self.turn.stop = (!goes_on).then_some(stop);
         if !calls.is_empty() {
             self.turn.tool_steps += 1;
-            self.open = Some(OpenStep::new(calls, self.turn.has_read_outside));
+            self.turn.calling_steps += 1;
+            let calls_before = self.turn.calls;
+            self.turn.calls = calls_before.saturating_add(calls.len() as u32);
+            self.open = Some(OpenStep::new(calls, calls_before, self.turn.has_read_outside));
         }
     }
 

@@ -115,6 +115,18 @@ impl Transcript {
         }
     }
 
+    /// What the model wrote in the current turn, after its last call.
+    pub fn last_words(&self) -> String {
+        let turn = &self.contents[self.turns.last().map_or(0, |turn| turn.content)..];
+        let last_results = turn.iter().rposition(|content| matches!(content, Content::Results(_)));
+        let written =
+            turn[last_results.unwrap_or(0)..].iter().filter_map(|content| match content {
+                Content::Model(written) => Some(written.text()),
+                _ => None,
+            });
+        written.collect()
+    }
+
     /// The oldest first.
     pub fn results(&self) -> impl DoubleEndedIterator<Item = &ToolResponse> {
         self.contents.iter().flat_map(|content| match content {

@@ -36,6 +36,8 @@ impl Suture<'_> {
         let shadow_of = |id| loaded.known.shadow(id).to_vec();
 
         let retried = answers.first().filter(|newest| self.is_retry_of(newest));
+        let has_ended = |answer: &&Header| matches!(answer.status, Status::Whole | Status::Waiting);
+        sutured.settled = retried.filter(has_ended).cloned();
         let mut inherited =
             retried.map(|newest| earlier::resumable(shadow_of(newest.id))).unwrap_or_default();
         let was_continued =

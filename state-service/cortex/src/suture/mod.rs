@@ -30,9 +30,11 @@ use fingerprint::trails_of;
 pub(crate) use known::KnownChats;
 pub(crate) use load::Loaded;
 pub(crate) use locate::{Location, locate};
+pub(crate) use tree::Tree;
 
 use crate::{
     Intake, Scope,
+    narration::Narrator,
     record::{Entry, Record, Run},
     state::State,
 };
@@ -67,6 +69,10 @@ pub(crate) struct Sutured {
     /// The history is not the one with which the chat's last answer left off.
     pub has_branched: bool,
     pub starts_midway: bool,
+    /// As things stand before `inherited`.
+    pub narrator: Narrator,
+    /// An earlier attempt of this very request came to its end.
+    pub settled: Option<Header>,
 }
 
 /// What goes into the store with the turn's first write.
@@ -167,6 +173,8 @@ impl Suture<'_> {
         };
         let has_branched = loaded.has_branched(state.last_opening.as_ref());
         let mut sutured = Sutured {
+            narrator: Narrator::following(&state),
+            settled: None,
             state,
             unsaved,
             answer,

@@ -74,6 +74,12 @@ impl Suture<'_> {
                     shadow.extend(preface.into_iter().map(Entry::from));
                 }
                 shadow.extend(fresh::user(message, self.scope, self.intake).await?);
+                // A sub-agent's next task comes from a model that has read its last report.
+                if self.scope.mandate.as_ref().is_some_and(|mandate| {
+                    mandate.follows_outside || shadow.state.has_ever_read_outside
+                }) {
+                    shadow.extend([Record::Outside.into()]);
+                }
             }
         }
 

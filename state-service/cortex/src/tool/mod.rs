@@ -88,6 +88,10 @@ pub struct Context {
     pub secrets: Secrets,
     pub levels: Levels,
     pub reply: Option<String>,
+    /// Unique to this call, and the same when it is run again after a crash.
+    pub key: String,
+    /// The model had read outside content when it wrote this call.
+    pub follows_outside: bool,
 }
 
 #[derive(Debug, Clone)]

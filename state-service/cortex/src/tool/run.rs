@@ -20,6 +20,8 @@ pub(crate) struct Invocation {
     pub effect: Effect,
     pub levels: Levels,
     pub reply: Option<String>,
+    pub key: String,
+    pub follows_outside: bool,
 }
 
 #[derive(Debug)]
@@ -36,8 +38,10 @@ impl Invocation {
         let (outcome, masker) = match scope.current_secrets().await {
             Ok(secrets) => {
                 let masker = secrets.masker().clone();
-                let Self { tool, arguments, effect, levels, reply, .. } = self;
-                let context = Context { scope: scope.clone(), secrets, levels, reply };
+                let Self { tool, arguments, effect, levels, reply, key, follows_outside, .. } =
+                    self;
+                let context =
+                    Context { scope: scope.clone(), secrets, levels, reply, key, follows_outside };
                 (within_limits(&*tool, &context, &arguments, effect).await, masker)
             }
             Err(error) => (Err(error.into()), Masker::default()),

@@ -23,6 +23,15 @@ impl Toolbox {
         self.0.iter().map(|tool| tool.declaration().name.as_str())
     }
 
+    /// The tools that are for agents, and among `allowed` if that is given.
+    pub(crate) fn for_agent(&self, allowed: Option<&[String]>) -> Self {
+        let is_offered = |tool: &&Arc<dyn AnyTool>| {
+            tool.is_for_agents()
+                && allowed.is_none_or(|names| names.contains(&tool.declaration().name))
+        };
+        Self(self.0.iter().filter(is_offered).cloned().collect())
+    }
+
     pub(crate) fn tools(&self) -> &[Arc<dyn AnyTool>] {
         &self.0
     }
@@ -32,6 +41,7 @@ impl Toolbox {
 pub(crate) trait AnyTool: Send + Sync {
     fn declaration(&self) -> &Declaration;
     fn time_limit(&self) -> Duration;
+    fn is_for_agents(&self) -> bool;
     fn conduct(&self, arguments: &str) -> Result<Conduct, ToolError>;
     fn run<'a>(
         &'a self,
@@ -65,6 +75,10 @@ impl<T: Tool> AnyTool for Declared<T> {
 
     fn time_limit(&self) -> Duration {
         T::TIME_LIMIT
+    }
+
+    fn is_for_agents(&self) -> bool {
+        T::FOR_AGENTS
     }
 
     fn conduct(&self, arguments: &str) -> Result<Conduct, ToolError> {

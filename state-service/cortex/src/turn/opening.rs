@@ -49,7 +49,9 @@ pub(super) fn preface(draft: &Draft, scope: &Scope, state: &State, turn: u32) ->
     let mut others =
         format!("{}{}", draft.setting.artifacts, artifacts::time(&draft.setting, turn));
     let last_version = state.last_opening.as_ref().map(|opening| opening.version.as_str());
-    if let Some(directive) = artifacts::introduction(turn, last_version) {
+    if let Some(directive) =
+        artifacts::introduction(turn, last_version).filter(|_| !scope.is_agent())
+    {
         others += &format!("\n{directive}");
     }
     vec![Record::Model(artifacts::model(level, level)), Record::Text(others)]

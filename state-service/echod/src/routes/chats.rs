@@ -1,21 +1,21 @@
-//! Chats: reading them, compacting one, and queueing an event for it.
+//! Chats: reading them, filing one, and queueing an event for it.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use axum::{
     Json,
     extract::{Path, Query, State},
     http::StatusCode,
 };
-use echo_cortex::Compacted;
 use echo_shared::error::ApiError;
 use echo_store::{
-    UserStore,
+    Space, UserStore,
     chats::Chat,
     events::{Event, EventKind},
+    labels::Labels,
     messages::Header,
 };
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
@@ -23,13 +23,14 @@ use super::{Routes, auth::Caller, error::Result, extract::JsonBody, usage::Model
 use crate::app::App;
 
 const PAGE: u32 = 100;
+const MAX_LABEL_CHARS: usize = 200;
+const MOST_TAGS: usize = 20;
 const MAX_EVENT_BYTES: usize = 16 << 10;
 
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_chats))
-        .routes(routes!(get_chat))
-        .routes(routes!(compact_chat))
+        .routes(routes!(get_chat, change_chat))
         .routes(routes!(queue_event))
 }
 
@@ -39,23 +40,37 @@ pub async fn find_chat(store: &UserStore, name: String) -> Result<Chat> {
 }
 
 #[derive(Serialize, ToSchema)]
-struct ChatSummary {
+pub struct ChatSummary {
     /// What `X-Echo-Chat` takes.
     id: String,
     title: Option<String>,
+    /// Its first words, if it has no title.
+    opening: Option<String>,
+    folder: Option<String>,
+    tags: Vec<String>,
+    temporary: bool,
+    /// A turn of it can be followed.
+    running: bool,
     /// Unix seconds.
     created: i64,
     updated: i64,
 }
 
-impl From<Chat> for ChatSummary {
-    fn from(chat: Chat) -> Self {
-        Self {
+impl ChatSummary {
+    pub fn read(space: Space<'_>, chat: Chat, running: bool) -> echo_store::Result<Self> {
+        let Labels { folder, tags } = space.labels(chat.id)?;
+        let opening = if chat.title.is_none() { space.opening_words(chat.id)? } else { None };
+        Ok(Self {
             id: chat.name,
             title: chat.title,
+            opening,
+            folder,
+            tags,
+            temporary: chat.temporary,
+            running,
             created: chat.created.as_second(),
             updated: chat.updated.as_second(),
-        }
+        })
     }
 }
 
@@ -72,9 +87,19 @@ struct Offset {
 
 /// List chats, the most recently used first, 100 at a time
 #[utoipa::path(get, path = "/api/chats", params(Offset), responses((status = OK, body = Chats)))]
-async fn list_chats(Caller(store): Caller, Query(page): Query<Offset>) -> Result<Json<Chats>> {
-    let chats = store.read(move |space| space.chats(PAGE, page.offset.unwrap_or(0))).await?;
-    Ok(Json(Chats { chats: chats.into_iter().map(Into::into).collect() }))
+async fn list_chats(
+    State(app): State<Arc<App>>,
+    Caller(store): Caller,
+    Query(page): Query<Offset>,
+) -> Result<Json<Chats>> {
+    let chats = store.read(move |space| {
+        let summary = |chat: Chat| {
+            let running = app.cortex.live().of(space.user(), &chat.name).is_some();
+            ChatSummary::read(space, chat, running)
+        };
+        space.chats(PAGE, page.offset.unwrap_or(0))?.into_iter().map(summary).collect()
+    });
+    Ok(Json(Chats { chats: chats.await? }))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -103,7 +128,12 @@ struct ChatView {
 
 /// Show a chat's tree of messages
 #[utoipa::path(get, path = "/api/chats/{id}", responses((status = OK, body = ChatView)))]
-async fn get_chat(Caller(store): Caller, Path(id): Path<String>) -> Result<Json<ChatView>> {
+async fn get_chat(
+    State(app): State<Arc<App>>,
+    Caller(store): Caller,
+    Path(id): Path<String>,
+) -> Result<Json<ChatView>> {
+    let running = app.cortex.live().of(store.user(), &id).is_some();
     let chat = find_chat(&store, id).await?;
     let view = store.read(move |space| {
         let view = |header: Header| {
@@ -120,33 +150,77 @@ async fn get_chat(Caller(store): Caller, Path(id): Path<String>) -> Result<Json<
         };
         let messages =
             space.headers(chat.id)?.into_iter().map(view).collect::<echo_store::Result<_>>()?;
-        Ok(ChatView { summary: chat.into(), messages })
+        Ok(ChatView { summary: ChatSummary::read(space, chat, running)?, messages })
     });
     Ok(Json(view.await?))
 }
 
-#[derive(Serialize, ToSchema)]
-struct Compaction {
-    /// The turns that the checkpoint stands for.
-    turns: u32,
-    /// Estimates, of the history alone.
-    tokens_before: u64,
-    tokens_after: u64,
-    checkpoint: String,
+/// What is left out stays as it is.
+#[derive(Deserialize, ToSchema)]
+struct ChatChanges {
+    title: Option<String>,
+    /// Empty or null takes the chat out of its folder.
+    #[serde(default, deserialize_with = "null_as_empty")]
+    folder: Option<String>,
+    tags: Option<Vec<String>>,
 }
 
-/// Sum up the start of the chat's newest branch into a checkpoint
-#[utoipa::path(post, path = "/api/chats/{id}/compact", responses((status = OK, body = Compaction)))]
-async fn compact_chat(
+fn null_as_empty<'de, D: Deserializer<'de>>(value: D) -> Result<Option<String>, D::Error> {
+    Ok(Some(Option::<String>::deserialize(value)?.unwrap_or_default()))
+}
+
+/// Rename a chat, or set its folder or its tags
+#[utoipa::path(patch, path = "/api/chats/{id}", request_body = ChatChanges, responses((status = OK, body = ChatSummary)))]
+async fn change_chat(
     State(app): State<Arc<App>>,
     Caller(store): Caller,
     Path(id): Path<String>,
-) -> Result<Json<Compaction>> {
-    let chat = find_chat(&store, id).await?;
-    app.rate_limit.admit(store.user(), store.world().now(), app.settings.language())?;
-    let Compacted { turns, tokens_before, tokens_after, checkpoint } =
-        app.cortex.compact(store.user(), chat).await?;
-    Ok(Json(Compaction { turns, tokens_before, tokens_after, checkpoint }))
+    JsonBody(changes): JsonBody<ChatChanges>,
+) -> Result<Json<ChatSummary>> {
+    let masker = app.cortex.masker(store.user()).await?;
+    let label = |field: &str, text: &str| match text.trim() {
+        text if text.chars().count() <= MAX_LABEL_CHARS => {
+            Ok(masker.mask(text).replace(char::is_control, " "))
+        }
+        _ => Err(ApiError::invalid(field, "use 200 characters at most.")),
+    };
+    let title = changes.title.map(|title| label("title", &title)).transpose()?;
+    let folder = changes.folder.map(|folder| label("folder", &folder)).transpose()?;
+    if title.as_ref().is_some_and(String::is_empty) {
+        return Err(ApiError::invalid("title", "it must not be empty.").into());
+    }
+    if changes.tags.as_ref().is_some_and(|tags| tags.len() > MOST_TAGS) {
+        return Err(ApiError::invalid("tags", "a chat takes 20 tags at most.").into());
+    }
+    let tags = changes
+        .tags
+        .map(|tags| tags.iter().map(|tag| label("tags", tag)).collect::<Result<Vec<_>, _>>())
+        .transpose()?;
+
+    let mut chat = find_chat(&store, id.clone()).await?;
+    let running = app.cortex.live().of(store.user(), &id).is_some();
+    let changed = store.write(move |space| {
+        let mut labels = space.labels(chat.id)?;
+        if let Some(title) = title {
+            space.set_chat_title(chat.id, &title)?;
+            chat.title = Some(title);
+        }
+        if let Some(folder) = folder {
+            labels.folder = Some(folder).filter(|folder| !folder.is_empty());
+        }
+        if let Some(tags) = tags {
+            let mut seen = HashSet::new();
+            labels.tags = tags
+                .into_iter()
+                .filter(|tag| !tag.is_empty() && seen.insert(tag.to_lowercase()))
+                .collect();
+        }
+        space.set_labels(chat.id, &labels)?;
+        ChatSummary::read(space, chat, running)
+    });
+    let summary = changed.await?;
+    app.cortex.live().announce(store.user(), &id);
+    Ok(Json(summary))
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -8,6 +8,7 @@ mod error;
 mod extract;
 mod files;
 mod hop;
+mod hud;
 mod import;
 mod inbox;
 mod jobs;
@@ -18,6 +19,8 @@ mod metrics;
 mod permissions;
 mod receive;
 mod search;
+mod thread;
+mod turns;
 mod usage;
 mod user_data;
 mod vault;
@@ -45,12 +48,15 @@ struct Description;
 pub fn router(app: Arc<App>) -> anyhow::Result<Router> {
     let (api, mut description) = Routes::with_openapi(Description::openapi())
         .merge(chats::routes())
+        .merge(hud::routes())
         .merge(import::routes())
         .merge(inbox::routes())
         .merge(jobs::routes())
         .merge(memories::routes())
         .merge(permissions::routes())
         .merge(search::routes())
+        .merge(thread::routes())
+        .merge(turns::routes())
         .merge(usage::routes())
         .merge(user_data::routes())
         .merge(vault::routes())

@@ -1,0 +1,115 @@
+//! Turns on a history that the store holds: the cockpit's, headless runs and sub-agents. Each can
+//! be followed while it runs, and goes on from its journal when it is asked for again.
+
+use std::{panic::AssertUnwindSafe, sync::Arc};
+
+use echo_shared::{draft::Draft, error::ApiError, language::Language, say};
+use echo_store::{MessageId, UserId, messages::Status};
+use futures::FutureExt;
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    Cortex,
+    agent::Mandate,
+    driver::Sealed,
+    live::{Claim, LiveTurn},
+    narration::{AttachedFile, Step},
+    turn::{History, INTERRUPTED, Interruption, Turn},
+};
+
+/// The code of the error with which a turn ends when a person stops it.
+pub const STOPPED: &str = "turn_stopped";
+
+pub(crate) struct HeldTurn {
+    pub user: UserId,
+    /// It names its chat and its attempt, and has one message.
+    pub draft: Draft,
+    pub after: Option<MessageId>,
+    pub files: Vec<AttachedFile>,
+    pub mandate: Option<Arc<Mandate>>,
+}
+
+impl HeldTurn {
+    pub fn chat(&self) -> &str {
+        self.draft.chat.as_deref().unwrap_or_default()
+    }
+
+    pub fn claim(&self, cortex: &Cortex) -> Claim<'_> {
+        let text = self.draft.messages.last().map(|message| message.text.clone());
+        Claim {
+            user: self.user,
+            chat: self.chat(),
+            attempt: self.draft.attempt.as_deref().unwrap_or_default(),
+            asked: Step::Asked {
+                after: self.after.map(|id| id.to_string()),
+                text: text.unwrap_or_default(),
+                files: self.files.clone(),
+            },
+            now: cortex.parts.store.world().now(),
+        }
+    }
+}
+
+impl Cortex {
+    /// Dropping the future stops the turn, which is still sealed.
+    pub(crate) async fn hold(self: &Arc<Self>, held: HeldTurn) -> Result<Sealed, ApiError> {
+        let live = self.live.claim_in_turn(&held.claim(self)).await;
+        let (cortex, stop) = (self.clone(), self.stopping.child_token());
+        let _stop_on_drop = stop.clone().drop_guard();
+        let turn = self.turns.spawn(async move {
+            let (user, chat) = (held.user, held.chat().to_owned());
+            let run = AssertUnwindSafe(cortex.run_held(held, &live, stop)).catch_unwind();
+            let outcome = run.await.unwrap_or_else(|_| Err(crashed()));
+            cortex.live.release(user, &chat, &live, ended(&outcome));
+            outcome
+        });
+        turn.await.map_err(|_| crashed())?
+    }
+
+    async fn run_held(
+        &self,
+        HeldTurn { user, draft, after, mandate, .. }: HeldTurn,
+        live: &Arc<LiveTurn>,
+        stop: CancellationToken,
+    ) -> Result<Sealed, ApiError> {
+        let language = draft.setting.language.unwrap_or(self.settings.language);
+        let turn = Turn {
+            cortex: self,
+            store: self.parts.store.of(user),
+            draft: Arc::new(draft),
+            history: History::Held { after },
+            interruption: Interruption {
+                live: Some(live.clone()),
+                ..Interruption::new(stop, language)
+            },
+            mandate,
+        };
+        match turn.run().await {
+            Ok((_, sealed)) => Ok(sealed),
+            Err(error) if error.code == INTERRUPTED && live.stop_token().is_cancelled() => {
+                Err(stopped(language))
+            }
+            Err(error) => Err(error),
+        }
+    }
+}
+
+pub(crate) fn ended(outcome: &Result<Sealed, ApiError>) -> Step {
+    let status = outcome.as_ref().map_or(Status::Cut, |sealed| sealed.status);
+    let error = outcome.as_ref().err().filter(|error| error.code != STOPPED);
+    Step::Ended { status: <&str>::from(status).to_owned(), error: error.map(ToString::to_string) }
+}
+
+fn stopped(language: Language) -> ApiError {
+    let message =
+        say!(language, en: "The user stopped this turn.", fr: "L'utilisateur a arrêté ce tour.");
+    ApiError::new(409, STOPPED, message)
+}
+
+fn crashed() -> ApiError {
+    ApiError::new(
+        500,
+        "internal_error",
+        "The turn crashed; the log has the cause. Send the message again.",
+    )
+}

@@ -1,0 +1,95 @@
+//! Every message of a chat, with the steps of each answer.
+
+use std::collections::{HashMap, HashSet};
+
+use echo_shared::{draft::Role, mask::Masker};
+use echo_store::{
+    ChatId, FileId, MessageId, Result, Space,
+    messages::{Header, Status},
+};
+
+use crate::{
+    narration::{Narrator, Step},
+    record::{Entry, Record},
+};
+
+pub struct Told {
+    pub header: Header,
+    pub content: String,
+    /// What the message carries, in order.
+    pub files: Vec<FileId>,
+    pub steps: Vec<Step>,
+}
+
+/// The oldest first, without the answer that is being written.
+pub fn thread(space: Space<'_>, chat: ChatId, masker: &Masker) -> Result<Vec<Told>> {
+    let mut narrators: HashMap<MessageId, (usize, Narrator)> = HashMap::new();
+    let mut thread = Vec::new();
+    for header in worth_showing(space.headers(chat)?) {
+        let (position, mut narrator) =
+            header.parent.and_then(|parent| narrators.get(&parent)).cloned().unwrap_or_default();
+        let mut steps = Vec::new();
+        for part in space.shadows(&[header.id])?.into_values().flatten() {
+            match Entry::decode(header.id, part, Vec::new())?.record {
+                Record::Text(_) | Record::Media(_) => narrator = Narrator::at_new_turn(position),
+                record => add(&mut steps, narrator.tell(&record, masker), &record),
+            }
+        }
+        narrators.insert(header.id, (position + 1, narrator));
+
+        let content = masker.mask(&space.visible_text(header.id)?).into_owned();
+        let mut files = Vec::new();
+        if header.role == Role::Assistant {
+            complete(&mut steps, &content);
+        } else {
+            steps.clear();
+            files = files_of(space, header.id)?;
+        }
+        thread.push(Told { header, content, files, steps });
+    }
+    Ok(thread)
+}
+
+/// An attempt that was cut, and that a later one went on from, adds nothing to that one.
+fn worth_showing(mut headers: Vec<Header>) -> Vec<Header> {
+    let parents: HashSet<_> = headers.iter().filter_map(|header| header.parent).collect();
+    let last_attempts: HashMap<_, _> =
+        headers.iter().map(|header| ((header.parent, header.request), header.id)).collect();
+    headers.retain(|header| {
+        let was_resumed = header.status == Status::Cut
+            && last_attempts[&(header.parent, header.request)] != header.id
+            && !parents.contains(&header.id);
+        header.status != Status::Open && !was_resumed
+    });
+    headers
+}
+
+/// ECHO's own words are a paragraph apart, and a resumed answer starts once.
+fn add(steps: &mut Vec<Step>, told: Vec<Step>, record: &Record) {
+    if matches!(record, Record::Opened(_)) && !steps.is_empty() {
+        return;
+    }
+    if let (Record::Said(_), Some(Step::Text { text })) = (record, steps.last_mut()) {
+        text.push_str("\n\n");
+    }
+    steps.extend(told);
+}
+
+/// Some answers have words that no record holds, such as those to a command.
+fn complete(steps: &mut Vec<Step>, content: &str) {
+    match steps.last_mut() {
+        None if !content.is_empty() => steps.push(Step::Text { text: content.to_owned() }),
+        Some(Step::Question { free: true, text, .. }) if text.is_empty() => {
+            content.clone_into(text)
+        }
+        _ => {}
+    }
+}
+
+fn files_of(space: Space<'_>, message: MessageId) -> Result<Vec<FileId>> {
+    let mut carried = space.carried(&[message])?;
+    carried.sort_by_key(|carried| carried.seq);
+    let mut seen = HashSet::new();
+    let files = carried.iter().filter_map(|carried| carried.tag.parse().ok());
+    Ok(files.filter(|file| seen.insert(*file)).collect())
+}

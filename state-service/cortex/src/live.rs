@@ -1,0 +1,164 @@
+//! The turns that run with no client attached, for anyone of their user to follow or to stop.
+
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    sync::Arc,
+};
+
+use echo_store::UserId;
+use futures::{Stream, StreamExt, stream};
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use tokio::sync::{broadcast, watch};
+use tokio_util::sync::CancellationToken;
+
+use crate::narration::Step;
+
+/// A listener that falls further behind is dropped, and reads the chats again as it comes back.
+const NEWS_KEPT: usize = 256;
+
+pub struct LiveTurn {
+    /// Tells this turn from the next on its chat.
+    attempt: String,
+    /// The number of its first step. It grows from turn to turn, across restarts too.
+    first_number: u64,
+    steps: watch::Sender<Vec<Step>>,
+    stop: CancellationToken,
+}
+
+impl LiveTurn {
+    pub(crate) fn publish(&self, step: Step) {
+        self.steps.send_modify(|steps| steps.push(step));
+    }
+
+    /// Cancelled when a person stops the turn, and for no other cause.
+    pub(crate) fn stop_token(&self) -> &CancellationToken {
+        &self.stop
+    }
+
+    /// The steps after the one numbered `seen`, each with its number, up to the last.
+    pub fn follow(&self, seen: Option<u64>) -> impl Stream<Item = (u64, Step)> + use<> {
+        let first = self.first_number;
+        let next =
+            seen.and_then(|seen| seen.checked_sub(first)).map_or(0, |place| place as usize + 1);
+        // A number from a turn that is yet to come was given out under a clock that was ahead.
+        let next = if next > self.steps.borrow().len() { 0 } else { next };
+        let batches =
+            stream::unfold((self.steps.subscribe(), next), move |(mut log, next)| async move {
+                let steps =
+                    log.wait_for(|steps| steps.len() > next || has_ended(steps)).await.ok()?;
+                let (batch, end) = (joined(&steps[next..], first + next as u64), steps.len());
+                drop(steps);
+                (!batch.is_empty()).then(|| (stream::iter(batch), (log, end)))
+            });
+        batches.flatten()
+    }
+
+    async fn ended(&self) {
+        let _ = self.steps.subscribe().wait_for(|steps| has_ended(steps)).await;
+    }
+}
+
+fn has_ended(steps: &[Step]) -> bool {
+    matches!(steps.last(), Some(Step::Ended { .. }))
+}
+
+/// Words in a row become one step, under the number of the last.
+fn joined(steps: &[Step], first_number: u64) -> Vec<(u64, Step)> {
+    let mut joined: Vec<(u64, Step)> = Vec::new();
+    for (step, number) in steps.iter().zip(first_number..) {
+        match (joined.last_mut(), step) {
+            (Some((last, Step::Text { text })), Step::Text { text: more })
+            | (Some((last, Step::Thought { text })), Step::Thought { text: more }) => {
+                text.push_str(more);
+                *last = number;
+            }
+            _ => joined.push((number, step.clone())),
+        }
+    }
+    joined
+}
+
+#[derive(Default)]
+pub struct LiveTurns {
+    running: Mutex<HashMap<(UserId, String), Arc<LiveTurn>>>,
+    listeners: Mutex<HashMap<UserId, broadcast::Sender<String>>>,
+}
+
+impl LiveTurns {
+    pub fn of(&self, user: UserId, chat: &str) -> Option<Arc<LiveTurn>> {
+        self.running.lock().get(&(user, chat.to_owned())).cloned()
+    }
+
+    /// Returns, once its answer is on disk, whether a turn was running.
+    pub async fn stop(&self, user: UserId, chat: &str) -> bool {
+        let Some(turn) = self.of(user, chat) else { return false };
+        turn.stop.cancel();
+        turn.ended().await;
+        true
+    }
+
+    /// The names of the user's chats, each time that one changes.
+    pub fn news(&self, user: UserId) -> impl Stream<Item = String> + use<> {
+        let mut listeners = self.listeners.lock();
+        let news = listeners.entry(user).or_insert_with(|| broadcast::Sender::new(NEWS_KEPT));
+        stream::unfold(news.subscribe(), async |mut news| Some((news.recv().await.ok()?, news)))
+    }
+
+    pub fn announce(&self, user: UserId, chat: &str) {
+        let mut listeners = self.listeners.lock();
+        if listeners.get(&user).is_some_and(|news| news.send(chat.to_owned()).is_err()) {
+            listeners.remove(&user);
+        }
+    }
+
+    /// Gives the chat to this attempt, which may have it already. The error is the turn in the way.
+    pub(crate) fn claim(&self, claim: &Claim<'_>) -> Result<Arc<LiveTurn>, Arc<LiveTurn>> {
+        let turn = match self.running.lock().entry((claim.user, claim.chat.to_owned())) {
+            Entry::Occupied(held) if held.get().attempt == claim.attempt => {
+                return Ok(held.get().clone());
+            }
+            Entry::Occupied(held) => return Err(held.get().clone()),
+            Entry::Vacant(free) => {
+                let turn = LiveTurn {
+                    attempt: claim.attempt.to_owned(),
+                    first_number: claim.now.as_microsecond().unsigned_abs(),
+                    steps: watch::Sender::new(vec![claim.asked.clone()]),
+                    stop: CancellationToken::new(),
+                };
+                free.insert(Arc::new(turn)).clone()
+            }
+        };
+        self.announce(claim.user, claim.chat);
+        Ok(turn)
+    }
+
+    pub(crate) async fn claim_in_turn(&self, claim: &Claim<'_>) -> Arc<LiveTurn> {
+        loop {
+            match self.claim(claim) {
+                Ok(turn) => return turn,
+                Err(other) => other.ended().await,
+            }
+        }
+    }
+
+    /// `last` is a [`Step::Ended`].
+    pub(crate) fn release(&self, user: UserId, chat: &str, turn: &Arc<LiveTurn>, last: Step) {
+        if let Entry::Occupied(held) = self.running.lock().entry((user, chat.to_owned()))
+            && Arc::ptr_eq(held.get(), turn)
+        {
+            held.remove();
+        }
+        turn.publish(last);
+        self.announce(user, chat);
+    }
+}
+
+pub(crate) struct Claim<'a> {
+    pub user: UserId,
+    pub chat: &'a str,
+    pub attempt: &'a str,
+    /// A [`Step::Asked`].
+    pub asked: Step,
+    pub now: Timestamp,
+}

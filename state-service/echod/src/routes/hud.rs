@@ -1,0 +1,167 @@
+//! What a chat weighs, how to lighten it, and the proof of each of its turns.
+
+use std::sync::Arc;
+
+use axum::{
+    Json,
+    extract::{Path, Query, State},
+    http::{HeaderMap, StatusCode, header::ACCEPT_LANGUAGE},
+};
+use echo_cortex::{
+    Compacted,
+    inspect::{BlackBox, Gauge},
+};
+use echo_shared::{error::ApiError, language::Language};
+use echo_store::MessageId;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::routes;
+
+use super::{
+    Routes,
+    auth::Caller,
+    chats::find_chat,
+    error::Result,
+    extract::{JsonBody, parse_id},
+};
+use crate::app::App;
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(get_gauge))
+        .routes(routes!(compact_chat))
+        .routes(routes!(preview_compaction))
+        .routes(routes!(confirm_compaction))
+        .routes(routes!(continue_chat))
+        .routes(routes!(get_black_box))
+}
+
+#[derive(Deserialize, IntoParams)]
+struct Branch {
+    /// The last message of the branch; the chat's newest by default.
+    message: Option<String>,
+}
+
+impl Branch {
+    fn last(&self) -> Result<Option<MessageId>, ApiError> {
+        self.message.as_deref().map(|id| parse_id("message", id)).transpose()
+    }
+}
+
+fn language(app: &App, headers: &HeaderMap) -> Language {
+    let asked =
+        headers.get(ACCEPT_LANGUAGE).and_then(|tags| Language::from_tags(tags.to_str().ok()?));
+    asked.unwrap_or_else(|| app.settings.language())
+}
+
+/// Show how much of the model's window a branch takes, and what the chat has cost
+#[utoipa::path(get, path = "/api/chats/{id}/gauge", params(Branch), responses((status = OK, body = Gauge)))]
+async fn get_gauge(
+    State(app): State<Arc<App>>,
+    Caller(store): Caller,
+    Path(id): Path<String>,
+    Query(branch): Query<Branch>,
+) -> Result<Json<Gauge>> {
+    let chat = find_chat(&store, id).await?;
+    Ok(Json(app.cortex.gauge(store.user(), chat, branch.last()?).await?))
+}
+
+#[derive(Serialize, ToSchema)]
+struct Compaction {
+    /// The turns that the checkpoint stands for.
+    turns: u32,
+    /// Estimates, of the history alone.
+    tokens_before: u64,
+    tokens_after: u64,
+    checkpoint: String,
+}
+
+impl From<Compacted> for Compaction {
+    fn from(Compacted { turns, tokens_before, tokens_after, checkpoint }: Compacted) -> Self {
+        Self { turns, tokens_before, tokens_after, checkpoint }
+    }
+}
+
+/// Sum up the start of the chat's newest branch into a checkpoint
+#[utoipa::path(post, path = "/api/chats/{id}/compact", responses((status = OK, body = Compaction)))]
+async fn compact_chat(
+    State(app): State<Arc<App>>,
+    Caller(store): Caller,
+    Path(id): Path<String>,
+) -> Result<Json<Compaction>> {
+    let chat = find_chat(&store, id).await?;
+    app.rate_limit.admit(store.user(), store.world().now(), app.settings.language())?;
+    Ok(Json(app.cortex.compact(store.user(), chat).await?.into()))
+}
+
+#[derive(Serialize, ToSchema)]
+struct CompactionPreview {
+    #[serde(flatten)]
+    compaction: Compaction,
+    token: String,
+}
+
+/// Write a checkpoint and show it, without changing the chat
+#[utoipa::path(post, path = "/api/chats/{id}/compact/preview", params(Branch), responses((status = OK, body = CompactionPreview)))]
+async fn preview_compaction(
+    State(app): State<Arc<App>>,
+    Caller(store): Caller,
+    Path(id): Path<String>,
+    Query(branch): Query<Branch>,
+    headers: HeaderMap,
+) -> Result<Json<CompactionPreview>> {
+    let (chat, language) = (find_chat(&store, id).await?, language(&app, &headers));
+    app.rate_limit.admit(store.user(), store.world().now(), language)?;
+    let (compacted, token) =
+        app.cortex.preview_compaction(store.user(), chat, branch.last()?, language).await?;
+    Ok(Json(CompactionPreview { compaction: compacted.into(), token }))
+}
+
+#[derive(Deserialize, ToSchema)]
+struct CompactionConfirmation {
+    token: String,
+}
+
+/// Adopt the checkpoint of a preview
+#[utoipa::path(post, path = "/api/chats/{id}/compact/confirm", request_body = CompactionConfirmation, responses((status = NO_CONTENT)))]
+async fn confirm_compaction(
+    State(app): State<Arc<App>>,
+    Caller(store): Caller,
+    Path(id): Path<String>,
+    headers: HeaderMap,
+    JsonBody(confirmation): JsonBody<CompactionConfirmation>,
+) -> Result<StatusCode> {
+    let (chat, language) = (find_chat(&store, id).await?, language(&app, &headers));
+    app.cortex.confirm_compaction(store.user(), &chat, &confirmation.token, language).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+#[derive(Serialize, ToSchema)]
+struct Sequel {
+    id: String,
+}
+
+/// Open a new chat with the summary, the files and the labels of this one
+#[utoipa::path(post, path = "/api/chats/{id}/continue", params(Branch), responses((status = OK, body = Sequel)))]
+async fn continue_chat(
+    State(app): State<Arc<App>>,
+    Caller(store): Caller,
+    Path(id): Path<String>,
+    Query(branch): Query<Branch>,
+    headers: HeaderMap,
+) -> Result<Json<Sequel>> {
+    let (chat, language) = (find_chat(&store, id).await?, language(&app, &headers));
+    app.rate_limit.admit(store.user(), store.world().now(), language)?;
+    let id = app.cortex.continue_elsewhere(store.user(), chat, branch.last()?, language).await?;
+    Ok(Json(Sequel { id }))
+}
+
+/// Show what the engine was sent for a message, its journal and its hashes, verified now
+#[utoipa::path(get, path = "/api/messages/{id}/black-box", responses((status = OK, body = BlackBox)))]
+async fn get_black_box(
+    State(app): State<Arc<App>>,
+    Caller(store): Caller,
+    Path(id): Path<String>,
+) -> Result<Json<BlackBox>> {
+    Ok(Json(app.cortex.black_box(store.user(), parse_id("id", &id)?).await?))
+}
