@@ -6,6 +6,7 @@ use serde_json::value::RawValue;
 use strum::{EnumString, IntoStaticStr};
 
 use crate::{
+    aec::{Artifact, artifacts_in},
     hash::{Digest, Hasher},
     language::Language,
     level::ModelChoice,
@@ -31,6 +32,9 @@ pub struct Draft {
     /// Tools that the client runs itself.
     pub tools: Vec<Declaration>,
     pub options: Options,
+    /// The caller may be given a link that signs in as this user. Only the state service knows.
+    #[serde(skip)]
+    pub may_sign_in: bool,
 }
 
 impl Draft {
@@ -47,6 +51,7 @@ impl Draft {
             pasted_keys: Vec::new(),
             tools: Vec::new(),
             options: Options::default(),
+            may_sign_in: false,
         }
     }
 }
@@ -60,9 +65,21 @@ pub struct Setting {
     /// The local time, in words that the model reads.
     pub local_time: String,
     pub time_zone: String,
+    /// Long-term memories are neither given nor drawn, here and in the runs that this starts.
+    #[serde(default)]
+    pub without_memory: bool,
 }
 
 impl Setting {
+    /// Tells the model who is speaking, unless it is told already.
+    pub fn name_speaker(&mut self, name: &str) {
+        const IDENTITY: &str = "AEC_identite";
+        if !artifacts_in(&self.artifacts).any(|artifact| artifact.id == IDENTITY) {
+            let identity = Artifact::new(IDENTITY).field("utilisateur", name);
+            self.artifacts.insert_str(0, &format!("{identity}\n"));
+        }
+    }
+
     /// The same speaker and place, at this instant.
     pub fn at(self, now: Timestamp, zone: TimeZone) -> Self {
         Self {

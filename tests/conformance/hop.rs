@@ -115,3 +115,13 @@ async fn edge_only_leaves_health_and_this_machine_s_commands() {
         assert!(String::from_utf8_lossy(&refused.stderr).contains("ECHO_EDGE_KEY"), "{refused:?}");
     }
 }
+
+#[tokio::test]
+async fn work_is_told_the_name_that_only_the_state_service_can_verify() {
+    let secret = "the-signing-secret-of-these-tests";
+    let (echo, gemini) =
+        start(&[("ECHO_EDGE_KEY", EDGE_KEY), ("ECHO_FRONTEND_JWT_SECRET", secret)]).await;
+    let request = hop(&echo, OWNER_KEY, EDGE_KEY, "1").json(&work());
+    answer(request.header("x-openwebui-user-jwt", signed_user(secret, "open-webui", 3000))).await;
+    assert!(gemini.last().text().contains("<utilisateur>Zoé"));
+}

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod accounts;
 mod deployment;
 mod forwarding;
 mod hop;
@@ -33,6 +34,7 @@ macro_rules! cases_for_every_edge {
             turns::a_title_takes_the_fast_track,
             turns::a_client_that_leaves_stops_its_turn,
             turns::a_request_too_large_to_parse_at_the_edge_is_answered,
+            accounts::a_signed_user_is_named_and_gets_a_session_and_a_key,
             forwarding::an_upload_of_100_mb_comes_back_whole,
             refusals::a_refusal_has_its_status_and_its_cause,
             refusals::a_large_request_is_refused_before_it_is_sent,

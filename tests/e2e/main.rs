@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod accounts;
 mod asking;
 mod client_tools;
 mod commands;
@@ -11,6 +12,7 @@ mod deletion;
 mod embedded;
 mod events;
 mod files;
+mod front_end;
 mod gemini_engine;
 mod held_turns;
 mod hud;
@@ -23,4 +25,5 @@ mod suture;
 mod tools;
 mod turn;
 mod usage;
+mod users;
 mod vault;

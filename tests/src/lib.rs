@@ -3,6 +3,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod browser;
 mod client;
 mod echo;
 mod edge;
@@ -14,6 +15,7 @@ mod site;
 
 use std::time::Duration;
 
+pub use browser::{Browser, link_token, signed_user};
 pub use client::{Answer, Ask, Chat, assistant, attach, user};
 pub use echo::{APOLLO, Echo, Launch, OWNER_KEY, PRIMARY, PROMETHEUS, ZEPHYR, google_key};
 pub use edge::{EDGE_KEY, Edge};

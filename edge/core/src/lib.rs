@@ -16,11 +16,11 @@ mod outlet;
 
 pub use body::{MAX_JSON_BYTES, parse_json, read_body};
 pub use cors::Cors;
-pub use deployed::{Cause, Payload, Platform, serve};
+pub use deployed::{Cause, Payload, Platform, client_address, serve};
 use echo_shared::{error::ApiError, event::TurnEvent};
 use futures::{Stream, StreamExt, stream};
 pub use host::{DirectEngine, Host};
-pub use inlet::{Admitted, Work, admit, header_text, is_set, setting_for};
+pub use inlet::{Admitted, WITHOUT_MEMORY_HEADER, Work, admit, header_text, is_set, setting_for};
 pub use models::{Model, ModelList, model, model_list, model_named};
 pub use outlet::{Body, Reply, Style, event_stream_headers, refusal};
 

@@ -10,6 +10,10 @@ use known::KnownValues;
 
 pub const GOOGLE_KEY_MASK: &str = "[CLÉ API GOOGLE MASQUÉE PAR SÉCURITÉ]";
 pub const TOKEN_MASK: &str = "[SECRET MASQUÉ PAR SÉCURITÉ]";
+const LINK_MASK: &str = "[LIEN DE CONNEXION MASQUÉ]";
+
+/// Opens the token of a single-use sign-in link.
+pub const LINK_PREFIX: &str = "echo_link_";
 
 /// What stands at one position of a text.
 #[derive(Debug, Clone, Copy)]
@@ -42,17 +46,24 @@ impl Probe<'_> {
 pub struct Masker {
     known: Option<Arc<KnownValues>>,
     ignores_shapes: bool,
+    spares_links: bool,
 }
 
 impl Masker {
     /// Also replaces each value, in its plain, base64, URL and JSON forms, by the text beside it.
     pub fn knowing(values: impl IntoIterator<Item = (Secret, String)>) -> Self {
-        Self { known: KnownValues::new(values).map(Arc::new), ignores_shapes: false }
+        Self { known: KnownValues::new(values).map(Arc::new), ..Self::default() }
     }
 
     /// Masks the known values alone.
     pub fn without_shapes(&self) -> Self {
-        Self { known: self.known.clone(), ignores_shapes: true }
+        Self { ignores_shapes: true, ..self.clone() }
+    }
+
+    /// For words on their way to a person. Sign-in links are masked in all that comes in or is
+    /// stored, so one that goes out was made by ECHO's own code, for this person.
+    pub fn sparing_links(&self) -> Self {
+        Self { spares_links: true, ..self.clone() }
     }
 
     pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
@@ -132,7 +143,7 @@ impl Masker {
         if self.ignores_shapes {
             known
         } else {
-            known.or(shapes::probe(text, inside_word, is_last))
+            known.or(shapes::probe(text, inside_word, is_last, self.spares_links))
         }
     }
 }

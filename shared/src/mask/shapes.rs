@@ -2,7 +2,7 @@
 
 use std::{ops::RangeInclusive, sync::LazyLock};
 
-use super::{GOOGLE_KEY_MASK, Openings, Probe, TOKEN_MASK};
+use super::{GOOGLE_KEY_MASK, LINK_MASK, LINK_PREFIX, Openings, Probe, TOKEN_MASK};
 
 struct Shape {
     prefixes: &'static [&'static str],
@@ -59,8 +59,13 @@ const SHAPES: &[Shape] = &[
     token(&["xoxb-", "xoxp-", "xoxa-", "xapp-"], url_safe, 24..=LONGEST),
     token(&["sk_live_", "rk_live_", "whsec_"], alphanumeric, 24..=LONGEST),
     token(&["AKIA"], upper_case, 16..=16),
-    // The owner's key, as `echod` makes it
+    // ECHO's own keys and sign-in links
     token(&["echo_sk_"], alphanumeric, 32..=LONGEST),
+    Shape {
+        counts_inside_word: true,
+        mask: LINK_MASK,
+        ..token(&[LINK_PREFIX], alphanumeric, 48..=48)
+    },
 ];
 
 pub(super) fn openings() -> &'static Openings {
@@ -85,9 +90,17 @@ pub(super) fn skip_prose(text: &[u8], mut from: usize) -> usize {
     from
 }
 
-pub(super) fn probe(text: &[u8], inside_word: bool, is_last: bool) -> Probe<'static> {
+pub(super) fn probe(
+    text: &[u8],
+    inside_word: bool,
+    is_last: bool,
+    spares_links: bool,
+) -> Probe<'static> {
     let mut best = Probe::Nothing;
     for shape in SHAPES.iter().filter(|shape| shape.counts_inside_word || !inside_word) {
+        if spares_links && shape.mask == LINK_MASK {
+            continue;
+        }
         for prefix in shape.prefixes {
             best = best.or(shape.probe(prefix.as_bytes(), text, is_last));
         }

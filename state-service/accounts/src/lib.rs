@@ -1,1 +1,19 @@
-//! Who may use ECHO: passwords, keys, sessions, links and sign-in to Google.
+//! Who may use ECHO: profiles, passwords, personal keys, sessions and single-use links.
+//!
+//! It knows nothing of HTTP routes. Most of it is functions that run inside a store transaction.
+
+pub mod erasure;
+mod error;
+pub mod keys;
+pub mod links;
+mod passwords;
+pub mod profiles;
+pub mod sessions;
+mod signed_user;
+mod throttle;
+mod token;
+
+pub use error::AccountError;
+pub use passwords::Passwords;
+pub use signed_user::{SignedUser, SignedUsers};
+pub use token::Bearer;

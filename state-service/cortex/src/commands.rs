@@ -23,6 +23,7 @@ pub(crate) enum ByCode {
     Help,
     Status,
     Compact,
+    Cockpit { may_sign_in: bool },
     NoCredential,
     PastedKeys(Vec<Secret>),
 }
@@ -36,6 +37,7 @@ impl ByCode {
             Some("!help" | "!aide") => return Some(Self::Help),
             Some("!status" | "!statut") => return Some(Self::Status),
             Some("!compact" | "!compacter") => return Some(Self::Compact),
+            Some("!cockpit") => return Some(Self::Cockpit { may_sign_in: draft.may_sign_in }),
             _ => {}
         }
         let credentials = credentials_of(scope);
@@ -62,6 +64,7 @@ impl ByCode {
             Self::Help => Ok(help(cortex, scope.language)),
             Self::Status => status(scope, models, branch).await,
             Self::Compact => Ok(compact(scope, branch).await),
+            Self::Cockpit { may_sign_in } => cockpit(cortex, scope, may_sign_in).await,
             Self::NoCredential => Ok(how_to_get_a_key(cortex, scope.language)),
             Self::PastedKeys(keys) => adopt(scope, keys).await,
         }
@@ -79,14 +82,16 @@ fn help(cortex: &Cortex, language: Language) -> String {
         en: "**ECHO {VERSION}** keeps your chats, its memory and your secrets on its own server.\n\n\
              - `!help`: this text.\n\
              - `!status`: the level, the size of the context, keys and spending.\n\
-             - `!compact`: sums up the start of this chat, to free the context.\n\n\
+             - `!compact`: sums up the start of this chat, to free the context.\n\
+             - `!cockpit`: a link that opens your account in ECHO's own page.\n\n\
              The model `echo` picks its own level. `echo-zephyr` (light), `echo-apollo` (standard) and `echo-prometheus` (deep) start on one.\n\n\
              Tools: {tools}.\n\n\
              Never type a password here: store it with `echod vault set`.",
         fr: "**ECHO {VERSION}** garde vos discussions, sa mémoire et vos secrets sur son propre serveur.\n\n\
              - `!help` : ce texte.\n\
              - `!status` : le niveau, la taille du contexte, les clés et la dépense.\n\
-             - `!compact` : résume le début de cette discussion, pour libérer le contexte.\n\n\
+             - `!compact` : résume le début de cette discussion, pour libérer le contexte.\n\
+             - `!cockpit` : un lien qui ouvre votre compte dans la page d'ECHO.\n\n\
              Le modèle `echo` choisit son niveau. `echo-zephyr` (léger), `echo-apollo` (standard) et `echo-prometheus` (profond) en fixent le départ.\n\n\
              Outils : {tools}.\n\n\
              Ne tapez jamais de mot de passe ici : rangez-le avec `echod vault set`.")
@@ -133,6 +138,19 @@ async fn compact(scope: &Scope, branch: Branch<'_>) -> String {
         }
         Err(error) => error.message,
     }
+}
+
+async fn cockpit(cortex: &Cortex, scope: &Scope, may_sign_in: bool) -> Result<String, ApiError> {
+    let Some(doorman) = cortex.parts.doorman.as_ref().filter(|_| may_sign_in) else {
+        return Ok(say!(scope.language,
+            en: "A personal key or a background run gets no sign-in link. Sign in with your password, or ask the owner for a link.",
+            fr: "Une clé personnelle ou une tâche de fond ne reçoit pas de lien de connexion. Connectez-vous avec votre mot de passe, ou demandez un lien au propriétaire."));
+    };
+    let link = doorman.cockpit_link(&scope.store).await.map_err(store_failure)?;
+    let link = link.expose();
+    Ok(say!(scope.language,
+        en: "[Open your cockpit]({link})\n\nThis link signs you in to your account. It works once, within ten minutes: give it to nobody.",
+        fr: "[Ouvrir votre cockpit]({link})\n\nCe lien vous connecte à votre compte. Il sert une seule fois, dans les dix minutes : ne le donnez à personne."))
 }
 
 fn how_to_get_a_key(cortex: &Cortex, language: Language) -> String {

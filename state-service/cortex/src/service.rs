@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use echo_engine::{Content, Dispatcher, Meter, Model, Stop};
+use echo_engine::{Content, Credential, Dispatcher, Meter, Model, Stop};
 use echo_shared::{
     aec::neutralise,
     draft::{Draft, Setting},
@@ -21,7 +21,7 @@ use tokio::sync::mpsc;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
-    Briefer, Intake, Kernel, OperatorSecrets, Policy, Scope, SealHook, Secrets, SideJob,
+    Briefer, Doorman, Intake, Kernel, OperatorSecrets, Policy, Scope, SealHook, Secrets, SideJob,
     account::Account,
     chat_locks::ChatLocks,
     live::LiveTurns,
@@ -64,6 +64,7 @@ pub struct Parts {
     pub intake: Arc<dyn Intake>,
     pub briefers: Vec<Arc<dyn Briefer>>,
     pub seal_hooks: Arc<[Arc<dyn SealHook>]>,
+    pub doorman: Option<Arc<dyn Doorman>>,
 }
 
 pub struct Cortex {
@@ -112,6 +113,22 @@ impl Cortex {
 
     pub fn toolbox(&self) -> &Toolbox {
         &self.parts.toolbox
+    }
+
+    /// The engine of the levels.
+    pub fn dispatcher(&self) -> &Dispatcher {
+        &self.parts.engine
+    }
+
+    /// What a turn of this user would try, in order.
+    pub async fn credentials(&self, user: UserId) -> Result<Vec<Credential>, ApiError> {
+        let settings = self.settings.clone();
+        let secrets = self
+            .parts
+            .store
+            .read(move |db| Secrets::load(db.space(user), &settings.operator_secrets));
+        let secrets = secrets.await.map_err(store_failure)?;
+        Ok(self.dispatcher().engine().credentials(secrets.credentials()))
     }
 
     /// Starts a turn. Its last event is `Done` or `Failed`, and comes once the turn is on disk.

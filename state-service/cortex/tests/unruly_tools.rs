@@ -129,6 +129,7 @@ async fn the_model_is_told_and_the_turn_goes_on() {
         intake: Arc::new(NoFiles),
         briefers: Vec::new(),
         seal_hooks: Arc::new([]),
+        doorman: None,
     };
     let draft = Draft::new(ModelChoice::Auto, vec![Message::new(Role::User, "Go")]);
     let mut events = Cortex::new(settings, parts).turn(UserId::OWNER, draft);

@@ -30,11 +30,19 @@ use echo_recall::Recall;
 use echo_shared::secret::Secret;
 use echo_store::{Access, CommitObserver, Store, StoreOptions};
 
-use crate::{files, owner_key, rate_limit::RateLimit, recall, settings::Settings, world};
+use crate::{
+    accounts::{self, Accounts},
+    files, owner_key,
+    rate_limit::RateLimit,
+    recall,
+    settings::Settings,
+    world,
+};
 
 pub struct App {
     pub settings: Settings,
     pub owner_key: Secret,
+    pub accounts: Arc<Accounts>,
     pub store: Store,
     pub cortex: Arc<Cortex>,
     pub outbound: Arc<Outbound>,
@@ -55,6 +63,7 @@ impl App {
         };
         let recall = recall::build(&settings)?;
         let files = files::build(&settings, &recall)?;
+        let accounts = accounts::build(&settings, &store)?;
         let parts = Parts {
             store: store.clone(),
             engine: dispatcher(engine(&settings)?),
@@ -70,10 +79,21 @@ impl App {
                 recall::jobs::after_turn(&settings),
                 Arc::new(ExpireTemporaryChats(files.limits.temporary_lifetime)),
             ]),
+            doorman: Some(accounts.clone()),
         };
         let cortex = Cortex::new(cortex_settings(&settings, &owner_key)?, parts);
         let rate_limit = RateLimit::new(settings.rate_limit.0);
-        Ok(Self { settings, owner_key, store, cortex, outbound, recall, files, rate_limit })
+        Ok(Self {
+            settings,
+            owner_key,
+            accounts,
+            store,
+            cortex,
+            outbound,
+            recall,
+            files,
+            rate_limit,
+        })
     }
 
     pub fn removal(&self) -> Removal {
@@ -86,6 +106,7 @@ impl App {
             Arc::new(NamingHandler(self.cortex.clone())),
             Arc::new(RunHandler(self.cortex.clone())),
             Arc::new(PushHandler(self.outbound.clone())),
+            Arc::new(accounts::Eraser { store: self.store.clone(), recall: self.recall.clone() }),
         ];
         handlers.extend(recall::jobs::handlers(&self.recall, &self.cortex));
         handlers.extend(echo_arsenal::files::handlers(&self.removal()));

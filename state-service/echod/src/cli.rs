@@ -30,6 +30,10 @@ pub enum Command {
     Reindex,
     /// Recompute every hash chain, and name any message that has changed
     Verify,
+    /// List, invite, reset and delete users
+    User(commands::user::Options),
+    /// Print the OpenAPI description of the routes
+    Openapi,
     /// Store, list and delete secrets
     Vault(commands::vault::Options),
     /// Encrypt all secrets under a new master key

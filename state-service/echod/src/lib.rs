@@ -1,5 +1,6 @@
 //! `echod`: settings, routes, the command line, and the wiring of all other crates.
 
+mod accounts;
 mod app;
 mod cli;
 mod commands;
@@ -46,6 +47,8 @@ fn run(observer: Option<CommitObserver>) -> anyhow::Result<ExitCode> {
             Command::Chat(options) => commands::chat::run(settings, options).await,
             Command::Doctor => commands::doctor::run(&settings).await,
             Command::Reindex => commands::reindex::run(&settings).await,
+            Command::User(options) => commands::user::run(&settings, options).await,
+            Command::Openapi => commands::openapi::run(),
             Command::Verify => commands::verify::run(&settings).await,
             Command::Vault(options) => commands::vault::run(&settings, options).await,
             Command::RotateKey(options) => commands::vault::rotate_key(&settings, options).await,

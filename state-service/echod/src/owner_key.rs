@@ -28,7 +28,7 @@ pub fn existing_or_new(settings: &Settings, world: &SharedWorld) -> anyhow::Resu
     if let Some(key) = existing(settings)? {
         return Ok(key);
     }
-    let key = format!("echo_sk_{}", hex::encode(world.random::<24>()));
-    private_file::write(&path(settings)?, format!("{key}\n").as_bytes())?;
-    Ok(Secret::new(key))
+    let key = echo_accounts::keys::generate(world);
+    private_file::write(&path(settings)?, format!("{}\n", key.expose()).as_bytes())?;
+    Ok(key)
 }

@@ -17,7 +17,7 @@ use echo_engine::Prices;
 use echo_shared::{gemini::DEFAULT_BASE_URL, language::Language, secret::Secret};
 use url::Url;
 
-use crate::{files::FileSettings, recall::RecallSettings};
+use crate::{accounts::AccountSettings, files::FileSettings, recall::RecallSettings};
 
 #[derive(Args, Clone)]
 pub struct Settings {
@@ -114,6 +114,9 @@ pub struct Settings {
     pub auto_compaction: bool,
 
     #[command(flatten)]
+    pub accounts: AccountSettings,
+
+    #[command(flatten)]
     pub recall: RecallSettings,
 
     #[command(flatten)]
@@ -189,6 +192,7 @@ impl Settings {
         let all = [
             ("ECHO_API_KEY", &self.api_key),
             ("ECHO_FRONTEND_KEY", &self.frontend_key),
+            ("ECHO_FRONTEND_JWT_SECRET", &self.accounts.frontend_jwt_secret),
             ("ECHO_EDGE_KEY", &self.edge_key),
             ("GEMINI_API_KEY", &self.gemini_api_key),
             ("GEMINI_API_KEY_SECONDARY", &self.gemini_api_key_secondary),

@@ -2,7 +2,7 @@
 
 use echo_store::{Row, Space, ToSql};
 
-use crate::{PassageId, Result, Shelf, UserRecall, jobs, terms::Terms};
+use crate::{PassageId, Result, Shelf, UserRecall, jobs, terms::Terms, vectors::Model};
 
 /// How much of what a user has can be found.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -37,6 +37,19 @@ impl UserRecall {
             semantics.index.rebuild(&self.store, semantics.model(&self.store).await?).await?;
         }
         self.catch_up().await
+    }
+
+    /// For a user who is gone from the store: empties their part of the index, for every model.
+    pub async fn drop_vectors(&self) -> Result<()> {
+        let Some(semantics) = &self.semantics else { return Ok(()) };
+        let models = self.store.read(|space| {
+            let model = |row: &mut Row| Ok(Model { id: row.take()?, collection: row.take()? });
+            space.db().all("SELECT id, collection FROM embedding_models", &[], model)
+        });
+        for model in models.await? {
+            semantics.index.rebuild(&self.store, &model).await?;
+        }
+        Ok(())
     }
 
     pub async fn coverage(&self) -> Result<Coverage> {

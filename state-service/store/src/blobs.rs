@@ -43,6 +43,10 @@ impl Blobs {
         self.user
     }
 
+    pub(crate) fn folders(&self) -> [PathBuf; 2] {
+        [self.folder.clone(), self.derived.clone()]
+    }
+
     pub fn path(&self, digest: Digest) -> PathBuf {
         self.folder.join(digest.to_string())
     }

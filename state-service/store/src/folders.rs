@@ -19,6 +19,12 @@ impl UserStore {
         self.folder().join(CHATS).join(chat.to_string())
     }
 
+    /// Takes all that the user has on disk: this folder, their blobs and what was made of those.
+    pub async fn remove_all_folders(&self) -> Result<()> {
+        let ([blobs, derived], own) = (self.blobs().folders(), self.folder());
+        blocking(move || [blobs, derived, own].into_iter().try_for_each(remove)).await
+    }
+
     pub async fn remove_folders_of_deleted_chats(&self) -> Result<()> {
         // Listed first: a folder is made after its chat, so a new chat's is never taken for a stray.
         let parent = self.folder().join(CHATS);

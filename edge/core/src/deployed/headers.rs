@@ -64,7 +64,7 @@ fn speaks_for_a_proxy(name: &str) -> bool {
 }
 
 /// The last entry is the nearest proxy's own. Earlier ones may be the client's inventions.
-fn client_address(headers: &HeaderMap, name: &str) -> Option<IpAddr> {
+pub fn client_address(headers: &HeaderMap, name: &str) -> Option<IpAddr> {
     let last = headers.get_all(name).iter().next_back()?.to_str().ok()?.rsplit(',').next()?.trim();
     last.parse().or_else(|_| last.parse::<SocketAddr>().map(|address| address.ip())).ok()
 }

@@ -15,6 +15,7 @@ use futures::{StreamExt, stream};
 use http::{HeaderMap, Method, Request, Response, header::ORIGIN};
 
 use caller::Caller;
+pub use headers::client_address;
 pub use platform::{Cause, Payload, Platform};
 use settings::Settings;
 use state_service::StateService;

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use history::text_of;
 pub(crate) use setting::language;
-pub use setting::setting_for;
+pub use setting::{WITHOUT_MEMORY_HEADER, setting_for};
 
 use crate::{Style, body::parse_json, fast_track, models};
 
@@ -82,6 +82,7 @@ pub fn admit(headers: &HeaderMap, body: &[u8], now: Timestamp) -> Result<Admitte
         pasted_keys: history.pasted_keys,
         options: options::read(request, &tools)?,
         tools,
+        may_sign_in: false,
     };
     Ok(Admitted { work: Work::Turn(Box::new(draft)), style })
 }

@@ -9,7 +9,9 @@ use http::HeaderMap;
 use jiff::{Timestamp, tz::TimeZone};
 use percent_encoding::percent_decode_str;
 
-use super::header_text;
+use super::{header_text, is_set};
+
+pub const WITHOUT_MEMORY_HEADER: &str = "x-echo-without-memory";
 
 pub(crate) fn language(headers: &HeaderMap) -> Option<Language> {
     Language::from_tags(headers.get(http::header::ACCEPT_LANGUAGE)?.to_str().ok()?)
@@ -32,20 +34,21 @@ pub(super) fn read(
         Ok(value.map(|value| Masker::default().mask(value).into_owned()))
     };
     let mut artifacts = String::new();
-    if let Some(name) = told(&["x-echo-user-name", "x-openwebui-user-name"], "user")? {
-        artifacts += &format!("{}\n", Artifact::new("AEC_identite").field("utilisateur", name));
-    }
     if let Some(place) = told(&["x-echo-location"], "loc")? {
         artifacts +=
             &format!("{}\n", Artifact::new("AEC_localisation").field("coordonnees", place));
     }
     let zone = time_zone(headers, environment)?;
     let stated_language = environment.get("lang").and_then(|tag| Language::from_tags(tag));
-    let setting = Setting {
+    let mut setting = Setting {
         language: stated_language.or_else(|| language(headers)),
         artifacts,
+        without_memory: is_set(headers, WITHOUT_MEMORY_HEADER)?,
         ..Setting::default()
     };
+    if let Some(name) = told(&["x-echo-user-name", "x-openwebui-user-name"], "user")? {
+        setting.name_speaker(&name);
+    }
     Ok(setting.at(now, zone))
 }
 

@@ -67,7 +67,7 @@ pub(crate) async fn reply<E: Stream<Item = TurnEvent> + Unpin>(
 /// The same events with key shapes masked, always closed by `Done` or `Failed`.
 fn masked(mut events: impl Stream<Item = TurnEvent> + Unpin) -> impl Stream<Item = TurnEvent> {
     let masker = Masker::default();
-    let (mut text, mut thoughts) = (masker.stream(), masker.stream());
+    let (mut text, mut thoughts) = (masker.sparing_links().stream(), masker.stream());
     let all = async_stream::stream! {
         loop {
             match events.next().await.unwrap_or_else(|| TurnEvent::Failed(cut_short())) {

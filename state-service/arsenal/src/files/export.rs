@@ -66,6 +66,11 @@ const LISTS: &[(&str, &str)] = &[
         "SELECT json_object('name', name, 'host', host, 'tool', tool, 'allowed', allowed, 'created', created / 1000)
          FROM secret_uses WHERE user = ?",
     ),
+    ("account.jsonl", "SELECT json_object('login', login, 'name', name) FROM accounts WHERE user = ?"),
+    (
+        "key-names.jsonl",
+        "SELECT json_object('name', name, 'memory', memory, 'created', created / 1000) FROM api_keys WHERE user = ?",
+    ),
     (
         "permissions.jsonl",
         "SELECT json_object('tool', tool, 'host', host, 'rule', rule) FROM permissions WHERE user = ?",

@@ -15,7 +15,7 @@ impl Briefer for MemoryBriefer {
         scope: &Scope,
         situation: &Situation<'_>,
     ) -> Result<Vec<Note>, StoreError> {
-        if !situation.is_first {
+        if !situation.is_first || scope.setting().without_memory {
             return Ok(Vec::new());
         }
         let recall = self.0.of(scope.store());

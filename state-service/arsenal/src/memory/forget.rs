@@ -5,7 +5,7 @@ use echo_recall::Recall;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{failed, memory_id, occasion, refused};
+use super::{failed, memories, memory_id, occasion, refused};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Arguments {
@@ -28,7 +28,7 @@ impl Tool for ForgetMemory {
 
     async fn run(&self, context: &Context, arguments: Arguments) -> Result<Output, ToolError> {
         let (id, request) = (memory_id(&arguments.memory_id)?, occasion(context).await?.message);
-        let recall = self.0.of(context.scope.store());
+        let recall = memories(&self.0, context)?;
         recall.forget(id, request).await.map_err(failed)?.map_err(refused)?;
         Ok(Output::text(format!("{id} is erased. Do not repeat what it said.")))
     }

@@ -9,7 +9,7 @@ mod session;
 pub use briefer::MemoryBriefer;
 use echo_cortex::tool::{Context, ToolError};
 use echo_recall::{
-    MemoryId, RecallError,
+    MemoryId, Recall, RecallError, UserRecall,
     memory::{Occasion, Refusal},
 };
 use echo_shared::language::Language;
@@ -18,6 +18,14 @@ pub use forget::ForgetMemory;
 pub use save::{SaveMemory, UpdateMetaArtifact};
 pub use search::SearchMemory;
 pub use session::{SaveSessionContext, SearchSessionContext};
+
+/// The tools stay declared for a caller without memory, so that a chat's prefix holds.
+fn memories(recall: &Recall, context: &Context) -> Result<UserRecall, ToolError> {
+    if context.scope.setting().without_memory {
+        return Err(ToolError::new("Long-term memory is off for this caller. Go on without it."));
+    }
+    Ok(recall.of(context.scope.store()))
+}
 
 fn failed(error: RecallError) -> ToolError {
     match error {

@@ -8,7 +8,7 @@ use echo_recall::{
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{failed, memory_id, occasion, refused, search};
+use super::{failed, memories, memory_id, occasion, refused, search};
 
 const MOST_SIMILAR: usize = 3;
 
@@ -122,7 +122,7 @@ async fn save(
         replaces: named(relation.replaces)?,
         ..Claim::new(&context.secrets.masker().mask(&text), kind, standing)
     };
-    let recall = recall.of(context.scope.store());
+    let recall = memories(recall, context)?;
     let remembered = recall.remember(claim, occasion(context).await?).await;
     let Remembered { memory, outcome } = remembered.map_err(failed)?.map_err(refused)?;
 

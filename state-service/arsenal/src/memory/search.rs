@@ -6,7 +6,7 @@ use echo_shared::draft::Role;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::failed;
+use super::{failed, memories};
 
 const MOST_FOUND: usize = 10;
 const MOST_LISTED: u32 = 50;
@@ -35,7 +35,7 @@ impl Tool for SearchMemory {
         context: &Context,
         Arguments { query }: Arguments,
     ) -> Result<Output, ToolError> {
-        let recall = self.0.of(context.scope.store());
+        let recall = memories(&self.0, context)?;
         let hits = if query.trim().is_empty() {
             let memories = recall.memories(State::Active, MOST_LISTED, 0).await.map_err(failed)?;
             memories.into_iter().map(Hit::from).collect()

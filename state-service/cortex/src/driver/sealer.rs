@@ -23,6 +23,8 @@ pub struct SealedTurn {
     pub temporary: bool,
     /// It went to the embedded model, whose user may not want it shown to any other.
     pub is_local: bool,
+    /// Its caller feeds no long-term memory.
+    pub without_memory: bool,
     /// The messages that were just sealed: the client's, or else the answer.
     pub messages: Vec<MessageId>,
 }
@@ -121,6 +123,7 @@ impl Sealer {
         let (answer, hooks, temporary) = (self.answer, self.hooks.clone(), self.scope.temporary);
         let is_local = self.scope.engine_family() == Family::Local;
         let (ending, is_agent) = (self.ending.clone(), self.scope.is_agent());
+        let without_memory = self.scope.setting.without_memory;
         let spendings = self.scope.meter.take_unsaved();
         let written = self.scope.write(move |space, chat| {
             let mut messages =
@@ -143,7 +146,7 @@ impl Sealer {
             }
             // What is said to a sub-agent is not the user's word, to be indexed or learnt from.
             if !messages.is_empty() && !is_agent {
-                let turn = SealedTurn { chat, temporary, is_local, messages };
+                let turn = SealedTurn { chat, temporary, is_local, without_memory, messages };
                 hooks.iter().try_for_each(|hook| hook.sealed(space, &turn))?;
             }
             Ok(chat)

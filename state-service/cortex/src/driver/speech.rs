@@ -52,7 +52,7 @@ impl Speech {
             events,
             stop,
             masker: masker.clone(),
-            text: masker.stream(),
+            text: masker.sparing_links().stream(),
             thoughts: masker.stream(),
             last_character: shown.chars().next_back(),
             shown,

@@ -141,7 +141,7 @@ impl Turn<'_> {
                 let words = self.interruption.unless(words).await??;
                 // Nothing may stand between a call that waits for a reply and its result.
                 if sutured.state.open.is_none() {
-                    sealer.add(&Record::Said(words.clone()).into());
+                    sealer.add(&Record::Said(scope.masker().mask(&words).into_owned()).into());
                 }
                 speech.say_paragraph(&words).await;
                 Ending::Answered(Finish::Stop)

@@ -2,7 +2,9 @@
 
 pub mod chat;
 pub mod doctor;
+pub mod openapi;
 pub mod reindex;
 pub mod serve;
+pub mod user;
 pub mod vault;
 pub mod verify;

@@ -1,10 +1,10 @@
 //! `echod serve`.
 
-use std::{process::ExitCode, sync::Arc, time::Duration};
+use std::{net::SocketAddr, process::ExitCode, sync::Arc, time::Duration};
 
 use anyhow::Context;
 use axum::serve::ListenerExt;
-use echo_shared::{VERSION, say};
+use echo_shared::{VERSION, say, secret::Secret};
 use echo_store::{Access, CommitObserver};
 use tokio::net::TcpListener;
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
@@ -22,7 +22,8 @@ const LAST_BYTES: Duration = Duration::from_secs(2);
 pub async fn run(settings: Settings, observer: Option<CommitObserver>) -> anyhow::Result<ExitCode> {
     let stop = stop_signal().context("cannot listen for signals")?;
     let service = Service::start(settings, observer).await?;
-    println!("{}", welcome(&service.app.settings)?);
+    let first_link = service.app.accounts.first_link().await?;
+    println!("{}", welcome(&service.app.settings, first_link)?);
     stop.await;
     tracing::info!("stopping");
     service.stop().await;
@@ -55,7 +56,9 @@ impl Service {
         // A word must leave when it is written, not when a packet is full.
         let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
         let closing = CancellationToken::new();
-        let server = axum::serve(listener, routes::router(app.clone())?);
+        let router = routes::router(app.clone())?;
+        let server =
+            axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>());
         let server = server.with_graceful_shutdown(closing.clone().cancelled_owned());
         let server = AbortOnDropHandle::new(tokio::spawn(server.into_future()));
         let jobs = AbortOnDropHandle::new(tokio::spawn(app.job_runner().run()));
@@ -90,21 +93,25 @@ fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
 }
 
 /// It says where the key is, and never what it is: this output often ends up in a log.
-fn welcome(settings: &Settings) -> anyhow::Result<String> {
+/// The link is spent once it is used, and gone at the next start.
+fn welcome(settings: &Settings, first_link: Option<Secret>) -> anyhow::Result<String> {
     let (url, data) = (settings.public_url(), settings.data_dir()?);
     let key = match settings.api_key {
         Some(_) => "$ECHO_API_KEY".to_owned(),
         None => format!("$(cat '{}')", owner_key::path(settings)?.display()),
     };
+    let page = first_link.as_ref().map_or(url.as_str(), Secret::expose);
     let program = std::env::args().next().unwrap_or_else(|| "echod".to_owned());
     let (listen, data) = (settings.listen, data.display());
     Ok(say!(settings.language(),
         en: "ECHO {VERSION} listens on {listen}. Its data is in {data}.\n\n  \
+             In a browser:      {page}\n  \
              In a terminal:     {program} chat\n  \
              OpenAI clients:    base URL {url}/v1, model echo, key {key}\n  \
              If in doubt:       {program} doctor\n",
         fr: "ECHO {VERSION} écoute sur {listen}. Ses données sont dans {data}.\n\n  \
-             Dans un terminal : {program} chat\n  \
-             Clients OpenAI :   URL de base {url}/v1, modèle echo, clé {key}\n  \
-             En cas de doute :  {program} doctor\n"))
+             Dans le navigateur : {page}\n  \
+             Dans un terminal :   {program} chat\n  \
+             Clients OpenAI :     URL de base {url}/v1, modèle echo, clé {key}\n  \
+             En cas de doute :    {program} doctor\n"))
 }

@@ -28,7 +28,7 @@ pub struct Options {
     #[command(subcommand)]
     action: Action,
 
-    /// The user, as a front end names them [default: the owner]
+    /// The user: an id, a login, or the name that a front end gives [default: the owner]
     #[arg(long, global = true)]
     user: Option<String>,
 }
@@ -58,9 +58,7 @@ pub async fn run(
 ) -> anyhow::Result<ExitCode> {
     let (store, language) = (open_store(settings, Access::Beside, None)?, settings.language());
     let user = match user {
-        Some(handle) => {
-            store.read(move |db| db.user_named(&handle)).await?.context("there is no such user")?
-        }
+        Some(name) => super::user::find(&store, name).await?,
         None => UserId::OWNER,
     };
     let store = store.of(user);

@@ -55,7 +55,7 @@ impl SealHook for AfterTurn {
             return Ok(());
         }
         space.enqueue(&jobs::index())?;
-        match self.distil_after.filter(|_| !turn.is_local) {
+        match self.distil_after.filter(|_| !turn.is_local && !turn.without_memory) {
             Some(delay) => space.enqueue(&jobs::distil(delay)),
             None => exempt_from_distillation(space, &turn.messages),
         }

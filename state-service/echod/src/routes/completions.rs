@@ -36,9 +36,10 @@ async fn complete(
     body: HttpBody,
 ) -> Result<Response> {
     let now = app.store.world().now();
-    let admitted =
+    let mut admitted =
         read_with(headers, body, move |headers, bytes| echo_edge::admit(headers, bytes, now))
             .await?;
+    claim.vouch_for(&mut admitted.work);
     // Only now, so that a bad request stores nothing, not even its user.
     let user = claim.user(&app).await?;
     let reply = echo_edge::respond(&InProcess { app, user }, admitted).await?;

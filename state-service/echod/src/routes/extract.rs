@@ -1,17 +1,19 @@
-//! Request bodies, read within a limit.
+//! What handlers take from a request. Bodies are read within a limit.
 
-use std::str::FromStr;
+use std::{convert::Infallible, str::FromStr, sync::Arc};
 
 use axum::{
     body::Body,
-    extract::{FromRequest, Request},
-    http::HeaderMap,
+    extract::{FromRequest, FromRequestParts, Request},
+    http::{HeaderMap, header::ACCEPT_LANGUAGE, request::Parts},
 };
+use echo_accounts::AccountError;
 use echo_edge::{MAX_JSON_BYTES, parse_json, read_body};
-use echo_shared::error::ApiError;
+use echo_shared::{error::ApiError, language::Language};
 use serde::de::DeserializeOwned;
 
 use super::error::{Refusal, Result};
+use crate::app::App;
 
 /// A larger body takes long enough to parse that it would hold up other requests.
 const PARSED_IN_PLACE: usize = 512 << 10;
@@ -25,6 +27,39 @@ impl<S: Sync, T: DeserializeOwned + Send + 'static> FromRequest<S> for JsonBody<
     async fn from_request(request: Request, _: &S) -> Result<Self> {
         let (head, body) = request.into_parts();
         read_with(head.headers, body, |_, bytes| parse_json(bytes)).await.map(Self)
+    }
+}
+
+/// As [`JsonBody`], for a form of a few fields, which even a stranger may send.
+pub struct SmallJson<T>(pub T);
+
+impl<S: Sync, T: DeserializeOwned> FromRequest<S> for SmallJson<T> {
+    type Rejection = Refusal;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self> {
+        let bytes = axum::body::to_bytes(request.into_body(), 16 << 10).await;
+        let too_large = |_| ApiError::new(413, "request_too_large", "Send at most 16 KiB here.");
+        Ok(Self(parse_json(&bytes.map_err(too_large)?)?))
+    }
+}
+
+/// The language in which to answer the caller.
+#[derive(Clone, Copy)]
+pub struct Speaks(pub Language);
+
+impl Speaks {
+    /// Words a refusal about an account.
+    pub fn word<T>(self, outcome: Result<T, AccountError>) -> Result<T> {
+        outcome.map_err(|error| error.explain(self.0).map_or_else(Refusal::from, Refusal))
+    }
+}
+
+impl FromRequestParts<Arc<App>> for Speaks {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Infallible> {
+        let tags = parts.headers.get(ACCEPT_LANGUAGE).and_then(|tags| tags.to_str().ok());
+        Ok(Self(tags.and_then(Language::from_tags).unwrap_or_else(|| app.settings.language())))
     }
 }
 

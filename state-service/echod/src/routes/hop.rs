@@ -104,7 +104,9 @@ async fn work(
         let message = "This route is for a deployed edge. Clients use /v1/chat/completions.";
         return Err(ApiError::new(403, "edge_required", message).into());
     }
-    let work = read_with(headers, body, |_, bytes| parse_json::<Work>(bytes)?.checked()).await?;
+    let mut work =
+        read_with(headers, body, |_, bytes| parse_json::<Work>(bytes)?.checked()).await?;
+    claim.vouch_for(&mut work);
     let user = claim.user(&app).await?;
     let events = InProcess { app, user }.forward(work).await?;
     let writes = events

@@ -1,5 +1,6 @@
 //! The HTTP interface, and the order of the layers around it.
 
+mod account;
 mod auth;
 mod chats;
 mod completions;
@@ -12,6 +13,7 @@ mod hud;
 mod import;
 mod inbox;
 mod jobs;
+mod keys;
 mod linger;
 mod loader;
 mod memories;
@@ -19,10 +21,13 @@ mod metrics;
 mod permissions;
 mod receive;
 mod search;
+mod session;
+mod sign_in;
 mod thread;
 mod turns;
 mod usage;
 mod user_data;
+mod users;
 mod vault;
 
 use std::sync::Arc;
@@ -45,26 +50,42 @@ type Routes = OpenApiRouter<Arc<App>>;
 #[openapi(info(title = "ECHO"), security(("key" = [])))]
 struct Description;
 
-pub fn router(app: Arc<App>) -> anyhow::Result<Router> {
-    let (api, mut description) = Routes::with_openapi(Description::openapi())
+/// The described routes that need a key or a session.
+fn guarded_routes() -> Routes {
+    Routes::with_openapi(Description::openapi())
+        .merge(account::routes())
         .merge(chats::routes())
         .merge(hud::routes())
         .merge(import::routes())
         .merge(inbox::routes())
         .merge(jobs::routes())
-        .merge(memories::routes())
+        .merge(keys::routes())
+        .merge(memories::routes().route_layer(middleware::from_fn(auth::require_memory)))
         .merge(permissions::routes())
         .merge(search::routes())
         .merge(thread::routes())
         .merge(turns::routes())
         .merge(usage::routes())
         .merge(user_data::routes())
+        .merge(users::routes())
         .merge(vault::routes())
-        .split_for_parts();
+}
+
+/// The described routes that need neither.
+fn open_routes() -> Routes {
+    sign_in::routes()
+}
+
+pub fn description() -> utoipa::openapi::OpenApi {
+    let mut description = guarded_routes().merge(open_routes()).into_openapi();
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     description.components.get_or_insert_default().add_security_scheme("key", bearer);
+    description
+}
 
-    Ok(api
+pub fn router(app: Arc<App>) -> anyhow::Result<Router> {
+    let description = description();
+    Ok(Router::from(guarded_routes())
         .route("/api/openapi.json", get(|| async { Json(description) }))
         .merge(completions::routes())
         .merge(files::routes())
@@ -72,8 +93,9 @@ pub fn router(app: Arc<App>) -> anyhow::Result<Router> {
         .merge(hop::routes())
         .merge(metrics::routes()?)
         .fallback(error::no_such_route)
-        // Every route above needs a key; the one below does not.
+        // Every route above needs a key or a session; those below do not.
         .layer(middleware::from_fn_with_state(app.clone(), auth::require_key))
+        .merge(open_routes())
         .route("/health", get(health))
         .layer(middleware::map_response(error::in_openai_shape))
         .layer(middleware::from_fn_with_state(app.clone(), cors::apply))

@@ -15,7 +15,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
-use super::{Routes, auth::Caller, error::Result};
+use super::{
+    Routes,
+    auth::{Caller, MemoryAccess},
+    error::Result,
+};
 use crate::app::App;
 
 const USUAL_HITS: usize = 10;
@@ -111,13 +115,14 @@ impl From<Hit> for HitView {
 async fn search(
     State(app): State<Arc<App>>,
     Caller(store): Caller,
+    memory: MemoryAccess,
     headers: HeaderMap,
     Query(Search { q, scope, limit }): Query<Search>,
 ) -> Result<Json<Hits>> {
     let scope = match scope {
         None | Some(Among::Chats) => Scope::Chats,
         Some(Among::Files) => Scope::Files,
-        Some(Among::Memories) => Scope::Memories,
+        Some(Among::Memories) => memory.require().map(|()| Scope::Memories)?,
     };
     let mut query = echo_recall::Query::new(&q, scope, limit.unwrap_or(USUAL_HITS).min(MOST_HITS));
     if let Some(zone) = header_text(&headers, &["x-echo-timezone"])? {

@@ -16,7 +16,12 @@ use echo_arsenal::files::export::Export;
 use tokio::{runtime::Handle, sync::mpsc};
 use utoipa_axum::routes;
 
-use super::{Routes, auth::Caller, chats::find_chat, error::Result};
+use super::{
+    Routes,
+    auth::{Caller, MemoryAccess},
+    chats::find_chat,
+    error::Result,
+};
 use crate::app::App;
 
 const PIECE_BYTES: usize = 64 << 10;
@@ -41,7 +46,12 @@ async fn delete_chat(
 
 /// Download everything of the user as a zip, without any secret value
 #[utoipa::path(get, path = "/api/export", responses((status = OK, content_type = "application/zip")))]
-async fn export(State(app): State<Arc<App>>, Caller(store): Caller) -> Result<Response> {
+async fn export(
+    State(app): State<Arc<App>>,
+    Caller(store): Caller,
+    memory: MemoryAccess,
+) -> Result<Response> {
+    memory.require()?;
     app.rate_limit.admit(store.user(), store.world().now(), app.settings.language())?;
     let export = Export::prepare(&store, app.cortex.masker(store.user()).await?).await?;
     let (sender, mut pieces) = mpsc::channel(PIECES_AHEAD);

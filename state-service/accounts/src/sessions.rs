@@ -1,0 +1,65 @@
+//! The cockpit's sessions. One ends after 30 days without use.
+
+use echo_shared::secret::Secret;
+use echo_store::{Result, Space, Store, UserStore};
+use jiff::{SignedDuration, Timestamp};
+
+use crate::{
+    Bearer,
+    token::{self, USE_PRECISION},
+};
+
+const IDLE_LIFETIME: SignedDuration = SignedDuration::from_hours(30 * 24);
+const MOST_SESSIONS: u32 = 50;
+
+/// Returns the value of its cookie. Past 50 sessions, the user's stalest ends.
+pub async fn open(store: &UserStore) -> Result<Secret> {
+    let value = token::generate(store.world(), "");
+    let digest = token::digest(&value);
+    let opened = store.write(move |space| {
+        let (db, user) = (space.db(), space.user());
+        db.execute(
+            "DELETE FROM sessions WHERE digest IN (
+                 SELECT digest FROM sessions WHERE user = ? ORDER BY used DESC LIMIT -1 OFFSET ?)",
+            &[&user, &(MOST_SESSIONS - 1)],
+        )?;
+        db.execute("INSERT INTO sessions VALUES (?, ?, ?)", &[&digest, &user, &db.now()])
+    });
+    opened.await.map(|_| value)
+}
+
+pub async fn bearer(store: &Store, value: &Secret) -> Result<Option<Bearer>> {
+    let (digest, now) = (token::digest(value), store.world().now());
+    let found = store.read(move |db| {
+        db.optional(
+            "SELECT user, name, used FROM sessions LEFT JOIN accounts USING (user) WHERE digest = ?",
+            &[&digest],
+            |row| {
+                let bearer = Bearer { user: row.take()?, name: row.take()?, has_memory: true };
+                Ok((bearer, row.take::<Timestamp>()?.duration_until(now)))
+            },
+        )
+    });
+    let Some((bearer, idle)) = found.await?.filter(|(_, idle)| *idle < IDLE_LIFETIME) else {
+        return Ok(None);
+    };
+    if idle > USE_PRECISION {
+        let sql = "UPDATE sessions SET used = ? WHERE digest = ?";
+        store.write(move |db| db.execute(sql, &[&now, &digest])).await?;
+    }
+    Ok(Some(bearer))
+}
+
+pub async fn close(store: &Store, value: &Secret) -> Result<()> {
+    let digest = token::digest(value);
+    let sql = "DELETE FROM sessions WHERE digest = ?";
+    store.write(move |db| db.execute(sql, &[&digest])).await.map(drop)
+}
+
+/// Ends the user's sessions, but for `kept`, and spends their links.
+pub(crate) fn close_all(space: Space<'_>, kept: Option<&Secret>) -> Result<()> {
+    let (db, user) = (space.db(), space.user());
+    let sql = "DELETE FROM sessions WHERE user = ? AND digest IS NOT ?";
+    db.execute(sql, &[&user, &kept.map(token::digest)])?;
+    db.execute("DELETE FROM sign_in_links WHERE user = ?", &[&user]).map(drop)
+}

@@ -1,0 +1,97 @@
+//! Signing in and out, which need no key.
+
+use std::sync::Arc;
+
+use axum::{
+    Json,
+    extract::State,
+    http::{HeaderMap, Method, StatusCode},
+    response::{IntoResponse, Response},
+};
+use echo_accounts::{links, sessions};
+use echo_shared::secret::Secret;
+use echo_store::UserId;
+use serde::Deserialize;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::{
+    Routes,
+    account::{Me, describe},
+    error::Result,
+    extract::{SmallJson, Speaks},
+    session::{self, Address},
+};
+use crate::app::App;
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(sign_in))
+        .routes(routes!(sign_in_by_link))
+        .routes(routes!(sign_out))
+}
+
+#[derive(Deserialize, ToSchema)]
+struct SignIn {
+    /// The login.
+    #[serde(alias = "login")]
+    name: String,
+    #[schema(value_type = String, write_only)]
+    password: Secret,
+}
+
+/// Sign in with a password, and get the session's cookie
+#[utoipa::path(post, path = "/api/sign-in", security(()), request_body = SignIn, responses((status = OK, body = Me)))]
+async fn sign_in(
+    State(app): State<Arc<App>>,
+    Address(address): Address,
+    speaks: Speaks,
+    headers: HeaderMap,
+    SmallJson(SignIn { name, password }): SmallJson<SignIn>,
+) -> Result<Response> {
+    session::refuse_other_origins(&app, &Method::POST, &headers)?;
+    let user = app.accounts.passwords.sign_in(&name, &password, address).await;
+    open_session(&app, speaks.word(user)?, &headers).await
+}
+
+#[derive(Deserialize, ToSchema)]
+struct LinkSignIn {
+    /// What follows `#link=`.
+    #[schema(value_type = String, write_only)]
+    token: Secret,
+}
+
+/// Spend a single-use link, and get the session's cookie
+#[utoipa::path(post, path = "/api/sign-in/link", security(()), request_body = LinkSignIn, responses((status = OK, body = Me)))]
+async fn sign_in_by_link(
+    State(app): State<Arc<App>>,
+    speaks: Speaks,
+    headers: HeaderMap,
+    SmallJson(LinkSignIn { token }): SmallJson<LinkSignIn>,
+) -> Result<Response> {
+    session::refuse_other_origins(&app, &Method::POST, &headers)?;
+    let user = speaks.word(links::redeem(&app.store, &token).await)?;
+    open_session(&app, user, &headers).await
+}
+
+async fn open_session(app: &App, user: UserId, headers: &HeaderMap) -> Result<Response> {
+    close_session(app, headers).await?;
+    let store = app.store.of(user);
+    let cookie = session::cookie(app, headers, Some(&sessions::open(&store).await?));
+    Ok((cookie, Json(describe(app, &store, user == UserId::OWNER).await?)).into_response())
+}
+
+async fn close_session(app: &App, headers: &HeaderMap) -> Result<()> {
+    if let Some(session) = session::presented(headers) {
+        sessions::close(&app.store, &session).await?;
+    }
+    Ok(())
+}
+
+/// End this session
+#[utoipa::path(post, path = "/api/sign-out", security(()), responses((status = NO_CONTENT)))]
+async fn sign_out(State(app): State<Arc<App>>, headers: HeaderMap) -> Result<Response> {
+    session::refuse_other_origins(&app, &Method::POST, &headers)?;
+    close_session(&app, &headers).await?;
+    Ok((StatusCode::NO_CONTENT, session::cookie(&app, &headers, None)).into_response())
+}
