@@ -3,6 +3,7 @@
 mod account;
 mod auth;
 mod chats;
+mod cockpit;
 mod completions;
 mod cors;
 mod error;
@@ -97,6 +98,7 @@ pub fn router(app: Arc<App>) -> anyhow::Result<Router> {
         .layer(middleware::from_fn_with_state(app.clone(), auth::require_key))
         .merge(open_routes())
         .route("/health", get(health))
+        .merge(cockpit::routes())
         .layer(middleware::map_response(error::in_openai_shape))
         .layer(middleware::from_fn_with_state(app.clone(), cors::apply))
         // Before any key is read, since it decides which of a request's headers to believe.

@@ -1,0 +1,11 @@
+import { createContext, use } from "react";
+import type { Schema } from ".";
+
+export const Me = createContext<Schema<"Me"> | null>(null);
+
+/** The user who is signed in. */
+export function useMe() {
+  const me = use(Me);
+  if (!me) throw new Error("useMe was called before sign-in");
+  return me;
+}

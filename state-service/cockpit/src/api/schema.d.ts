@@ -1,0 +1,2702 @@
+// Written by `npm run types`.
+export interface paths {
+    "/api/activity": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Be told, as server-sent events, of each chat whose turn starts or ends, or that is changed
+         * @description Nothing is kept for a client that is away: it reads the chats again as it comes back.
+         */
+        get: operations["follow_activity"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chats": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List chats, the most recently used first, 100 at a time */
+        get: operations["list_chats"];
+        put?: never;
+        /**
+         * Import a chat, or an export file of ChatGPT or Open WebUI
+         * @description One chat is `{"title", "messages": [{"role", "content", "created"?}]}`, and is answered once it
+         *     is fully indexed. The chats of an export get their vectors in the background.
+         */
+        post: operations["import_chats"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chats/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show a chat's tree of messages */
+        get: operations["get_chat"];
+        put?: never;
+        post?: never;
+        /** Delete a chat for good, with the files that nothing else holds */
+        delete: operations["delete_chat"];
+        options?: never;
+        head?: never;
+        /** Rename a chat, or set its folder or its tags */
+        patch: operations["change_chat"];
+        trace?: never;
+    };
+    "/api/chats/{id}/compact": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Sum up the start of the chat's newest branch into a checkpoint */
+        post: operations["compact_chat"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chats/{id}/compact/confirm": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Adopt the checkpoint of a preview */
+        post: operations["confirm_compaction"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chats/{id}/compact/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Write a checkpoint and show it, without changing the chat */
+        post: operations["preview_compaction"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chats/{id}/continue": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Open a new chat with the summary, the files and the labels of this one */
+        post: operations["continue_chat"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chats/{id}/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Queue an event, which the model gets at its next step, once on each branch */
+        post: operations["queue_event"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chats/{id}/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the chat's registry: what was attached to it and what its tools made, the newest first */
+        get: operations["list_chat_files"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chats/{id}/gauge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show how much of the model's window a branch takes, and what the chat has cost */
+        get: operations["get_gauge"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chats/{id}/live": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Follow the chat's running turn from its first step, as server-sent events
+         * @description With `Last-Event-ID`, from the step after that one. 204 if no turn is running. A turn that a
+         *     `/v1` client holds cannot be followed.
+         */
+        get: operations["follow_turn"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chats/{id}/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stop the chat's running turn. What it has written is kept */
+        post: operations["stop_turn"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chats/{id}/suggestions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Have the light model suggest up to three next messages */
+        post: operations["suggest"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chats/{id}/thread": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show a chat's tree of messages, with the thoughts, calls and results of each answer */
+        get: operations["get_thread"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chats/{id}/turns": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send a message. The turn runs on without its client, and resumes after a restart
+         * @description The client chooses a new chat's id. 409 while a turn of the chat is running.
+         */
+        post: operations["start_turn"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download everything of the user as a zip, without any secret value */
+        get: operations["export"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/inbox": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List notifications, the newest first, 100 at a time */
+        get: operations["list_notifications"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/inbox/{id}/read": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Mark a notification as read */
+        post: operations["mark_read"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/inbox/{id}/reply": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Answer the question of a headless run, which then goes on */
+        post: operations["reply"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the last 200 jobs that are not done */
+        get: operations["list_jobs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{id}/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Give a dead job a new set of attempts */
+        post: operations["retry_job"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/keys": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List one's keys, without their values */
+        get: operations["list_keys"];
+        put?: never;
+        /** Make a key */
+        post: operations["create_key"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/keys/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke a key */
+        delete: operations["revoke_key"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/me": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show who the caller is */
+        get: operations["get_me"];
+        /** Change one's name or login */
+        put: operations["put_me"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/me/password": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Set one's password, which ends all other sessions */
+        put: operations["put_password"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/memories": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List memories, the highest level first, 100 at a time */
+        get: operations["list_memories"];
+        put?: never;
+        /** Add a memory, or confirm the one that says the same */
+        post: operations["add_memory"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/memories/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Forget a memory, and erase the sealed parts that carried it */
+        delete: operations["forget_memory"];
+        options?: never;
+        head?: never;
+        /** Regrade a memory, or give it a new text, which supersedes it under a new id */
+        patch: operations["edit_memory"];
+        trace?: never;
+    };
+    "/api/memories/{id}/undo": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Restore an archived or superseded memory, or the one that an active memory replaced */
+        post: operations["undo_memory"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/messages/{id}/black-box": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show what the engine was sent for a message, its journal and its hashes, verified now */
+        get: operations["get_black_box"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/permissions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List every tool, with its rules */
+        get: operations["list_permissions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/permissions/{tool}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Set the rule of a tool, or of a tool on one host */
+        put: operations["put_permission"];
+        post?: never;
+        /** Remove a rule */
+        delete: operations["delete_permission"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/push": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show where notifications are pushed */
+        get: operations["get_push"];
+        /** Push notifications to a webhook or an ntfy topic */
+        put: operations["put_push"];
+        post?: never;
+        /** Stop pushing notifications */
+        delete: operations["delete_push"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Run a prompt in a new chat, with nobody watching
+         * @description Its answer, or its question, arrives in the inbox. It resumes after a restart.
+         */
+        post: operations["start_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Search chats (the default), files or memories, by words and by meaning */
+        get: operations["search"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sign-in": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Sign in with a password, and get the session's cookie */
+        post: operations["sign_in"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sign-in/link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Spend a single-use link, and get the session's cookie */
+        post: operations["sign_in_by_link"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sign-out": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End this session */
+        post: operations["sign_out"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show usage by day and model */
+        get: operations["get_usage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/users": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List users, with their limits (owner only) */
+        get: operations["list_users"];
+        put?: never;
+        /** Invite a user (owner only) */
+        post: operations["invite_user"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/users/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete a user for good, with all that is theirs (owner only) */
+        delete: operations["delete_user"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/users/{id}/limits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Set a user's daily cap and highest level (owner only) */
+        put: operations["put_limits"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/users/{id}/reset": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Remove a user's password and end their sessions (owner only) */
+        post: operations["reset_user"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/users/{id}/usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show another user's usage (owner only) */
+        get: operations["get_user_usage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/vault": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the secrets, without their values */
+        get: operations["list_secrets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/vault/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Store or replace a secret */
+        put: operations["put_secret"];
+        post?: never;
+        /** Delete a secret */
+        delete: operations["delete_secret"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/vault/{name}/uses": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the last 200 uses of a secret, the newest first */
+        get: operations["list_uses"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+}
+export type webhooks = Record<string, never>;
+export interface components {
+    schemas: {
+        Activity: {
+            chat: string;
+        };
+        AttachedFile: {
+            id: string;
+            mime: string;
+            name: string;
+            /** Format: int64 */
+            size: number;
+        };
+        BlackBox: {
+            /** @description Why the turn's first request did not start with the chat's previous one. */
+            breaks: string[];
+            hashes: components["schemas"]["Hashes"];
+            journal: components["schemas"]["JournalRow"][];
+            problem?: string | null;
+            request?: components["schemas"]["SentRequest"] | null;
+            /** @description The digests of this message and of all before it were just recomputed, and hold. */
+            verified: boolean;
+        };
+        /** @description What is left out stays as it is. */
+        ChatChanges: {
+            /** @description Empty or null takes the chat out of its folder. */
+            folder?: string | null;
+            tags?: string[] | null;
+            title?: string | null;
+        };
+        ChatFiles: {
+            files: components["schemas"]["AttachedFile"][];
+        };
+        Chats: {
+            chats: components["schemas"]["ChatSummary"][];
+        };
+        ChatSummary: {
+            /**
+             * Format: int64
+             * @description Unix seconds.
+             */
+            created: number;
+            folder?: string | null;
+            /** @description What `X-Echo-Chat` takes. */
+            id: string;
+            /** @description Its first words, if it has no title. */
+            opening?: string | null;
+            /** @description A turn of it can be followed. */
+            running: boolean;
+            tags: string[];
+            temporary: boolean;
+            title?: string | null;
+            /** Format: int64 */
+            updated: number;
+        };
+        ChatView: components["schemas"]["ChatSummary"] & {
+            /** @description Of every branch, the oldest first. */
+            messages: components["schemas"]["MessageView"][];
+        };
+        Compaction: {
+            checkpoint: string;
+            /** Format: int64 */
+            tokens_after: number;
+            /**
+             * Format: int64
+             * @description Estimates, of the history alone.
+             */
+            tokens_before: number;
+            /**
+             * Format: int32
+             * @description The turns that the checkpoint stands for.
+             */
+            turns: number;
+        };
+        CompactionConfirmation: {
+            token: string;
+        };
+        CompactionPreview: components["schemas"]["Compaction"] & {
+            token: string;
+        };
+        CreatedKey: components["schemas"]["KeyView"] & {
+            /** @description Shown this once. */
+            key: string;
+        };
+        DayUsage: components["schemas"]["ModelUsage"] & {
+            /** @description In UTC. */
+            day: string;
+        };
+        /** @description Sealed with the call's result, so a stored format. */
+        Exhibit: {
+            id: string;
+            /** @enum {string} */
+            kind: "file";
+            mime: string;
+            name: string;
+        } | {
+            /** @enum {string} */
+            kind: "source";
+            /** Format: int32 */
+            number: number;
+            snippet: string;
+            title: string;
+            url: string;
+        } | {
+            /** @enum {string} */
+            kind: "link";
+            title: string;
+            url: string;
+        } | {
+            id: string;
+            /** @enum {string} */
+            kind: "view";
+            view: string;
+        };
+        /** @description In tokens, as the engine counted the branch's last request. */
+        Gauge: {
+            /**
+             * Format: int64
+             * @description The part of `prompt` that came from the engine's cache.
+             */
+            cached: number;
+            checkpoints: number;
+            /**
+             * Format: double
+             * @description Of the whole chat, with its sub-agents.
+             */
+            cost_usd: number;
+            /** Format: int64 */
+            output: number;
+            /**
+             * Format: int64
+             * @description An estimate if a checkpoint was made since.
+             */
+            prompt: number;
+            /** Format: int64 */
+            window: number;
+        };
+        Hashes: {
+            cumulative: string;
+            invariant: string;
+            /** @description The cumulative hash of the message before. */
+            parent?: string | null;
+        };
+        Hits: {
+            hits: components["schemas"]["HitView"][];
+        };
+        HitView: components["schemas"]["SourceView"] & {
+            /**
+             * Format: int64
+             * @description Unix seconds.
+             */
+            created: number;
+            /** Format: float */
+            score: number;
+            text: string;
+        };
+        Imported: {
+            id: string;
+        } | {
+            id: string;
+            warning: string;
+        } | {
+            ids: string[];
+        };
+        Inbox: {
+            notifications: components["schemas"]["NotificationView"][];
+            /** Format: int64 */
+            unread: number;
+        };
+        InboxReply: {
+            /** @description `yes`, `no` or `always` for an approval. Anything else drops the calls and is a new request. */
+            text: string;
+        };
+        Invitation: {
+            id: string;
+            /** @description Signs the user in, once and within 7 days. */
+            link: string;
+        };
+        Jobs: {
+            jobs: components["schemas"]["JobView"][];
+        };
+        JobView: {
+            /** Format: int32 */
+            attempts: number;
+            /**
+             * Format: int64
+             * @description Unix seconds.
+             */
+            due: number;
+            id: string;
+            kind: string;
+            last_error?: string | null;
+            /** @description `queued`, `running`, or `dead` once it is out of attempts. */
+            state: string;
+        };
+        JournalRow: {
+            /** @description Absent once erased. */
+            body?: string | null;
+            digest: string;
+            kind: string;
+            /** Format: int32 */
+            seq: number;
+        };
+        Keys: {
+            keys: components["schemas"]["KeyView"][];
+        };
+        KeyView: {
+            /**
+             * Format: int64
+             * @description Unix seconds.
+             */
+            created: number;
+            /** @description Its last four characters. */
+            ending: string;
+            id: string;
+            memory: boolean;
+            name: string;
+            /**
+             * Format: int64
+             * @description Unix seconds, to the hour.
+             */
+            used?: number | null;
+        };
+        /** @enum {string} */
+        LevelReason: "start" | "chosen" | "fallback";
+        LinkSignIn: {
+            /** @description What follows `#link=`. */
+            token: string;
+        };
+        Me: {
+            has_password: boolean;
+            id: string;
+            /** @description This caller has the owner's rights, which a personal key never has. */
+            is_owner: boolean;
+            /** @description A user who came through a front end has none at first. */
+            login: string | null;
+            /** @description What the model calls the user. */
+            name: string | null;
+            /** @description No credential would serve this user's turns. */
+            needs_engine: boolean;
+        };
+        Memories: {
+            memories: components["schemas"]["MemoryView"][];
+        };
+        MemoryEdit: {
+            /** Format: int32 */
+            level?: number | null;
+            text?: string | null;
+        };
+        MemoryView: {
+            /**
+             * Format: int64
+             * @description Unix seconds.
+             */
+            created: number;
+            id: string;
+            /** @description `fact`, `preference` or `lesson`. */
+            kind: string;
+            /**
+             * Format: int32
+             * @description From 1, Trivial, to 5, Axiome.
+             */
+            level: number;
+            /** @description Where it came from, then each confirmation. */
+            sightings: components["schemas"]["SightingView"][];
+            /** @description `active`, `archived` or `superseded`. */
+            state: string;
+            superseded_by?: string | null;
+            text: string;
+            /** Format: int64 */
+            used: number;
+        };
+        MessageView: {
+            content: string;
+            /**
+             * Format: int64
+             * @description Unix seconds.
+             */
+            created: number;
+            id: string;
+            parent?: string | null;
+            /** @description `user`, `assistant` or `tool`. */
+            role: string;
+            /** @description `given` by the client, or an answer that is `open`, `whole`, `waiting` for a reply, or `cut`. */
+            status: string;
+            /** Format: int32 */
+            turn: number;
+            /** @description What the turn used, by model. */
+            usage: components["schemas"]["ModelUsage"][];
+        };
+        /** @description What calls to one model used. Cached tokens are among the prompt's; thoughts are not among the output's. */
+        ModelUsage: {
+            /** Format: int64 */
+            cached_tokens: number;
+            /** Format: int64 */
+            calls: number;
+            /** Format: double */
+            cost_usd: number;
+            model: string;
+            /** Format: int64 */
+            output_tokens: number;
+            /** Format: int64 */
+            prompt_tokens: number;
+            /** Format: int64 */
+            thought_tokens: number;
+        };
+        NewEvent: {
+            /** @description `event` (the default) tells the model of something; `directive` asks something of it. */
+            kind?: string | null;
+            text: string;
+        };
+        NewKey: {
+            /** @description False makes a key that neither receives nor feeds long-term memories. True by default. */
+            memory?: boolean | null;
+            name: string;
+        };
+        NewMemory: {
+            /**
+             * Format: int32
+             * @description From 1 to 5. Without it, the memory is a stated fact, which starts at 3.
+             */
+            level?: number | null;
+            text: string;
+        };
+        NewPush: {
+            kind: string;
+            /** @description Sent as a bearer token. */
+            token?: string | null;
+            /** @description The webhook, or the topic (`https://ntfy.sh/my-topic`). */
+            url: string;
+        };
+        NewRun: {
+            /** @description A model of `/v1/models`; `echo` by default. */
+            model?: string | null;
+            prompt: string;
+        };
+        NewSecret: {
+            /** @description What it is for. The model reads this. */
+            description?: string;
+            /** @description The only hosts that may receive it: `api.example.org`, `*.example.org` or `10.0.0.5:8080`. */
+            hosts: string[];
+            value: string;
+        };
+        NewTurn: {
+            /**
+             * @description The answer that the message follows; none for the chat's first. The same one with other
+             *     words is an edit, and with the same words and files a regenerate.
+             */
+            after?: string | null;
+            /** @description Ids from `POST /v1/files`. */
+            files?: string[];
+            /** @description Counts only for a new chat. */
+            incognito?: boolean;
+            /** @description `en` or `fr`. */
+            language?: string | null;
+            /** @description A model of `/v1/models`; `echo` by default. */
+            model?: string | null;
+            text: string;
+            /** @description An IANA zone. */
+            time_zone?: string | null;
+        };
+        NewUser: {
+            login: string;
+        };
+        NotificationView: {
+            /** @description A headless run has stopped on this question. */
+            awaits_reply: boolean;
+            body: string;
+            chat?: string | null;
+            /**
+             * Format: int64
+             * @description Unix seconds.
+             */
+            created: number;
+            id: string;
+            read: boolean;
+            title: string;
+        };
+        PasswordChange: {
+            /** @description Needed if the user has a password. */
+            current?: string | null;
+            password: string;
+        };
+        Permissions: {
+            /** @description What holds where there is no rule: `allow`, `guarded` or `ask`. */
+            policy: string;
+            tools: components["schemas"]["ToolRules"][];
+        };
+        /** @description What is left out stays as it is. */
+        ProfileEdit: {
+            login?: string | null;
+            name?: string | null;
+        };
+        PushView: {
+            host: string;
+            kind: string;
+        };
+        QueuedEvent: {
+            id: string;
+        };
+        Secrets: {
+            secrets: components["schemas"]["SecretView"][];
+        };
+        SecretUse: {
+            /** @description False if the secret was withheld, since it is not bound to that host. */
+            allowed: boolean;
+            /**
+             * Format: int64
+             * @description Unix seconds.
+             */
+            at: number;
+            chat?: string | null;
+            host: string;
+            tool: string;
+        };
+        SecretUses: {
+            uses: components["schemas"]["SecretUse"][];
+        };
+        SecretView: {
+            description: string;
+            hosts: string[];
+            name: string;
+        };
+        SentContent: {
+            /** @description A model's part is the JSON that the engine wrote. Media are named by their digest. */
+            parts: string[];
+            /** @description `user`, `model` or `tool`. */
+            role: string;
+        };
+        /** @description The answer's last request, rebuilt from the sealed parts. Each earlier one is a start of it. */
+        SentRequest: {
+            contents: components["schemas"]["SentContent"][];
+            kernel: string;
+            /** @description The client's own system prompt, or a sub-agent's role. */
+            system: string;
+            tools: components["schemas"]["SentTool"][];
+        };
+        SentTool: {
+            description: string;
+            name: string;
+            /** @description A JSON Schema, as text. */
+            parameters: string;
+        };
+        Sequel: {
+            id: string;
+        };
+        SightingView: {
+            chat?: string | null;
+            /** Format: int64 */
+            created: number;
+            message?: string | null;
+            /** @description `tool`, `distillation` or `person`. */
+            origin: string;
+        };
+        SignIn: {
+            /** @description The login. */
+            name: string;
+            password: string;
+        };
+        SourceView: {
+            chat: string;
+            message: string;
+            /** Format: int64 */
+            position: number;
+            role: string;
+            title?: string | null;
+        } | {
+            file: string;
+            /** Format: int64 */
+            first_line: number;
+            /** Format: int64 */
+            last_line: number;
+            name: string;
+            place?: string | null;
+        } | {
+            /** Format: int32 */
+            level: number;
+            memory: string;
+        } | {
+            note: string;
+        };
+        StartedRun: {
+            chat: string;
+        };
+        Step: {
+            after?: string | null;
+            files: components["schemas"]["AttachedFile"][];
+            text: string;
+            /** @enum {string} */
+            type: "asked";
+        } | {
+            text: string;
+            /** @enum {string} */
+            type: "text";
+        } | {
+            text: string;
+            /** @enum {string} */
+            type: "thought";
+        } | {
+            done: boolean;
+            text: string;
+            /** @enum {string} */
+            type: "status";
+        } | {
+            cause: components["schemas"]["LevelReason"];
+            level: string;
+            /** @enum {string} */
+            type: "level";
+        } | {
+            /** @description JSON text. */
+            arguments: string;
+            id: string;
+            tool: string;
+            /** @enum {string} */
+            type: "call";
+        } | {
+            exhibits: components["schemas"]["Exhibit"][];
+            id: string;
+            is_error: boolean;
+            text: string;
+            /** @enum {string} */
+            type: "result";
+        } | {
+            calls: components["schemas"]["WaitingCall"][];
+            can_always: boolean;
+            free: boolean;
+            options: string[];
+            text: string;
+            /** @enum {string} */
+            type: "question";
+        } | {
+            /** @enum {string} */
+            type: "compacted";
+        } | {
+            error?: string | null;
+            /** @description `whole`, `waiting` or `cut`. */
+            status: string;
+            /** @enum {string} */
+            type: "ended";
+        };
+        SuggestionRequest: {
+            /** @description The answer to follow up on. */
+            message: string;
+        };
+        Suggestions: {
+            suggestions: string[];
+        };
+        Thread: components["schemas"]["ChatSummary"] & {
+            /** @description Of every branch, the oldest first, without the answer that is being written. */
+            messages: components["schemas"]["ThreadMessage"][];
+        };
+        ThreadMessage: {
+            content: string;
+            /**
+             * Format: int64
+             * @description Unix seconds.
+             */
+            created: number;
+            /** @description Why an answer was cut, unless it was stopped. */
+            error?: string | null;
+            files: components["schemas"]["AttachedFile"][];
+            id: string;
+            parent?: string | null;
+            /** @description `user`, `assistant` or `tool`. */
+            role: string;
+            /** @description `given` by the client, or an answer that is `whole`, `waiting` for a reply, or `cut`. */
+            status: string;
+            /** @description Of an answer. */
+            steps: components["schemas"]["Step"][];
+            /** Format: int32 */
+            turn: number;
+            usage: components["schemas"]["ModelUsage"][];
+        };
+        ToolRule: {
+            /** @description Limits the rule to one host. */
+            host?: string | null;
+            rule: string;
+        };
+        ToolRules: {
+            rules: components["schemas"]["ToolRule"][];
+            tool: string;
+        };
+        UsageReport: {
+            /** Format: double */
+            daily_cap_usd?: number | null;
+            days: components["schemas"]["DayUsage"][];
+            /** Format: double */
+            spent_today_usd: number;
+        };
+        UserLimits: {
+            /**
+             * Format: double
+             * @description Without one, `ECHO_DAILY_CAP_USD` holds.
+             */
+            daily_cap_usd?: number | null;
+            highest_level?: string | null;
+        };
+        Users: {
+            users: components["schemas"]["UserView"][];
+        };
+        UserView: {
+            /** @description The name that front ends give. The owner and invited users have none. */
+            handle?: string | null;
+            has_password: boolean;
+            id: string;
+            is_owner: boolean;
+            limits: components["schemas"]["UserLimits"];
+            login?: string | null;
+            name?: string | null;
+            /** Format: double */
+            spent_today_usd: number;
+        };
+        WaitingCall: {
+            /** @description JSON text. */
+            arguments: string;
+            id: string;
+            tool: string;
+        };
+    };
+    responses: never;
+    parameters: never;
+    requestBodies: never;
+    headers: never;
+    pathItems: never;
+}
+export type $defs = Record<string, never>;
+export interface operations {
+    follow_activity: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": components["schemas"]["Activity"];
+                };
+            };
+        };
+    };
+    list_chats: {
+        parameters: {
+            query?: {
+                /** @description How many to skip. */
+                offset?: number | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Chats"];
+                };
+            };
+        };
+    };
+    import_chats: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": Record<string, unknown>;
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Imported"];
+                };
+            };
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Imported"];
+                };
+            };
+        };
+    };
+    get_chat: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChatView"];
+                };
+            };
+        };
+    };
+    delete_chat: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    change_chat: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChatChanges"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChatSummary"];
+                };
+            };
+        };
+    };
+    compact_chat: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Compaction"];
+                };
+            };
+        };
+    };
+    confirm_compaction: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CompactionConfirmation"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    preview_compaction: {
+        parameters: {
+            query?: {
+                /** @description The last message of the branch; the chat's newest by default. */
+                message?: string | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CompactionPreview"];
+                };
+            };
+        };
+    };
+    continue_chat: {
+        parameters: {
+            query?: {
+                /** @description The last message of the branch; the chat's newest by default. */
+                message?: string | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sequel"];
+                };
+            };
+        };
+    };
+    queue_event: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewEvent"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QueuedEvent"];
+                };
+            };
+        };
+    };
+    list_chat_files: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChatFiles"];
+                };
+            };
+        };
+    };
+    get_gauge: {
+        parameters: {
+            query?: {
+                /** @description The last message of the branch; the chat's newest by default. */
+                message?: string | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Gauge"];
+                };
+            };
+        };
+    };
+    follow_turn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": components["schemas"]["Step"];
+                };
+            };
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    stop_turn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    suggest: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SuggestionRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Suggestions"];
+                };
+            };
+        };
+    };
+    get_thread: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Thread"];
+                };
+            };
+        };
+    };
+    start_turn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewTurn"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    export: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": unknown;
+                };
+            };
+        };
+    };
+    list_notifications: {
+        parameters: {
+            query?: {
+                /** @description The id of the last notification of the page before. */
+                before?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Inbox"];
+                };
+            };
+        };
+    };
+    mark_read: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    reply: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InboxReply"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StartedRun"];
+                };
+            };
+        };
+    };
+    list_jobs: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Jobs"];
+                };
+            };
+        };
+    };
+    retry_job: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    list_keys: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Keys"];
+                };
+            };
+        };
+    };
+    create_key: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewKey"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CreatedKey"];
+                };
+            };
+        };
+    };
+    revoke_key: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    get_me: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Me"];
+                };
+            };
+        };
+    };
+    put_me: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProfileEdit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Me"];
+                };
+            };
+        };
+    };
+    put_password: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PasswordChange"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    list_memories: {
+        parameters: {
+            query?: {
+                /** @description How many to skip. */
+                offset?: number | null;
+                /** @description `active` (the default), `archived` or `superseded`. */
+                state?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Memories"];
+                };
+            };
+        };
+    };
+    add_memory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewMemory"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemoryView"];
+                };
+            };
+        };
+    };
+    forget_memory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    edit_memory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MemoryEdit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemoryView"];
+                };
+            };
+        };
+    };
+    undo_memory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemoryView"];
+                };
+            };
+        };
+    };
+    get_black_box: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BlackBox"];
+                };
+            };
+        };
+    };
+    list_permissions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Permissions"];
+                };
+            };
+        };
+    };
+    put_permission: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                tool: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ToolRule"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    delete_permission: {
+        parameters: {
+            query?: {
+                host?: string | null;
+            };
+            header?: never;
+            path: {
+                tool: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    get_push: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PushView"];
+                };
+            };
+        };
+    };
+    put_push: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewPush"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    delete_push: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    start_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewRun"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StartedRun"];
+                };
+            };
+        };
+    };
+    search: {
+        parameters: {
+            query: {
+                /** @description 10 by default, and 100 at most. */
+                limit?: number | null;
+                /** @description Words, in French or English. A date among them counts. */
+                q: string;
+                scope?: ("chats" | "files" | "memories") | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Hits"];
+                };
+            };
+        };
+    };
+    sign_in: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignIn"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Me"];
+                };
+            };
+        };
+    };
+    sign_in_by_link: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LinkSignIn"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Me"];
+                };
+            };
+        };
+    };
+    sign_out: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    get_usage: {
+        parameters: {
+            query?: {
+                /** @description How many days, today included; 30 by default. */
+                days?: number | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UsageReport"];
+                };
+            };
+        };
+    };
+    list_users: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Users"];
+                };
+            };
+        };
+    };
+    invite_user: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewUser"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Invitation"];
+                };
+            };
+        };
+    };
+    delete_user: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    put_limits: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UserLimits"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    reset_user: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Invitation"];
+                };
+            };
+        };
+    };
+    get_user_usage: {
+        parameters: {
+            query?: {
+                /** @description How many days, today included; 30 by default. */
+                days?: number | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UsageReport"];
+                };
+            };
+        };
+    };
+    list_secrets: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Secrets"];
+                };
+            };
+        };
+    };
+    put_secret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewSecret"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SecretView"];
+                };
+            };
+        };
+    };
+    delete_secret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    list_uses: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SecretUses"];
+                };
+            };
+        };
+    };
+}

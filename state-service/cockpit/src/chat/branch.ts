@@ -1,0 +1,32 @@
+import type { Message } from "@/api/chats";
+
+/** The messages from the first to `last`. */
+export function pathTo(messages: Message[], last?: string | null): Message[] {
+  const path = [];
+  let wanted = last;
+  for (const message of messages.toReversed()) {
+    if (message.id !== wanted) continue;
+    path.push(message);
+    wanted = message.parent;
+  }
+  return path.reverse();
+}
+
+/** The newest branch that passes through `focus`, or the newest of all. */
+export function branchOf(messages: Message[], focus?: string): Message[] {
+  const below = new Set<string | null | undefined>();
+  for (const { id, parent } of messages) {
+    if (id === focus || below.has(parent)) below.add(id);
+  }
+  return pathTo(messages, [...below].at(-1) ?? messages.at(-1)?.id);
+}
+
+/** For each message, the ids of all its versions, its own included. */
+export function versionsOf(messages: Message[]): Map<string, string[]> {
+  const versions = new Map<string, string[]>();
+  for (const siblings of Map.groupBy(messages, (message) => message.parent ?? null).values()) {
+    const ids = siblings.map((sibling) => sibling.id);
+    for (const id of ids) versions.set(id, ids);
+  }
+  return versions;
+}

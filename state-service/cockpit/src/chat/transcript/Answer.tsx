@@ -1,0 +1,129 @@
+import { Fingerprint, RefreshCw } from "lucide-react";
+import { use, useMemo } from "react";
+import { useAction } from "@/api";
+import type { Message, Step } from "@/api/chats";
+import { compact, dateTime, usd } from "@/format";
+import { t } from "@/i18n";
+import { Sources } from "@/markdown/citations";
+import { openPanel } from "@/route";
+import { Button, CopyButton, IconButton, Notice } from "@/ui";
+import { Logo } from "@/ui/Logo";
+import { ReadAloud } from "@/voice/ReadAloud";
+import type { Asked, LiveTurn } from "../follower";
+import { Around, sourcesIn } from "./context";
+import { SourceList } from "./Exhibits";
+import { QuestionCard, questionOf } from "./Question";
+import { levelName, Steps } from "./Steps";
+import { Suggestions } from "./Suggestions";
+import { Versions } from "./Versions";
+
+const NO_STEPS: Step[] = [];
+
+/** It is either stored, and has a `message`, or `live`. */
+interface AnswerProps {
+  message?: Message;
+  live?: LiveTurn;
+  /** What it answers. */
+  asked?: Asked;
+  versions?: string[];
+  isLast: boolean;
+  /** Opens the dialog of its question. */
+  onAnswer?: () => void;
+}
+
+export function Answer({ message, live, asked, versions, isLast, onAnswer }: AnswerProps) {
+  const { send, sources: earlier } = use(Around);
+  const steps = message?.steps ?? live?.steps ?? NO_STEPS;
+  const own = useMemo(() => sourcesIn(steps), [steps]);
+  const sources = useMemo(() => new Map([...earlier, ...own]), [earlier, own]);
+  const again = useAction(async () => asked && send?.(asked));
+  const isRunning = live !== undefined && !live.failure;
+  const error = message?.error ?? live?.failure;
+  const question = message && questionOf(message);
+  const retry = isLast && asked && (
+    <Button onClick={() => again.mutate()}>{t({ en: "Try again", fr: "Réessayer" })}</Button>
+  );
+
+  return (
+    <article
+      className={isLast ? "message last" : "message"}
+      aria-label="ECHO"
+      aria-busy={isRunning}
+    >
+      <Sources value={sources}>
+        <Steps steps={steps} isRunning={isRunning} />
+      </Sources>
+      {message?.role === "tool" && <p className="bubble mono">{message.content}</p>}
+      {question && <QuestionCard question={question} onAnswer={isLast ? onAnswer : undefined} />}
+      {!isRunning && <SourceList sources={[...own.values()]} />}
+      {error && (
+        <Notice tone="danger" action={retry}>
+          {error}
+        </Notice>
+      )}
+      {isRunning && <Progress live={live} />}
+      {message && (
+        <div className="message-tools">
+          {send && <Versions id={message.id} versions={versions} />}
+          <CopyButton text={message.content} />
+          <ReadAloud id={message.id} text={message.content} />
+          {asked && (
+            <IconButton
+              icon={RefreshCw}
+              label={t({ en: "Regenerate", fr: "Régénérer" })}
+              disabled={!send}
+              onClick={() => again.mutate()}
+            />
+          )}
+          <IconButton
+            icon={Fingerprint}
+            label={t({ en: "Black box", fr: "Boîte noire" })}
+            onClick={() => openPanel("black-box", message.id)}
+          />
+          <Receipt message={message} />
+        </div>
+      )}
+      {isLast && message?.status === "whole" && <Suggestions message={message} />}
+    </article>
+  );
+}
+
+function levelOf(steps: Step[]): string | undefined {
+  const level = steps.findLast((step) => step.type === "level")?.level;
+  return level && levelName(level);
+}
+
+function Progress({ live }: { live: LiveTurn }) {
+  const last = live.steps.at(-1);
+  const status = last?.type === "status" && !last.done ? last.text : undefined;
+  const offline = t({
+    en: "Connection lost. ECHO goes on, and this page will catch up.",
+    fr: "Connexion perdue. ECHO continue, et cette page la rattrapera.",
+  });
+  return (
+    <div className="progress">
+      <Logo size={18} isActive={!live.isOffline} />
+      {live.isOffline ? offline : [levelOf(live.steps), status].filter(Boolean).join(" · ")}
+    </div>
+  );
+}
+
+function Receipt({ message }: { message: Message }) {
+  let [tokens, cost] = [0, 0];
+  for (const usage of message.usage) {
+    tokens += usage.prompt_tokens + usage.output_tokens + usage.thought_tokens;
+    cost += usage.cost_usd;
+  }
+  const facts = [
+    message.status === "cut" && !message.error && t({ en: "Stopped", fr: "Arrêtée" }),
+    levelOf(message.steps),
+    tokens > 0 && `${compact(tokens)} ${t({ en: "tokens", fr: "jetons" })}`,
+    cost > 0 && usd(cost),
+  ];
+  const details = [dateTime(message.created), ...message.usage.map((usage) => usage.model)];
+  return (
+    <span className="receipt truncate" title={details.join("\n")}>
+      {facts.filter(Boolean).join(" · ")}
+    </span>
+  );
+}

@@ -1,0 +1,110 @@
+import { useQuery } from "@tanstack/react-query";
+import { ArrowUpRight, BookOpen, Download } from "lucide-react";
+import { use, useState } from "react";
+import { fileUrl, request } from "@/api";
+import type { Exhibit } from "@/api/chats";
+import { views } from "@/extensions";
+import { bytes, counted } from "@/format";
+import { t } from "@/i18n";
+import type { Source } from "@/markdown/citations";
+import { Boundary, Dialog, Fold, LinkButton } from "@/ui";
+import { ExternalLink, hostOf } from "@/ui/ExternalLink";
+import { FileChip } from "../FileChip";
+import { Around } from "./context";
+
+const DOWNLOAD = t({ en: "Download", fr: "Télécharger" });
+
+export function Exhibits({ exhibits }: { exhibits: Exhibit[] }) {
+  const { chat } = use(Around);
+  const files = exhibits.filter((exhibit) => exhibit.kind === "file");
+  const links = exhibits.filter((exhibit) => exhibit.kind === "link");
+  const shown = exhibits.filter((exhibit) => exhibit.kind === "view");
+  return (
+    <>
+      {files.length + links.length > 0 && (
+        <div className="files">
+          {files.map((file) => (
+            <StoredFile key={file.id} {...file} />
+          ))}
+          {links.map(({ url, title }) => (
+            <ExternalLink key={url} className="button plain link-exhibit" href={url} title={url}>
+              <span className="truncate">{title}</span>
+              <ArrowUpRight />
+            </ExternalLink>
+          ))}
+        </div>
+      )}
+      {shown.map(({ view, id }) => {
+        const View = views.get(view);
+        return <Boundary key={`${view} ${id}`}>{View && <View chat={chat} id={id} />}</Boundary>;
+      })}
+    </>
+  );
+}
+
+/** A browser shows SVG only under its own type. As data in an `img`, it has no script or origin. */
+async function svgAsData(id: string): Promise<string> {
+  const text = await (await request(fileUrl(id))).text();
+  return `data:image/svg+xml,${encodeURIComponent(text)}`;
+}
+
+/** A picture if the browser can show it, and otherwise a link that saves it. */
+export function StoredFile(file: { id: string; name: string; mime: string; size?: number }) {
+  const { id, name, mime, size } = file;
+  const [isBroken, setBroken] = useState(false);
+  const [isZoomed, setZoomed] = useState(false);
+  const isSvg = mime === "image/svg+xml";
+  const svg = useQuery({
+    queryKey: ["svg", id],
+    queryFn: () => svgAsData(id),
+    enabled: isSvg,
+    staleTime: Number.POSITIVE_INFINITY,
+  });
+  const source = isSvg ? svg.data : fileUrl(id);
+  if (!mime.startsWith("image/") || isBroken || !source) {
+    return (
+      <FileChip name={name} mime={mime} href={fileUrl(id)} detail={size ? bytes(size) : DOWNLOAD} />
+    );
+  }
+  const image = <img src={source} alt={name} onError={() => setBroken(true)} />;
+  return (
+    <>
+      <button type="button" className="picture" onClick={() => setZoomed(true)}>
+        {image}
+      </button>
+      {isZoomed && (
+        <Dialog title={name} onClose={() => setZoomed(false)} isWide>
+          <div className="picture">{image}</div>
+          <LinkButton icon={Download} href={fileUrl(id)}>
+            {DOWNLOAD}
+          </LinkButton>
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+export function SourceList({ sources }: { sources: Source[] }) {
+  if (sources.length === 0) return null;
+  const summary = (
+    <>
+      <BookOpen />
+      {counted(sources.length, ["source", "sources"])}
+    </>
+  );
+  return (
+    <Fold summary={summary}>
+      {sources.map(({ number, title, url, snippet }) => (
+        <ExternalLink key={number} className="source" href={url}>
+          <span className="citation">{number}</span>
+          <span className="grow">
+            <span className="truncate">{title}</span>
+            <span className="truncate hint">
+              {[hostOf(url), snippet].filter(Boolean).join(" · ")}
+            </span>
+          </span>
+        </ExternalLink>
+      ))}
+    </Fold>
+  );
+}

@@ -1,0 +1,79 @@
+import { Check, CircleAlert, CircleSlash } from "lucide-react";
+import { memo, use } from "react";
+import type { StepOf } from "@/api/chats";
+import { cards } from "@/extensions";
+import { prettyJson } from "@/format";
+import { t } from "@/i18n";
+import { Boundary, Code, Fold, Spinner } from "@/ui";
+import { Around } from "./context";
+import { Exhibits } from "./Exhibits";
+
+/** The arguments that say most about a call, the best first. */
+const TELLING = ["query", "url", "task", "question", "path", "name", "text", "action", "code"];
+
+function parse(text: string): Record<string, unknown> {
+  try {
+    return { ...JSON.parse(text) };
+  } catch {
+    return {};
+  }
+}
+
+function gist(args: Record<string, unknown>): string | undefined {
+  const values = [...TELLING.map((name) => args[name]), ...Object.values(args)];
+  return values.find((value) => typeof value === "string")?.slice(0, 200);
+}
+
+export function Arguments({ text }: { text: string }) {
+  return <Code title="Arguments" text={prettyJson(text) ?? text} language="json" isData />;
+}
+
+interface ToolCallProps {
+  call: StepOf<"call">;
+  result?: StepOf<"result">;
+  isRunning: boolean;
+}
+
+function Outcome({ result, isRunning }: Omit<ToolCallProps, "call">) {
+  if (result?.is_error) {
+    return (
+      <CircleAlert className="danger" role="img" aria-label={t({ en: "Failed", fr: "Échec" })} />
+    );
+  }
+  if (result)
+    return <Check className="good" role="img" aria-label={t({ en: "Done", fr: "Fait" })} />;
+  if (isRunning) return <Spinner label={t({ en: "Running", fr: "En cours" })} />;
+  return <CircleSlash role="img" aria-label={t({ en: "No result", fr: "Sans résultat" })} />;
+}
+
+export const ToolCall = memo(({ call, result, isRunning }: ToolCallProps) => {
+  const { chat } = use(Around);
+  const args = parse(call.arguments);
+  const Details = cards.get(call.tool);
+  const summary = (
+    <>
+      <Outcome result={result} isRunning={isRunning} />
+      <code>{call.tool}</code>
+      <span className="grow truncate">{gist(args)}</span>
+    </>
+  );
+  return (
+    <>
+      <Fold className="tool-call" summary={summary}>
+        {Details ? (
+          <Boundary>
+            <Details chat={chat} args={args} result={result} />
+          </Boundary>
+        ) : (
+          <>
+            <Arguments text={call.arguments} />
+            {result && (
+              <Code title={t({ en: "Result", fr: "Résultat" })} text={result.text} isData />
+            )}
+          </>
+        )}
+      </Fold>
+      {result && <Exhibits exhibits={result.exhibits} />}
+    </>
+  );
+});

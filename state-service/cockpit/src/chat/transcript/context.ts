@@ -1,0 +1,30 @@
+import { createContext } from "react";
+import type { Step, StepOf } from "@/api/chats";
+import type { Source } from "@/markdown/citations";
+import type { Asked } from "../follower";
+
+/** What every message of the branch on screen may need. */
+export interface Surroundings {
+  chat: string;
+  /** The stored calls by id, since a result may come an answer later than its call. */
+  calls: ReadonlyMap<string, StepOf<"call">>;
+  sources: ReadonlyMap<number, Source>;
+  /** Absent while a turn is running. */
+  send?: (asked: Asked) => Promise<void>;
+}
+
+export const Around = createContext<Surroundings>({
+  chat: "",
+  calls: new Map(),
+  sources: new Map(),
+});
+
+export function sourcesIn(steps: Step[]): Map<number, Source> {
+  const exhibits = steps.flatMap((step) => (step.type === "result" ? step.exhibits : []));
+  const sources = exhibits.filter((exhibit) => exhibit.kind === "source");
+  return new Map(sources.map((source) => [source.number, source]));
+}
+
+export function callsIn(steps: Step[]): Surroundings["calls"] {
+  return new Map(steps.filter((step) => step.type === "call").map((call) => [call.id, call]));
+}

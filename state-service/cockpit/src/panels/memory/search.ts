@@ -1,0 +1,27 @@
+import { api, body, type Schema } from "@/api";
+import { simplify } from "@/format";
+
+export type State = "active" | "archived" | "superseded";
+
+const PAGE = 100;
+
+export async function list(state: State) {
+  const all: Schema<"MemoryView">[] = [];
+  for (;;) {
+    const query = { state, offset: all.length };
+    const { memories } = await body(api.GET("/api/memories", { params: { query } }));
+    all.push(...memories);
+    if (memories.length < PAGE) return all;
+  }
+}
+
+/** The memories that hold the text, then those that the index finds by their words and meaning. */
+export async function search(state: State, q: string) {
+  const [all, { hits }] = await Promise.all([
+    list(state),
+    body(api.GET("/api/search", { params: { query: { q, scope: "memories" } } })),
+  ]);
+  const holding = all.filter((memory) => simplify(memory.text).includes(simplify(q)));
+  const near = hits.flatMap((hit) => all.filter(({ id }) => "memory" in hit && id === hit.memory));
+  return [...new Set([...holding, ...near])];
+}

@@ -1,0 +1,61 @@
+import { useRef } from "react";
+import { request, type Schema, useAction } from "@/api";
+import { counted } from "@/format";
+import { t } from "@/i18n";
+import { Button, LinkButton, List, Row, Section, toast } from "@/ui";
+
+async function importChats(file: File) {
+  const headers = { "Content-Type": "application/json" };
+  const answer = await request("/api/chats", { method: "POST", headers, body: file });
+  const imported: Schema<"Imported"> = await answer.json();
+  const words = t({
+    en: ["chat imported", "chats imported"],
+    fr: ["discussion importée", "discussions importées"],
+  });
+  toast.success(counted("ids" in imported ? imported.ids.length : 1, words), {
+    description: "warning" in imported ? imported.warning : undefined,
+  });
+}
+
+export function Data() {
+  const picker = useRef<HTMLInputElement>(null);
+  const importing = useAction(importChats, { refresh: ["chats"] });
+  return (
+    <Section title={t({ en: "Your data", fr: "Vos données" })}>
+      <List>
+        <Row
+          title={t({ en: "Import chats", fr: "Importer des discussions" })}
+          detail={t({
+            en: "A JSON export of ChatGPT, Open WebUI or ECHO",
+            fr: "Un export JSON de ChatGPT, d’Open WebUI ou d’ECHO",
+          })}
+          actions={
+            <Button isBusy={importing.isPending} onClick={() => picker.current?.click()}>
+              {t({ en: "Import", fr: "Importer" })}
+            </Button>
+          }
+        />
+        <Row
+          title={t({ en: "Export everything", fr: "Tout exporter" })}
+          detail={t({
+            en: "A zip, without any secret value",
+            fr: "Un zip, sans aucune valeur secrète",
+          })}
+          actions={
+            <LinkButton href="/api/export">{t({ en: "Export", fr: "Exporter" })}</LinkButton>
+          }
+        />
+      </List>
+      <input
+        ref={picker}
+        type="file"
+        accept=".json"
+        hidden
+        onChange={({ target }) => {
+          if (target.files?.[0]) importing.mutate(target.files[0]);
+          target.value = "";
+        }}
+      />
+    </Section>
+  );
+}

@@ -1,0 +1,13 @@
+export { toast } from "sonner";
+export { Boundary } from "./Boundary";
+export { Button, CopyButton, IconButton, LinkButton } from "./Button";
+export { Code } from "./Code";
+export { confirm } from "./confirm";
+export { Dialog, FormDialog } from "./Dialog";
+export { download } from "./download";
+export { Field, Form, SearchBox, Segmented, Select, TextArea } from "./form";
+export { Badge, Card, Facts, Fold, List, Meter, Row, Section } from "./layout";
+export { Menu, MenuItem, MenuSeparator } from "./Menu";
+export { Empty, Loaded, Notice, Skeleton, Spinner } from "./states";
+export { useDebounced } from "./useDebounced";
+export { useMedia } from "./useMedia";

@@ -1,0 +1,30 @@
+import { readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import react from "@vitejs/plugin-react";
+import { defineConfig, type Plugin } from "vite";
+
+const echod = process.env.ECHO_URL ?? "http://127.0.0.1:8700";
+
+/** Adds the gzipped copies that echod serves, and drops the font formats that WOFF2 replaced. */
+function pack(): Plugin {
+  return {
+    name: "pack",
+    async writeBundle({ dir = "dist" }) {
+      for (const name of await readdir(join(dir, "assets"))) {
+        const path = join(dir, "assets", name);
+        if (/\.(ttf|woff)$/.test(name)) await rm(path);
+        if (/\.(js|css)$/.test(name)) {
+          await writeFile(`${path}.gz`, gzipSync(await readFile(path), { level: 9 }));
+        }
+      }
+    },
+  };
+}
+
+export default defineConfig({
+  plugins: [react(), pack()],
+  resolve: { alias: { "@": join(import.meta.dirname, "src") } },
+  build: { assetsInlineLimit: 0, reportCompressedSize: false },
+  server: { proxy: { "/api": { target: echod }, "/v1": { target: echod } } },
+});
