@@ -10,7 +10,8 @@ fn printed(output: &Output) -> String {
 
 #[tokio::test]
 async fn a_first_start_makes_a_private_key_and_a_second_server_is_refused() {
-    let (echo, _gemini) = start(&[("ECHO_API_KEY", "")]).await;
+    let gemini = Gemini::start().await;
+    let echo = Launch::new(&gemini.url()).embedded().with(&[("ECHO_API_KEY", "")]).start().await;
     let path = echo.launch.data().join("owner.key");
     let key = std::fs::read_to_string(&path).unwrap();
     assert_eq!(echo.send(&Ask::new([user("Hi")]).with_key(key.trim())).await.text, "Noted.");
@@ -57,7 +58,8 @@ async fn a_bad_setting_stops_the_start_and_is_named() {
 
 #[tokio::test]
 async fn verify_names_the_message_whose_byte_changed_on_disk() {
-    let (mut echo, _gemini) = start(&[]).await;
+    let gemini = Gemini::start().await;
+    let mut echo = Launch::new(&gemini.url()).embedded().start().await;
     echo.ask("The code is 1234").await;
     echo.assert_verifies().await;
     echo.terminate().await;

@@ -4,6 +4,7 @@
 
 mod accounts;
 mod asking;
+mod backup;
 mod client_tools;
 mod commands;
 mod compaction;
@@ -18,8 +19,10 @@ mod held_turns;
 mod hud;
 mod large_media;
 mod levels;
+mod libsql;
 mod memory;
 mod openai_engine;
+mod released;
 mod search;
 mod suture;
 mod tools;

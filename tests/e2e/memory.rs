@@ -86,7 +86,9 @@ async fn the_model_is_shown_what_it_may_contradict_and_the_user_can_undo() {
 async fn forgetting_leaves_no_trace_even_of_the_call_that_saved() {
     // Under `ask`, the call is in an earlier answer than its result, and is quoted to the user.
     for policy in ["allow", "ask"] {
-        let (echo, gemini) = start(&[("ECHO_TOOL_POLICY", policy)]).await;
+        let gemini = Gemini::start().await;
+        let launch = Launch::new(&gemini.url()).embedded().with(&[("ECHO_TOOL_POLICY", policy)]);
+        let echo = launch.start().await;
         let (mut saving, mut reading) = (Chat::new("saving"), Chat::new("reading"));
         gemini.script([save("Call me Zorglub", 5)]);
         echo.talk(&mut saving, "Remember my name").await;

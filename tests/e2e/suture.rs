@@ -251,7 +251,8 @@ async fn turns_of_one_chat_wait_for_each_other_and_others_do_not() {
 
 #[tokio::test]
 async fn storage_grows_with_what_was_said() {
-    let (echo, _gemini) = start(&[]).await;
+    let gemini = Gemini::start().await;
+    let echo = Launch::new(&gemini.url()).embedded().start().await;
     let mut chat = Chat::like(Ask::new([]).field("tools", json!([])));
     chat.messages.push(json!({"role": "system", "content": "A long system prompt. ".repeat(500)}));
     let mut sizes = Vec::new();

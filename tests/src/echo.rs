@@ -7,6 +7,7 @@ use std::{
     process::{Child, Command, ExitStatus, Output, Stdio},
 };
 
+use echo_store::testing::Sqld;
 use reqwest::{Client, Method, RequestBuilder};
 use serde_json::Value;
 use tempfile::TempDir;
@@ -29,13 +30,22 @@ pub fn google_key(letter: &str) -> String {
 pub struct Launch {
     settings: BTreeMap<String, String>,
     folder: TempDir,
+    program: PathBuf,
+    /// Where `ECHO_TEST_SQLD` names a libsql server, the database is on one.
+    pub sqld: Option<Sqld>,
 }
 
 impl Launch {
     pub fn new(gemini_url: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let data = folder.path().join("data").display().to_string();
-        Self { settings: BTreeMap::new(), folder }.with(&[
+        // Cargo puts tests and benchmarks in `deps`, just under the package's programs.
+        let program =
+            std::env::current_exe().unwrap().parent().unwrap().with_file_name("echod-under-test");
+        let sqld = Sqld::if_named();
+        let libsql_url = sqld.as_ref().map(Sqld::url).unwrap_or_default();
+        Self { settings: BTreeMap::new(), folder, program, sqld }.with(&[
+            ("ECHO_LIBSQL_URL", &libsql_url),
             ("ECHO_LISTEN", "127.0.0.1:0"),
             ("ECHO_DATA_DIR", &data),
             ("ECHO_API_KEY", OWNER_KEY),
@@ -50,6 +60,16 @@ impl Launch {
             ("ECHO_RATE_LIMIT", "off"),
             ("ECHO_DAILY_CAP_USD", "off"),
         ])
+    }
+
+    /// Another build of `echod`.
+    pub fn of_program(self, program: PathBuf) -> Self {
+        Self { program, ..self }
+    }
+
+    /// For a test that looks at the database's file.
+    pub fn embedded(self) -> Self {
+        Self { sqld: None, ..self }.with(&[("ECHO_LIBSQL_URL", "")])
     }
 
     /// An empty value unsets a setting.
@@ -97,10 +117,7 @@ impl Launch {
     }
 
     fn command(&self) -> Command {
-        // Cargo puts tests and benchmarks in `deps`, just under the package's programs.
-        let program =
-            std::env::current_exe().unwrap().parent().unwrap().with_file_name("echod-under-test");
-        let mut command = Command::new(program);
+        let mut command = Command::new(&self.program);
         command
             .env_clear()
             .envs(&self.settings)

@@ -28,7 +28,7 @@ use echo_cortex::{
 use echo_engine::{Credential, Dispatcher, Engine, Gemini, OpenAi, http_client};
 use echo_recall::Recall;
 use echo_shared::secret::Secret;
-use echo_store::{Access, CommitObserver, Store, StoreOptions};
+use echo_store::{Access, CommitObserver, Store};
 
 use crate::{
     accounts::{self, Accounts},
@@ -105,6 +105,7 @@ impl App {
             Arc::new(AttendedHandler(self.cortex.clone())),
             Arc::new(NamingHandler(self.cortex.clone())),
             Arc::new(RunHandler(self.cortex.clone())),
+            Arc::new(crate::storage::DailyBackup(self.settings.clone())),
             Arc::new(PushHandler(self.outbound.clone())),
             Arc::new(accounts::Eraser { store: self.store.clone(), recall: self.recall.clone() }),
         ];
@@ -142,14 +143,7 @@ pub fn open_store(
     access: Access,
     observer: Option<CommitObserver>,
 ) -> anyhow::Result<Store> {
-    let (folder, master_key_file) = (settings.data_dir()?, settings.master_key_file()?);
-    Ok(Store::open(StoreOptions {
-        folder,
-        master_key_file,
-        access,
-        world: world::system(),
-        observer,
-    })?)
+    Ok(Store::open(crate::storage::options(settings, access, observer)?)?)
 }
 
 pub fn engine(settings: &Settings) -> anyhow::Result<Arc<dyn Engine>> {

@@ -34,6 +34,10 @@ pub enum Command {
     User(commands::user::Options),
     /// Print the OpenAPI description of the routes
     Openapi,
+    /// Copy the store and its files, also beside a running service
+    Backup(commands::backup::BackupOptions),
+    /// Bring a backup back, into an empty data folder
+    Restore(commands::backup::RestoreOptions),
     /// Store, list and delete secrets
     Vault(commands::vault::Options),
     /// Encrypt all secrets under a new master key

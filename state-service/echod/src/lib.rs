@@ -10,6 +10,7 @@ mod rate_limit;
 mod recall;
 mod routes;
 mod settings;
+mod storage;
 mod world;
 
 use std::{io::IsTerminal, process::ExitCode};
@@ -50,6 +51,8 @@ fn run(observer: Option<CommitObserver>) -> anyhow::Result<ExitCode> {
             Command::User(options) => commands::user::run(&settings, options).await,
             Command::Openapi => commands::openapi::run(),
             Command::Verify => commands::verify::run(&settings).await,
+            Command::Backup(options) => commands::backup::backup(&settings, options),
+            Command::Restore(options) => commands::backup::restore(&settings, options).await,
             Command::Vault(options) => commands::vault::run(&settings, options).await,
             Command::RotateKey(options) => commands::vault::rotate_key(&settings, options).await,
         }

@@ -29,6 +29,9 @@ pub struct Settings {
     #[arg(long, env = "ECHO_DATA_DIR")]
     data_dir: Option<PathBuf>,
 
+    #[command(flatten)]
+    pub storage: crate::storage::StorageSettings,
+
     /// The owner's key [default: made at first start, in the data folder]
     #[arg(long, env = "ECHO_API_KEY", hide_env_values = true)]
     pub api_key: Option<Secret>,
@@ -194,6 +197,7 @@ impl Settings {
             ("ECHO_FRONTEND_KEY", &self.frontend_key),
             ("ECHO_FRONTEND_JWT_SECRET", &self.accounts.frontend_jwt_secret),
             ("ECHO_EDGE_KEY", &self.edge_key),
+            ("ECHO_LIBSQL_TOKEN", &self.storage.libsql_token),
             ("GEMINI_API_KEY", &self.gemini_api_key),
             ("GEMINI_API_KEY_SECONDARY", &self.gemini_api_key_secondary),
             ("ECHO_OPENAI_API_KEY", &self.openai_api_key),
@@ -244,6 +248,7 @@ impl Settings {
         let listen = format!("http://{}", self.listen).parse().ok();
         let all = [
             listen,
+            self.storage.libsql_url.clone(),
             self.public_url.clone(),
             Some(self.gemini_base_url.clone()),
             self.openai_base_url.clone(),

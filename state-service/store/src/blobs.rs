@@ -164,7 +164,7 @@ impl Arriving {
     }
 }
 
-fn copy_and_hash(source: &mut impl Read, target: &mut impl Write) -> io::Result<Blob> {
+pub(crate) fn copy_and_hash(source: &mut impl Read, target: &mut impl Write) -> io::Result<Blob> {
     let mut buffer = vec![0; BUFFER_BYTES];
     let (mut digest, mut size) = (RunningDigest::default(), 0);
     while let length @ 1.. = source.read(&mut buffer)? {

@@ -1,43 +1,37 @@
 //! One connection, used from a thread that may block.
 
-use std::{
-    cell::{Cell, RefCell},
-    collections::HashMap,
-    sync::Arc,
-    time::Duration,
-};
+use std::{cell::Cell, sync::Arc};
 
 use echo_shared::world::SharedWorld;
-use futures::executor::block_on;
 use jiff::Timestamp;
 
-use crate::{FromSql, Result, Row, Space, StoreError, ToSql, UserId, Value, keyring::Keyring};
-
-/// Another process (`echod rotate-key`) may hold the write lock for a moment.
-const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
+use crate::{
+    FromSql, Result, Row, Space, StoreError, ToSql, UserId, Value,
+    connection::{Connection, Database},
+    keyring::Keyring,
+};
 
 /// SQL is `&'static str`, so that no user's text can become part of a query.
 pub struct Db {
-    // Declared first, so that they are finalised before the connection closes.
-    statements: RefCell<HashMap<&'static str, libsql::Statement>>,
-    pub(crate) connection: libsql::Connection,
+    pub(crate) connection: Connection,
     pub(crate) world: SharedWorld,
     pub(crate) keyring: Arc<Keyring>,
     pub(crate) has_new_jobs: Cell<bool>,
     pub(crate) has_erased: Cell<bool>,
 }
 
+fn values(params: &[&dyn ToSql]) -> Vec<Value> {
+    params.iter().map(|param| param.to_sql()).collect()
+}
+
 impl Db {
     pub(crate) fn connect(
-        database: &libsql::Database,
+        database: &Database,
         world: SharedWorld,
         keyring: Arc<Keyring>,
     ) -> Result<Self> {
-        let connection = database.connect()?;
-        connection.busy_timeout(BUSY_TIMEOUT)?;
         Ok(Self {
-            statements: RefCell::default(),
-            connection,
+            connection: database.connect()?,
             world,
             keyring,
             has_new_jobs: Cell::new(false),
@@ -55,8 +49,7 @@ impl Db {
 
     /// Runs a statement, and returns how many rows it changed.
     pub fn execute(&self, sql: &'static str, params: &[&dyn ToSql]) -> Result<u64> {
-        self.each(sql, params, |_| Ok(()))?;
-        Ok(self.connection.changes())
+        self.connection.scan(sql, values(params), &mut |_| Ok(()))
     }
 
     pub fn all<T>(
@@ -86,28 +79,14 @@ impl Db {
         value.ok_or_else(|| StoreError::Damaged(format!("no row for `{sql}`")))
     }
 
-    /// Visits rows one at a time, without holding them all.
+    /// Visits rows one at a time, without holding them all, unless they come from a server.
     pub fn each(
         &self,
         sql: &'static str,
         params: &[&dyn ToSql],
         mut visit: impl FnMut(&mut Row) -> Result<()>,
     ) -> Result<()> {
-        let cached = self.statements.borrow_mut().remove(sql);
-        let statement = match cached {
-            Some(statement) => statement,
-            None => block_on(self.connection.prepare(sql))?,
-        };
-        let params: Vec<Value> = params.iter().map(|param| param.to_sql()).collect();
-        let visited = block_on(statement.query(params)).map_err(Into::into).and_then(|mut rows| {
-            while let Some(row) = block_on(rows.next())? {
-                visit(&mut Row::new(row))?;
-            }
-            Ok(())
-        });
-        statement.reset();
-        self.statements.borrow_mut().insert(sql, statement);
-        visited
+        self.connection.each(sql, values(params), &mut |mut row| visit(&mut row))
     }
 
     /// Has the write-ahead log emptied after the commit, so that erased bytes leave the disk.
@@ -121,10 +100,10 @@ impl Db {
         begin: &'static str,
         work: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        self.execute(begin, &[])?;
-        let done = work().and_then(|value| self.execute("COMMIT", &[]).map(|_| value));
-        if done.is_err() && !self.connection.is_autocommit() {
-            self.execute("ROLLBACK", &[])?;
+        self.connection.begin(begin)?;
+        let done = work().and_then(|value| self.connection.commit().map(|()| value));
+        if done.is_err() {
+            self.connection.roll_back()?;
         }
         done
     }

@@ -12,6 +12,16 @@ pub enum StoreError {
     #[error("the database failed: {0}. Check the disk's free space, then run `echod doctor`")]
     Database(#[from] libsql::Error),
 
+    #[error("the libsql server failed: {0}. Check it, ECHO_LIBSQL_URL and ECHO_LIBSQL_TOKEN")]
+    Server(String),
+
+    /// The text says what to do.
+    #[error("{0}")]
+    Mismatch(String),
+
+    #[error("another echod now serves this libsql database, and this one may not write. Stop it")]
+    Superseded,
+
     #[error("a write was not saved: {0}")]
     NotCommitted(String),
 

@@ -6,7 +6,7 @@ use crate::{ChatId, Result, Row, StoreError, UserStore, store::blocking};
 
 /// In the data folder.
 pub const SPACES: &str = "spaces";
-const CHATS: &str = "chats";
+pub(crate) const CHATS: &str = "chats";
 
 impl UserStore {
     /// It may not exist yet.

@@ -1,12 +1,14 @@
-//! The durable store: one libsql database and a folder of blobs.
+//! The durable store: one libsql database, in a file or on a server, and a folder of blobs.
 //!
 //! All access is a closure given to [`Store::read`] or [`Store::write`], which runs in one
 //! transaction, off the async runtime. A user's data is reached through a [`Space`], whose
 //! methods each module of this crate adds to.
 
+pub mod backup;
 pub mod blobs;
 pub mod chats;
 pub mod checkpoints;
+mod connection;
 mod db;
 pub mod endings;
 mod erase;
@@ -25,6 +27,7 @@ mod migrations;
 pub mod permissions;
 pub mod private_file;
 pub mod secrets;
+mod server;
 mod sql;
 mod store;
 #[doc(hidden)]
@@ -38,6 +41,7 @@ pub use db::Db;
 pub use error::{Result, StoreError};
 pub use ids::*;
 pub use migrations::FORMAT;
+pub use server::Server;
 pub use sql::{FromSql, Json, Row, ToSql, Value};
 pub use store::{Access, Space, Store, StoreOptions, UserStore};
 pub use writer::{CommitObserver, CommitPhase};

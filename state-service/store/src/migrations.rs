@@ -1,7 +1,5 @@
 //! Numbered migrations. A released one is never edited: a change is a new file.
 
-use futures::executor::block_on;
-
 use crate::{Db, Result, StoreError};
 
 const MIGRATIONS: &[&str] = &[
@@ -34,10 +32,7 @@ pub(crate) fn migrate(db: &Db) -> Result<()> {
     let applied = known_format(db)? as usize;
     for (index, migration) in MIGRATIONS.iter().enumerate().skip(applied) {
         let script = format!("{migration}\nPRAGMA user_version = {};", index + 1);
-        db.transaction("BEGIN IMMEDIATE", || {
-            block_on(db.connection.execute_batch(&script))?;
-            Ok(())
-        })?;
+        db.transaction("BEGIN IMMEDIATE", || db.connection.script(&script))?;
     }
     Ok(())
 }

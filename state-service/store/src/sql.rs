@@ -1,5 +1,7 @@
 //! Rust values to and from SQL. A value of the wrong type is an error; libsql's own getters panic.
 
+use std::sync::Arc;
+
 use echo_shared::{draft::Role, hash::Digest, level::Level};
 use jiff::Timestamp;
 pub use libsql::Value;
@@ -17,21 +19,38 @@ pub trait FromSql: Sized {
 
 /// Reads the columns of a row in their order.
 pub struct Row {
-    row: libsql::Row,
+    values: Values,
     column: i32,
+}
+
+enum Values {
+    InPlace(libsql::Row),
+    Received { values: std::vec::IntoIter<Value>, names: Arc<[String]> },
 }
 
 impl Row {
     pub(crate) fn new(row: libsql::Row) -> Self {
-        Self { row, column: 0 }
+        Self { values: Values::InPlace(row), column: 0 }
+    }
+
+    pub(crate) fn received(values: Vec<Value>, names: Arc<[String]>) -> Self {
+        Self { values: Values::Received { values: values.into_iter(), names }, column: 0 }
     }
 
     /// The next column.
     pub fn take<T: FromSql>(&mut self) -> Result<T> {
         let column = self.column;
         self.column += 1;
-        T::from_sql(self.row.get_value(column)?).ok_or_else(|| {
-            let name = self.row.column_name(column).unwrap_or("?");
+        let value = match &mut self.values {
+            Values::InPlace(row) => Some(row.get_value(column)?),
+            Values::Received { values, .. } => values.next(),
+        };
+        value.and_then(T::from_sql).ok_or_else(|| {
+            let name = match &self.values {
+                Values::InPlace(row) => row.column_name(column),
+                Values::Received { names, .. } => names.get(column as usize).map(String::as_str),
+            };
+            let name = name.unwrap_or("?");
             StoreError::Damaged(format!("column `{name}` holds an unexpected value"))
         })
     }
@@ -89,6 +108,12 @@ macro_rules! stored_as_integer {
 }
 
 stored_as_integer!(i64, u32, u64, usize);
+
+impl FromSql for Value {
+    fn from_sql(value: Value) -> Option<Self> {
+        Some(value)
+    }
+}
 
 impl ToSql for bool {
     fn to_sql(&self) -> Value {

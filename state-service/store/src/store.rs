@@ -10,19 +10,23 @@ use std::{
 };
 
 use echo_shared::world::SharedWorld;
-use futures::executor::block_on;
 use parking_lot::Mutex;
 use tokio::sync::{Notify, Semaphore, mpsc};
 
 use crate::{
-    CommitObserver, Db, FORMAT, MessageId, Result, StoreError, UserId,
+    CommitObserver, Db, FORMAT, MessageId, Result, Server, StoreError, UserId,
     blobs::{self, Blobs},
+    connection::Database,
     keyring::Keyring,
     migrations, private_file,
+    server::{Tenure, binding},
     writer::{self, Write, Writer},
 };
 
 const READERS: usize = 8;
+/// In the data folder.
+pub(crate) const DATABASE_FILE: &str = "echo.db";
+pub(crate) const LOCK_FILE: &str = "echod.lock";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Access {
@@ -38,6 +42,28 @@ pub struct StoreOptions {
     pub access: Access,
     pub world: SharedWorld,
     pub observer: Option<CommitObserver>,
+    /// Without one, the database is a file in the folder.
+    pub server: Option<Server>,
+}
+
+impl StoreOptions {
+    /// The database that belongs with the folder. Only who serves may start a new one.
+    pub(crate) fn database(&self) -> Result<Database> {
+        let path = self.folder.join(DATABASE_FILE);
+        binding::check_folder(&self.folder, self.server.is_some())?;
+        if self.access == Access::Beside && !path.exists() && !binding::exists(&self.folder) {
+            return Err(StoreError::Missing(self.folder.clone()));
+        }
+        let Some(server) = &self.server else { return Database::in_file(&path) };
+        let database = Database::on_server(server)?;
+        binding::check_or_make(&self.connect(&database)?, &self.folder)?;
+        Ok(database)
+    }
+
+    pub(crate) fn connect(&self, database: &Database) -> Result<Db> {
+        let keyring = Keyring::new(self.master_key_file.clone());
+        Db::connect(database, self.world.clone(), Arc::new(keyring))
+    }
 }
 
 #[derive(Clone)]
@@ -45,7 +71,7 @@ pub struct Store(Arc<Shared>);
 
 struct Shared {
     folder: PathBuf,
-    database: libsql::Database,
+    database: Database,
     world: SharedWorld,
     keyring: Arc<Keyring>,
     writes: mpsc::Sender<Box<dyn Write>>,
@@ -60,26 +86,14 @@ struct Shared {
 impl Store {
     /// Blocks: call it before the runtime has other work.
     pub fn open(options: StoreOptions) -> Result<Self> {
-        let StoreOptions { folder, master_key_file, access, world, observer } = options;
-        let path = folder.join("echo.db");
-        let lock = match access {
-            Access::Serve => Some(claim(&folder)?),
-            Access::Beside if path.exists() => None,
-            Access::Beside => return Err(StoreError::Missing(folder)),
-        };
-        // SQLite gives its log the permissions of this file.
-        if !path.exists() {
-            private_file::write(&path, b"")?;
-        }
-        let database = block_on(libsql::Builder::new_local(&path).build())?;
-        let keyring = Arc::new(Keyring::new(master_key_file));
-        let db = Db::connect(&database, world.clone(), keyring.clone())?;
+        let is_serving = options.access == Access::Serve;
+        let lock = is_serving.then(|| claim(&options.folder)).transpose()?;
+        let database = options.database()?;
+        let db = options.connect(&database)?;
+        let StoreOptions { folder, access, world, observer, server, .. } = options;
         let format = migrations::known_format(&db)?;
-        db.execute("PRAGMA journal_mode = WAL", &[])?;
-        db.execute("PRAGMA synchronous = FULL", &[])?;
-        db.execute("PRAGMA secure_delete = ON", &[])?;
-        // Savepoints keep their undo log in memory, and so nothing of a chat lands in /tmp.
-        db.execute("PRAGMA temp_store = MEMORY", &[])?;
+        db.connection.prepare_to_write()?;
+        let tenure = (is_serving && server.is_some()).then(|| Tenure::take(&db)).transpose()?;
         match access {
             Access::Serve => recover(&db, &folder)?,
             Access::Beside if format < FORMAT => return Err(StoreError::OlderFormat(format)),
@@ -92,9 +106,10 @@ impl Store {
 
         let (writes, queue) = mpsc::channel(writer::QUEUE_LENGTH);
         let jobs_changed = Arc::new(Notify::new());
-        let writer = Writer { db, jobs_changed: jobs_changed.clone(), observer };
+        let keyring = db.keyring.clone();
+        let writer = Writer { db, jobs_changed: jobs_changed.clone(), observer, tenure };
         let thread = std::thread::Builder::new().name("store-writer".into());
-        thread.spawn(|| writer.run(queue)).map_err(StoreError::at(&path))?;
+        thread.spawn(|| writer.run(queue)).map_err(StoreError::at(&folder))?;
         Ok(Self(Arc::new(Shared {
             folder,
             database,
@@ -158,15 +173,15 @@ impl Store {
 impl Shared {
     fn new_reader(&self) -> Result<Db> {
         let db = Db::connect(&self.database, self.world.clone(), self.keyring.clone())?;
-        db.execute("PRAGMA query_only = ON", &[])?;
+        db.connection.prepare_to_read()?;
         Ok(db)
     }
 }
 
 /// Takes the folder's lock, which the system releases however the process ends.
-fn claim(folder: &Path) -> Result<File> {
+pub(crate) fn claim(folder: &Path) -> Result<File> {
     private_file::create_folder(folder)?;
-    let path = folder.join("echod.lock");
+    let path = folder.join(LOCK_FILE);
     let file = File::create(&path).map_err(StoreError::at(&path))?;
     match file.try_lock() {
         Ok(()) => Ok(file),

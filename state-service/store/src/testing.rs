@@ -1,7 +1,9 @@
 //! A store in a temporary folder, with a clock that the test owns. For the tests of every crate.
 
 use std::{
+    net::{SocketAddr, TcpListener, TcpStream},
     path::Path,
+    process::{Child, Command, Stdio},
     sync::{
         Arc,
         atomic::{AtomicU64, Ordering},
@@ -14,7 +16,7 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use tempfile::TempDir;
 
-use crate::{Access, Store, StoreOptions, UserId, UserStore};
+use crate::{Access, Server, Store, StoreOptions, UserId, UserStore};
 
 /// Time that moves only when it is told to, and randomness that repeats from run to run.
 pub struct FakeWorld {
@@ -50,6 +52,7 @@ impl World for FakeWorld {
 pub struct TestStore {
     pub store: Store,
     pub world: Arc<FakeWorld>,
+    pub sqld: Option<Sqld>,
     _folder: TempDir,
 }
 
@@ -58,16 +61,82 @@ impl TestStore {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().expect("a temporary folder");
         let world = Arc::new(FakeWorld::default());
-        let store = Store::open(Self::options(folder.path(), Access::Serve, world.clone()));
-        Self { store: store.expect("a new store"), world, _folder: folder }
+        let sqld = Sqld::if_named();
+        let store = Store::open(StoreOptions {
+            server: sqld.as_ref().map(Sqld::server),
+            ..Self::options(folder.path(), Access::Serve, world.clone())
+        });
+        Self { store: store.expect("a new store"), world, sqld, _folder: folder }
     }
 
     pub fn options(folder: &Path, access: Access, world: Arc<FakeWorld>) -> StoreOptions {
         let master_key_file = folder.join("master.key");
-        StoreOptions { folder: folder.to_owned(), master_key_file, access, world, observer: None }
+        let folder = folder.to_owned();
+        StoreOptions { folder, master_key_file, access, world, observer: None, server: None }
     }
 
     pub fn owner(&self) -> UserStore {
         self.store.of(UserId::OWNER)
+    }
+}
+
+/// An empty libsql server on loopback. Where `ECHO_TEST_SQLD` names that program, the tests keep
+/// their databases on such servers, and otherwise in files.
+pub struct Sqld {
+    process: Child,
+    address: SocketAddr,
+    folder: TempDir,
+}
+
+impl Sqld {
+    pub fn if_named() -> Option<Self> {
+        std::env::var_os("ECHO_TEST_SQLD").map(|_| Self::start())
+    }
+
+    pub fn start() -> Self {
+        let folder = tempfile::tempdir().expect("a temporary folder");
+        let free = TcpListener::bind("127.0.0.1:0").and_then(|listener| listener.local_addr());
+        let address = free.expect("a free port");
+        Self { process: Self::spawn(address, folder.path()), address, folder }
+    }
+
+    pub fn url(&self) -> String {
+        format!("http://{}", self.address)
+    }
+
+    pub fn server(&self) -> Server {
+        Server { url: self.url().parse().expect("an address"), token: None }
+    }
+
+    /// `kill -9`.
+    pub fn kill(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+
+    pub fn restart(&mut self) {
+        self.kill();
+        self.process = Self::spawn(self.address, self.folder.path());
+    }
+
+    fn spawn(address: SocketAddr, folder: &Path) -> Child {
+        let program = std::env::var_os("ECHO_TEST_SQLD").expect("ECHO_TEST_SQLD names `sqld`");
+        let mut command = Command::new(program);
+        command
+            .args(["--no-welcome", "--http-listen-addr", &address.to_string()])
+            .current_dir(folder)
+            .env_clear();
+        let mut process = command.stdout(Stdio::null()).spawn().expect("sqld starts");
+        while TcpStream::connect(address).is_err() {
+            assert!(process.try_wait().is_ok_and(|ended| ended.is_none()), "sqld has ended");
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        process
+    }
+}
+
+impl Drop for Sqld {
+    fn drop(&mut self) {
+        self.kill();
     }
 }

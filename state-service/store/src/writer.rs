@@ -3,14 +3,17 @@
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
+    time::Duration,
 };
 
 use tokio::sync::{Notify, mpsc, oneshot};
 
-use crate::{Db, Result, StoreError};
+use crate::{Db, Result, StoreError, server::Tenure};
 
 const MOST_PER_COMMIT: usize = 128;
 pub(crate) const QUEUE_LENGTH: usize = 1024;
+/// How long an erasure waits for the reads that began before it. Every write waits with it.
+const READS_END_WITHIN: Duration = Duration::from_secs(3);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum CommitPhase {
@@ -67,18 +70,20 @@ pub(crate) struct Writer {
     pub db: Db,
     pub jobs_changed: Arc<Notify>,
     pub observer: Option<CommitObserver>,
+    pub tenure: Option<Tenure>,
 }
 
 impl Writer {
     pub fn run(self, mut queue: mpsc::Receiver<Box<dyn Write>>) {
         let mut batch = Vec::new();
+        let mut is_scrub_owed = false;
         while queue.blocking_recv_many(&mut batch, MOST_PER_COMMIT) > 0 {
             let commit = self.db.transaction("BEGIN IMMEDIATE", || self.run_all(&mut batch));
             self.observe(CommitPhase::After);
-            if self.db.has_erased.take()
-                && let Err(error) = self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)", &[])
-            {
-                tracing::warn!(%error, "erased bytes stay in the write-ahead log for now");
+            if self.db.has_erased.take() || is_scrub_owed {
+                // A long read, such as a backup, is waited for only once.
+                let patience = if is_scrub_owed { Duration::ZERO } else { READS_END_WITHIN };
+                is_scrub_owed = !self.scrub(patience);
             }
             for write in batch.drain(..) {
                 write.answer(&commit);
@@ -91,6 +96,7 @@ impl Writer {
 
     /// A savepoint around each write keeps its failure from undoing the others.
     fn run_all(&self, batch: &mut [Box<dyn Write>]) -> Result<()> {
+        self.tenure.as_ref().map_or(Ok(()), |tenure| tenure.check(&self.db))?;
         for write in batch {
             self.db.execute("SAVEPOINT write", &[])?;
             if !write.run(&self.db) {
@@ -100,6 +106,14 @@ impl Writer {
         }
         self.observe(CommitPhase::Before);
         Ok(())
+    }
+
+    /// Returns whether the erased bytes have left the write-ahead log.
+    fn scrub(&self, patience: Duration) -> bool {
+        self.db.connection.empty_log(patience).unwrap_or_else(|error| {
+            tracing::warn!(%error, "erased bytes stay in the write-ahead log for now");
+            false
+        })
     }
 
     fn observe(&self, phase: CommitPhase) {

@@ -1,4 +1,4 @@
-//! The store's promises, against a real database in a temporary folder.
+//! The store's promises, against a real database: a file, or a server if `ECHO_TEST_SQLD` names one.
 
 #![allow(clippy::unwrap_used)]
 
@@ -22,11 +22,38 @@ use echo_store::{
     jobs::{JobState, NewJob},
     messages::{Header, NewPart, Seal, Status},
     secrets::{SecretKind, SecretLabel},
-    testing::{FakeWorld, TestStore},
+    testing::{FakeWorld, Sqld, TestStore},
 };
 
-fn open(folder: &Path, access: Access) -> Result<Store> {
-    Store::open(TestStore::options(folder, access, Arc::new(FakeWorld::default())))
+/// Where a store can be opened again and again.
+struct Place {
+    folder: tempfile::TempDir,
+    sqld: Option<Sqld>,
+}
+
+impl Place {
+    fn new() -> Self {
+        Self { folder: tempfile::tempdir().unwrap(), sqld: Sqld::if_named() }
+    }
+
+    fn options(&self, access: Access) -> StoreOptions {
+        StoreOptions {
+            server: self.sqld.as_ref().map(Sqld::server),
+            ..TestStore::options(self.folder.path(), access, Arc::new(FakeWorld::default()))
+        }
+    }
+
+    fn open(&self, access: Access) -> Result<Store> {
+        Store::open(self.options(access))
+    }
+}
+
+/// What is left of the parts: in the files of the database or, on a server, in its rows.
+async fn remains(test: &TestStore) -> String {
+    if test.sqld.is_none() {
+        return bytes_on_disk(test.store.folder());
+    }
+    test.store.read(|db| db.value("SELECT group_concat(body) FROM parts", &[])).await.unwrap()
 }
 
 fn bytes_on_disk(folder: &Path) -> String {
@@ -115,12 +142,12 @@ async fn an_erased_part_leaves_the_disk_and_the_chain_holds() {
     let test = TestStore::new();
     let (_, first) = add(&test.owner(), "c", None, "regretted").await;
     add(&test.owner(), "c", Some(first), "kept").await;
-    assert!(bytes_on_disk(test.store.folder()).contains("<regretted>"));
+    assert!(remains(&test).await.contains("<regretted>"));
 
     test.owner().write(|space| space.erase_carriers("regretted")).await.unwrap();
     let report = test.store.verify().await.unwrap();
     assert_eq!((report.faults.len(), report.erased_parts), (0, 1));
-    let left = bytes_on_disk(test.store.folder());
+    let left = remains(&test).await;
     assert!(!left.contains("<regretted>") && left.contains("<kept>"));
 }
 
@@ -141,7 +168,7 @@ async fn a_fork_outlives_the_chat_it_came_from() {
         headers.await.unwrap().iter().map(|header| header.id).collect::<Vec<_>>(),
         [shared, own]
     );
-    let left = bytes_on_disk(test.store.folder());
+    let left = remains(&test).await;
     assert!(left.contains("<shared>") && !left.contains("<dropped>") && !left.contains("<later>"));
     assert!(test.store.verify().await.unwrap().faults.is_empty());
 }
@@ -168,8 +195,8 @@ async fn a_sealed_message_takes_no_more_parts_and_other_users_see_nothing() {
 
 #[tokio::test]
 async fn a_restart_seals_open_answers_and_resumes_jobs() {
-    let folder = tempfile::tempdir().unwrap();
-    let store = open(folder.path(), Access::Serve).unwrap();
+    let place = Place::new();
+    let store = place.open(Access::Serve).unwrap();
     let (chat, id) = begin(&store.of(UserId::OWNER), "c", None, "half").await;
     let claimed = store.write(|db| {
         db.space(UserId::OWNER).enqueue(&NewJob::new("work", &1))?;
@@ -178,7 +205,7 @@ async fn a_restart_seals_open_answers_and_resumes_jobs() {
     assert_eq!(claimed.await.unwrap().unwrap().state, JobState::Running);
     drop(store);
 
-    let store = open(folder.path(), Access::Serve).unwrap();
+    let store = place.open(Access::Serve).unwrap();
     let owner = store.of(UserId::OWNER);
     assert_eq!(owner.read(move |space| space.headers(chat)).await.unwrap()[0].status, Status::Cut);
     assert!(owner.new_message_id() > id);
@@ -188,28 +215,25 @@ async fn a_restart_seals_open_answers_and_resumes_jobs() {
 
 #[tokio::test]
 async fn a_second_server_and_a_newer_format_are_refused() {
-    let folder = tempfile::tempdir().unwrap();
-    assert!(matches!(open(folder.path(), Access::Beside), Err(StoreError::Missing(_))));
-    let store = open(folder.path(), Access::Serve).unwrap();
-    assert!(matches!(open(folder.path(), Access::Serve), Err(StoreError::AlreadyServed(_))));
-    assert!(open(folder.path(), Access::Beside).is_ok());
+    let place = Place::new();
+    assert!(matches!(place.open(Access::Beside), Err(StoreError::Missing(_))));
+    let store = place.open(Access::Serve).unwrap();
+    assert!(matches!(place.open(Access::Serve), Err(StoreError::AlreadyServed(_))));
+    assert!(place.open(Access::Beside).is_ok());
 
     store.write(|db| db.execute("PRAGMA user_version = 9999", &[])).await.unwrap();
     drop(store);
-    assert!(matches!(
-        open(folder.path(), Access::Serve),
-        Err(StoreError::NewerFormat { found: 9999, .. })
-    ));
+    assert!(matches!(place.open(Access::Serve), Err(StoreError::NewerFormat { found: 9999, .. })));
 }
 
 #[tokio::test]
 async fn waiting_writes_share_a_commit_and_fail_alone() {
-    let folder = tempfile::tempdir().unwrap();
+    let place = Place::new();
     let phases = Arc::new(AtomicUsize::new(0));
     let counter = phases.clone();
     let store = Store::open(StoreOptions {
         observer: Some(Arc::new(move |_| _ = counter.fetch_add(1, Ordering::Relaxed))),
-        ..TestStore::options(folder.path(), Access::Serve, Arc::new(FakeWorld::default()))
+        ..place.options(Access::Serve)
     })
     .unwrap();
 
@@ -242,8 +266,9 @@ async fn secrets_are_unreadable_bound_and_survive_a_rotation() {
 
     let key_file = folder.join("master.key");
     let old_key = std::fs::read(&key_file).unwrap();
-    let beside =
-        Store::open(TestStore::options(folder, Access::Beside, test.world.clone())).unwrap();
+    let options = TestStore::options(folder, Access::Beside, test.world.clone());
+    let server = test.sqld.as_ref().map(Sqld::server);
+    let beside = Store::open(StoreOptions { server, ..options }).unwrap();
     assert_eq!(beside.rotate_master_key(false).await.unwrap().encrypted, 1);
     assert_eq!(owner.read(|space| space.secrets()).await.unwrap()[0].value.expose(), "open sesame");
 
@@ -275,4 +300,86 @@ async fn a_job_waits_for_its_time_and_is_queued_once() {
     test.world.advance(Duration::from_secs(60));
     assert!(claim().await.unwrap().is_some());
     assert!(claim().await.unwrap().is_none());
+}
+
+#[tokio::test]
+async fn an_erasure_under_a_long_read_leaves_the_disk_with_a_later_write() {
+    let test = TestStore::new();
+    add(&test.owner(), "c", None, "regretted").await;
+    add(&test.owner(), "c", None, "kept").await;
+    let (began, has_begun) = tokio::sync::oneshot::channel();
+    let (release, gate) = std::sync::mpsc::channel::<()>();
+    let long_read = test.store.read(move |db| {
+        let _ = began.send(db.users()?);
+        Ok(gate.recv())
+    });
+    let erasure = async {
+        has_begun.await.unwrap();
+        test.owner().write(|space| space.erase_carriers("regretted")).await.unwrap();
+        drop(release);
+    };
+    assert!(tokio::join!(long_read, erasure).0.is_ok());
+    test.store.write(|db| db.ensure_user("anyone")).await.unwrap();
+    assert!(!remains(&test).await.contains("<regretted>"));
+}
+
+#[tokio::test]
+#[ignore = "needs a libsql server: run tests/real/libsql.sh"]
+async fn on_a_server_a_silent_transaction_and_an_idle_connection_outlast_its_patience() {
+    let test = TestStore::new();
+    test.store.read(|db| db.users()).await.unwrap();
+    let slow = test.store.write(|db| {
+        db.ensure_user("before")?;
+        std::thread::sleep(Duration::from_secs(13));
+        db.ensure_user("after")
+    });
+    slow.await.unwrap();
+    assert_eq!(test.store.read(|db| db.users()).await.unwrap().len(), 3);
+}
+
+#[tokio::test]
+#[ignore = "needs a libsql server: run tests/real/libsql.sh"]
+async fn on_a_server_nothing_is_kept_of_a_transaction_that_it_ended() {
+    let place = Place::new();
+    let (store, beside) = (place.open(Access::Serve).unwrap(), place.open(Access::Beside).unwrap());
+    let (began, has_begun) = tokio::sync::oneshot::channel();
+    let (release, gate) = std::sync::mpsc::channel::<()>();
+    let slow = store.write(move |db| {
+        let _ = (began.send(db.ensure_user("first")?), gate.recv());
+        let _ = db.ensure_user("second");
+        db.ensure_user("third")
+    });
+    // After five seconds, the server hands the lock to whoever waits for it.
+    let impatient = async {
+        has_begun.await.unwrap();
+        beside.write(|db| db.ensure_user("other")).await.unwrap();
+        drop(release);
+    };
+    assert!(tokio::join!(slow, impatient).0.is_err());
+    let users = store.write(|db| db.users()).await.unwrap();
+    assert_eq!(users.into_iter().filter_map(|user| user.handle).collect::<Vec<_>>(), ["other"]);
+}
+
+#[tokio::test]
+#[ignore = "needs a libsql server: run tests/real/libsql.sh"]
+async fn on_a_server_one_folder_and_one_process_have_the_store() {
+    let place = Place::new();
+    let first = place.open(Access::Serve).unwrap();
+    let refusal = |options| Store::open(options).err().unwrap().to_string();
+    let elsewhere = tempfile::tempdir().unwrap();
+    let from_elsewhere =
+        || StoreOptions { folder: elsewhere.path().into(), ..place.options(Access::Serve) };
+    assert!(refusal(from_elsewhere()).contains("belongs to another data folder"));
+    let without_server = StoreOptions { server: None, ..place.options(Access::Beside) };
+    assert!(refusal(without_server).contains("Set ECHO_LIBSQL_URL"));
+    let empty = Sqld::start();
+    let on_empty = StoreOptions { server: Some(empty.server()), ..place.options(Access::Beside) };
+    assert!(refusal(on_empty).contains("does not hold the store"));
+
+    std::fs::copy(place.folder.path().join("server.id"), elsewhere.path().join("server.id"))
+        .unwrap();
+    let second = Store::open(from_elsewhere()).unwrap();
+    second.write(|db| db.ensure_user("new")).await.unwrap();
+    let refused = first.write(|db| db.ensure_user("old")).await.unwrap_err();
+    assert!(refused.to_string().contains("another echod"), "{refused}");
 }

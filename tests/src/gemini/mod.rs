@@ -86,6 +86,11 @@ impl Gemini {
         self.script.lock().side_jobs = Arc::new(respond);
     }
 
+    /// Takes these parts as its own, signed in an earlier run.
+    pub fn remember(&self, parts: &[Value]) {
+        self.script.lock().signatures.remember(parts);
+    }
+
     pub fn refuse_key(&self, key: &str) {
         self.script.lock().refused_keys.push(key.to_owned());
     }

@@ -43,6 +43,7 @@ pub async fn run(settings: &Settings) -> anyhow::Result<ExitCode> {
             Vec::new()
         }
     };
+    super::backup::check(settings, &mut findings);
     super::reindex::check(settings, &mut findings).await;
     check_engine(settings, &*app::engine(settings)?, &own_keys, &mut findings).await;
     Ok(if findings.has_problem { ExitCode::FAILURE } else { ExitCode::SUCCESS })

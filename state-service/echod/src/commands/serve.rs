@@ -52,6 +52,7 @@ impl Service {
         let app = Arc::new(tokio::task::block_in_place(|| App::new(settings, store))?);
 
         app.store.write(echo_recall::jobs::review_everyone).await?;
+        crate::storage::plan_backups(&app.settings, &app.store).await?;
 
         // A word must leave when it is written, not when a packet is full.
         let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));

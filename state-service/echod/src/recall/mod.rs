@@ -68,8 +68,12 @@ impl RecallSettings {
 
 /// Where local models come from, and are kept.
 pub fn hub(settings: &Settings) -> anyhow::Result<Hub> {
+    model_cache(settings).map(Hub::new)
+}
+
+pub fn model_cache(settings: &Settings) -> anyhow::Result<PathBuf> {
     let in_data_dir = || anyhow::Ok(settings.data_dir()?.join("models"));
-    Ok(Hub::new(settings.recall.model_cache.clone().map_or_else(in_data_dir, Ok)?))
+    settings.recall.model_cache.clone().map_or_else(in_data_dir, Ok)
 }
 
 /// Nothing is fetched, loaded or contacted before it is first used.

@@ -1,0 +1,194 @@
+//! Where the database is, and where backups go.
+
+use std::{
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use anyhow::Context;
+use async_trait::async_trait;
+use clap::Args;
+use echo_cortex::jobs::{JobError, JobHandler};
+use echo_shared::{say, secret::Secret};
+use echo_store::{
+    Access, CommitObserver, Server, Store, StoreOptions, UserId, UserStore,
+    backup::{self, Made},
+    inbox::Notice,
+    jobs::{Job, NewJob},
+};
+use jiff::{Timestamp, civil::DateTime, tz::Offset};
+use url::Url;
+
+use crate::{
+    settings::{Settings, web_address},
+    world,
+};
+
+const DAY: Duration = Duration::from_secs(24 * 3600);
+const JOB: &str = "backup";
+const TIME_IN_A_NAME: &str = "%Y-%m-%dT%H%M%S%.3fZ";
+
+#[derive(Args, Clone)]
+pub struct StorageSettings {
+    /// A libsql server for the database [default: a file in the data folder]
+    #[arg(long, env = "ECHO_LIBSQL_URL", value_parser = libsql_address, hide_env_values = true)]
+    pub libsql_url: Option<Url>,
+
+    /// The token of that server, if it wants one
+    #[arg(long, env = "ECHO_LIBSQL_TOKEN", hide_env_values = true)]
+    pub libsql_token: Option<Secret>,
+
+    /// Where a backup is made every day [default: none is]
+    #[arg(long, env = "ECHO_BACKUP_DIR")]
+    pub backup_dir: Option<PathBuf>,
+
+    /// How many daily backups are kept
+    #[arg(long, env = "ECHO_BACKUP_KEEP", default_value = "7")]
+    backup_keep: NonZeroUsize,
+}
+
+fn libsql_address(text: &str) -> Result<Url, &'static str> {
+    match text.strip_prefix("libsql://") {
+        Some(rest) => web_address(&format!("https://{rest}")),
+        None => web_address(text),
+    }
+}
+
+pub fn options(
+    settings: &Settings,
+    access: Access,
+    observer: Option<CommitObserver>,
+) -> anyhow::Result<StoreOptions> {
+    let StorageSettings { libsql_url, libsql_token, .. } = settings.storage.clone();
+    Ok(StoreOptions {
+        folder: settings.data_dir()?,
+        master_key_file: settings.master_key_file()?,
+        access,
+        world: world::system(),
+        observer,
+        server: libsql_url.map(|url| Server { url, token: libsql_token }),
+    })
+}
+
+/// Only daily backups are ever deleted.
+#[derive(Clone, Copy)]
+pub enum Series {
+    ByHand,
+    Daily,
+}
+
+impl Series {
+    fn prefix(self) -> &'static str {
+        match self {
+            Self::ByHand => "echo-",
+            Self::Daily => "echo-daily-",
+        }
+    }
+
+    /// Blocks. Returns the new backup's own folder, inside `folder`.
+    pub fn add(self, settings: &Settings, folder: &Path) -> anyhow::Result<(PathBuf, Made)> {
+        let options = options(settings, Access::Beside, None)?;
+        let now = options.world.now().strftime(TIME_IN_A_NAME);
+        let target = folder.join(format!("{}{now}", self.prefix()));
+        let made = backup::make(&options, &target)?;
+        Ok((target, made))
+    }
+
+    /// Blocks. The oldest first.
+    pub fn list(self, folder: &Path) -> Vec<(Timestamp, PathBuf)> {
+        let dated = |(rest, path): (String, PathBuf)| {
+            let time = DateTime::strptime(TIME_IN_A_NAME, rest).ok()?;
+            Some((Offset::UTC.to_timestamp(time).ok()?, path))
+        };
+        let mut all: Vec<_> = starting_with(self.prefix(), folder).filter_map(dated).collect();
+        all.sort();
+        all
+    }
+}
+
+/// Blocks. The newest backup of either series.
+pub fn newest(folder: &Path) -> Option<(Timestamp, PathBuf)> {
+    [Series::ByHand, Series::Daily].into_iter().flat_map(|series| series.list(folder)).max()
+}
+
+/// Each with the rest of its name.
+fn starting_with(prefix: &str, folder: &Path) -> impl Iterator<Item = (String, PathBuf)> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter_map(move |entry| {
+        Some((entry.file_name().to_str()?.strip_prefix(prefix)?.to_owned(), entry.path()))
+    })
+}
+
+/// At each start the job runs at once, and finds out when a backup is next due.
+pub async fn plan_backups(settings: &Settings, store: &Store) -> echo_store::Result<()> {
+    if settings.storage.backup_dir.is_none() {
+        return Ok(());
+    }
+    let plan = store.write(|db| {
+        db.execute("DELETE FROM jobs WHERE kind = ?", &[&JOB])?;
+        db.space(UserId::OWNER).enqueue(&NewJob::new(JOB, &()))
+    });
+    plan.await
+}
+
+pub struct DailyBackup(pub Settings);
+
+#[async_trait]
+impl JobHandler for DailyBackup {
+    fn kind(&self) -> &'static str {
+        JOB
+    }
+
+    fn concurrency(&self) -> usize {
+        1
+    }
+
+    fn time_limit(&self) -> Duration {
+        DAY
+    }
+
+    async fn run(&self, store: UserStore, _: &Job) -> Result<Option<Notice>, JobError> {
+        let Some(folder) = self.0.storage.backup_dir.clone() else { return Ok(None) };
+        let listed = folder.clone();
+        let last = blocking(move || Ok(Series::Daily.list(&listed).pop())).await?;
+        let age = last.and_then(|(at, _)| store.world().now().duration_since(at).try_into().ok());
+        let not_due_for = age.and_then(|age| DAY.checked_sub(age));
+        // Queued first, so that a backup which is given up is not the last one.
+        let next = NewJob { delay: not_due_for.unwrap_or(DAY), ..NewJob::new(JOB, &()) };
+        store.write(move |space| space.enqueue(&next)).await?;
+        if not_due_for.is_some() {
+            return Ok(None);
+        }
+        let settings = self.0.clone();
+        let made = blocking(move || add_daily(&settings, &folder)).await?;
+        Ok((!made.left_out.is_empty()).then(|| Notice {
+            title: say!(self.0.language(),
+                en: "Today's backup lacks files that could not be read",
+                fr: "Il manque à la sauvegarde du jour des fichiers illisibles"),
+            body: echo_shared::abridge(&made.left_out.join("\n"), 2000),
+            ..Notice::default()
+        }))
+    }
+}
+
+/// Old backups go only once the new one is whole.
+fn add_daily(settings: &Settings, folder: &Path) -> anyhow::Result<Made> {
+    let remove = |path: &Path| {
+        std::fs::remove_dir_all(path).with_context(|| format!("cannot remove {}", path.display()))
+    };
+    let cut_short = format!(".{}", Series::Daily.prefix());
+    starting_with(&cut_short, folder).try_for_each(|(_, draft)| remove(&draft))?;
+    let (backup, made) = Series::Daily.add(settings, folder)?;
+    tracing::info!(backup = %backup.display(), "backed up, without the master key");
+    let newest_first = Series::Daily.list(folder).into_iter().rev();
+    newest_first.skip(settings.storage.backup_keep.get()).try_for_each(|(_, old)| remove(&old))?;
+    Ok(made)
+}
+
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
+) -> Result<T, JobError> {
+    let outcome = tokio::task::spawn_blocking(work).await.map_err(anyhow::Error::from).flatten();
+    outcome.map_err(|error| JobError::Passing(format!("ECHO_BACKUP_DIR: {error:#}")))
+}
