@@ -206,6 +206,16 @@ pub struct Options {
     pub top_p: Option<f64>,
     pub format: Format,
     pub tool_choice: ToolChoice,
+    /// For side jobs on Gemini. No client can ask for it.
+    #[serde(skip)]
+    pub grounding: Option<Grounding>,
+}
+
+/// What the engine consults by itself before it answers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Grounding {
+    Search,
+    Maps,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

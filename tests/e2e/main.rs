@@ -23,6 +23,7 @@ mod libsql;
 mod memory;
 mod openai_engine;
 mod released;
+mod sandbox;
 mod search;
 mod suture;
 mod tools;

@@ -12,6 +12,7 @@ pub mod gemini;
 mod held;
 mod server;
 mod site;
+mod tools;
 
 use std::time::Duration;
 
@@ -24,6 +25,7 @@ pub use gemini::Gemini;
 pub use held::Following;
 pub use server::{Gate, Reply, Server};
 pub use site::{Hit, Site};
+pub use tools::has_ended;
 
 pub const GOOGLE_MASK: &str = "[CLÉ API GOOGLE MASQUÉE PAR SÉCURITÉ]";
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 use crate::{
-    draft::{Declaration, Format, Options, ToolChoice},
+    draft::{Declaration, Format, Grounding, Options, ToolChoice},
     level::Thinking,
 };
 
@@ -96,8 +96,19 @@ pub struct FunctionOutput<'a> {
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Tool<'a> {
-    pub function_declarations: Vec<FunctionDeclaration<'a>>,
+pub enum Tool<'a> {
+    FunctionDeclarations(Vec<FunctionDeclaration<'a>>),
+    GoogleSearch {},
+    GoogleMaps {},
+}
+
+impl From<Grounding> for Tool<'_> {
+    fn from(grounding: Grounding) -> Self {
+        match grounding {
+            Grounding::Search => Self::GoogleSearch {},
+            Grounding::Maps => Self::GoogleMaps {},
+        }
+    }
 }
 
 #[derive(Debug, Serialize)]

@@ -33,6 +33,43 @@ pub struct Candidate {
     pub content: CandidateContent,
     pub finish_reason: Option<String>,
     pub continuation_token: Option<String>,
+    pub grounding_metadata: Option<GroundingMetadata>,
+}
+
+/// The pages or places that a grounded answer rests on.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct GroundingMetadata {
+    pub grounding_chunks: Vec<GroundingChunk>,
+    pub grounding_supports: Vec<GroundingSupport>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct GroundingChunk {
+    #[serde(alias = "maps")]
+    pub web: GroundingSource,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct GroundingSource {
+    pub uri: String,
+    pub title: String,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct GroundingSupport {
+    pub segment: Segment,
+    pub grounding_chunk_indices: Vec<usize>,
+}
+
+/// A passage of the answer.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Segment {
+    pub text: String,
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -86,7 +86,13 @@ impl Engine for Parrot {
             };
             ModelContent { parts: vec![call(true), call(false)], author: None }
         };
-        Ok(Step { content, model: "parrot".into(), stop: Stop::Complete, prompt_tokens: 0 })
+        Ok(Step {
+            content,
+            model: "parrot".into(),
+            stop: Stop::Complete,
+            prompt_tokens: 0,
+            grounding: None,
+        })
     }
 
     async fn list_models(&self, _: &Credential) -> Result<Vec<String>, Fault> {

@@ -34,7 +34,7 @@ use crate::{
     accounts::{self, Accounts},
     files, owner_key,
     rate_limit::RateLimit,
-    recall,
+    recall, sandbox,
     settings::Settings,
     world,
 };
@@ -64,11 +64,14 @@ impl App {
         let recall = recall::build(&settings)?;
         let files = files::build(&settings, &recall)?;
         let accounts = accounts::build(&settings, &store)?;
+        let gateways = sandbox::gateways(&settings, &outbound)?;
+        let toolbox = toolbox(&outbound, &recall, &files);
+        let toolbox = sandbox::add_tool(toolbox, &settings, gateways.as_ref(), &files);
         let parts = Parts {
             store: store.clone(),
             engine: dispatcher(engine(&settings)?),
             local: Some(dispatcher(files::local_engine(&settings)?)),
-            toolbox: toolbox(&outbound, &recall, &files),
+            toolbox,
             intake: Arc::new(FileIntake { files: files.clone(), outbound: outbound.clone() }),
             briefers: vec![
                 Arc::new(MemoryBriefer(recall.clone())),

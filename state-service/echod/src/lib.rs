@@ -9,6 +9,7 @@ mod owner_key;
 mod rate_limit;
 mod recall;
 mod routes;
+mod sandbox;
 mod settings;
 mod storage;
 mod world;
@@ -23,7 +24,7 @@ use cli::{Cli, Command};
 
 /// The whole program. `observer` is called around each commit; tests use it to stop there.
 pub fn main(observer: Option<CommitObserver>) -> ExitCode {
-    if let Some(outcome) = files::run_if_converter() {
+    if let Some(outcome) = files::run_if_converter().or_else(echo_sandbox::run_if_relay) {
         return outcome;
     }
     run(observer).unwrap_or_else(|error| {

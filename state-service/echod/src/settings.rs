@@ -125,6 +125,9 @@ pub struct Settings {
     #[command(flatten)]
     pub files: FileSettings,
 
+    #[command(flatten)]
+    pub sandbox: crate::sandbox::SandboxSettings,
+
     /// A Markdown file to use in place of the Kernel
     #[arg(long, env = "ECHO_KERNEL_FILE")]
     pub kernel_file: Option<PathBuf>,

@@ -1,7 +1,7 @@
 //! One step: all that a model wrote in answer to one request.
 
 use echo_shared::{
-    gemini::response::{FunctionCall, PartView},
+    gemini::response::{FunctionCall, GroundingMetadata, PartView},
     mask::Masker,
     to_raw_json,
 };
@@ -42,6 +42,7 @@ pub struct Step {
     pub stop: Stop,
     /// The size of the prompt, as the engine counted it.
     pub prompt_tokens: u64,
+    pub grounding: Option<GroundingMetadata>,
 }
 
 impl Step {

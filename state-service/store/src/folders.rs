@@ -54,10 +54,29 @@ fn chats_in(folder: PathBuf) -> Result<Vec<ChatId>> {
 }
 
 fn remove(folder: PathBuf) -> Result<()> {
-    match std::fs::remove_dir_all(&folder) {
+    let removed = std::fs::remove_dir_all(&folder).or_else(|_| {
+        #[cfg(unix)]
+        open_up(&folder);
+        std::fs::remove_dir_all(&folder)
+    });
+    match removed {
         Err(cause) if cause.kind() != ErrorKind::NotFound => {
             Err(StoreError::File { path: folder, cause })
         }
         _ => Ok(()),
+    }
+}
+
+/// A confined program may have taken its owner's rights off a folder. No link is followed.
+#[cfg(unix)]
+fn open_up(folder: &std::path::Path) {
+    use std::{fs, os::unix::fs::PermissionsExt};
+
+    let mut waiting = vec![folder.to_owned()];
+    while let Some(path) = waiting.pop() {
+        if path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) {
+            fs::set_permissions(&path, fs::Permissions::from_mode(0o700)).ok();
+            waiting.extend(fs::read_dir(&path).into_iter().flatten().flatten().map(|it| it.path()));
+        }
     }
 }

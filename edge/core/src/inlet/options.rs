@@ -76,6 +76,7 @@ pub(super) fn read(request: ChatRequest, tools: &[Declaration]) -> Result<Option
         ));
     }
     Ok(Options {
+        grounding: None,
         max_tokens,
         stop,
         seed: request.seed,

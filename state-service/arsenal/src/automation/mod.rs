@@ -6,3 +6,4 @@ mod substitution;
 
 pub use call_api::CallApi;
 pub use identities::{ListIdentities, ListIdentitiesServices, ManageIdentity, vault_entry};
+pub use substitution::{Spelling, Substitution};

@@ -20,13 +20,13 @@ const RESERVED_IN_URLS: &AsciiSet =
 
 /// How a value is written so that it stays one value where it goes.
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Spelling {
+pub enum Spelling {
     Plain,
     Url,
     JsonString,
 }
 
-pub(super) struct Substitution<'a> {
+pub struct Substitution<'a> {
     vault: &'a [StoredSecret],
     host: Host,
     port: u16,

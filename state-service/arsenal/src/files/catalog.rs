@@ -49,7 +49,7 @@ pub(super) fn entries(space: Space<'_>, chat: ChatId, limit: u32) -> Result<Vec<
         "SELECT id, coalesce(chat_files.name, files.name), mime, size, outcome
          FROM chat_files CROSS JOIN files ON id = chat_files.file
          LEFT JOIN readings ON readings.file = id
-         WHERE chat = ? AND +user = ? ORDER BY chat_files.file DESC LIMIT ?",
+         WHERE chat = ? AND +user = ? AND NOT aside ORDER BY chat_files.file DESC LIMIT ?",
         &[&chat, &space.user(), &limit],
         |row| {
             Ok(Entry {
@@ -66,7 +66,7 @@ pub(super) fn entries(space: Space<'_>, chat: ChatId, limit: u32) -> Result<Vec<
 /// Adds a file to a chat under the name that it has there.
 pub(super) fn attach(space: Space<'_>, chat: ChatId, file: FileId, name: &str) -> Result<()> {
     space.attach_file(chat, file)?;
-    let sql = "UPDATE chat_files SET name = ? WHERE chat = ? AND file = ?";
+    let sql = "UPDATE chat_files SET name = ?, aside = FALSE WHERE chat = ? AND file = ?";
     space.db().execute(sql, &[&name, &chat, &file]).map(drop)
 }
 

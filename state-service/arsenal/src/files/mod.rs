@@ -4,6 +4,7 @@ mod catalog;
 pub mod export;
 mod intake;
 mod jobs;
+mod kept;
 mod locks;
 mod masking;
 mod passages;

@@ -25,7 +25,7 @@ impl HostPattern {
 }
 
 /// The host and port that a URL reaches.
-pub(crate) fn endpoint(url: &Url) -> Option<(Host, u16)> {
+pub fn endpoint(url: &Url) -> Option<(Host, u16)> {
     Some((without_root_dot(url.host()?.to_owned()), url.port_or_known_default()?))
 }
 

@@ -3,8 +3,9 @@
 mod guard;
 mod host;
 mod outbound;
+mod proxy;
 
 pub use guard::{Guard, Refusal};
-pub use host::HostPattern;
-pub(crate) use host::endpoint;
+pub use host::{HostPattern, endpoint};
 pub use outbound::{FetchError, Fetched, Outbound, Request};
+pub use proxy::Proxy;

@@ -93,6 +93,8 @@ impl Request {
 
 #[derive(Debug)]
 pub struct Fetched {
+    /// Where the redirects led.
+    pub url: Url,
     pub status: StatusCode,
     pub headers: HeaderMap,
     pub body: Vec<u8>,
@@ -189,7 +191,8 @@ async fn read(mut response: Response, limit: usize) -> Result<Fetched, FetchErro
         }
         body.extend_from_slice(&piece);
     }
-    Ok(Fetched { status, headers: std::mem::take(response.headers_mut()), body })
+    let headers = std::mem::take(response.headers_mut());
+    Ok(Fetched { url: response.url().clone(), status, headers, body })
 }
 
 /// The provider is named, since the Qdrant client brings a second one and rustls will not choose.

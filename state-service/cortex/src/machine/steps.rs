@@ -28,7 +28,7 @@ impl Machine {
     }
 
     pub(super) fn on_step(&mut self, step: Step) -> Result<(), ApiError> {
-        let Step { content, model, stop, prompt_tokens } = step;
+        let Step { content, model, stop, prompt_tokens, .. } = step;
         let prompt = Measure { tokens: prompt_tokens, weight: self.weight() };
         self.record(Record::Step(SealedStep {
             parts: content.parts,

@@ -108,6 +108,7 @@ impl Bench {
         let content =
             ModelContent { parts: writes.iter().map(call).collect(), author: Some(Family::Gemini) };
         self.send(Event::Stepped(Step {
+            grounding: None,
             content,
             model: String::new(),
             stop: Stop::Complete,

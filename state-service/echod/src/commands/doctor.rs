@@ -45,6 +45,7 @@ pub async fn run(settings: &Settings) -> anyhow::Result<ExitCode> {
     };
     super::backup::check(settings, &mut findings);
     super::reindex::check(settings, &mut findings).await;
+    crate::sandbox::check(settings, &mut findings)?;
     check_engine(settings, &*app::engine(settings)?, &own_keys, &mut findings).await;
     Ok(if findings.has_problem { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

@@ -2,7 +2,7 @@
 
 use echo_shared::{
     event::Usage,
-    gemini::response::{Candidate, PartView, Response},
+    gemini::response::{Candidate, GroundingMetadata, PartView, Response},
 };
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -30,6 +30,7 @@ pub(super) struct Reader {
     finish_reason: Option<String>,
     block_reason: Option<String>,
     continuation_token: Option<String>,
+    grounding: Option<GroundingMetadata>,
     /// Each event repeats the count of its hop, so only the last one holds.
     used_by_hop: Vec<Usage>,
 }
@@ -95,6 +96,7 @@ impl Reader {
         // More may follow a finish reason, so the last one counts.
         self.finish_reason = candidate.finish_reason.or(self.finish_reason.take());
         self.continuation_token = candidate.continuation_token.or(self.continuation_token.take());
+        self.grounding = candidate.grounding_metadata.or(self.grounding.take());
     }
 
     /// The token with which to ask for the rest. Tokens also come where there is no rest.
@@ -118,6 +120,7 @@ impl Reader {
             model: self.model,
             stop,
             prompt_tokens,
+            grounding: self.grounding,
         })
     }
 }

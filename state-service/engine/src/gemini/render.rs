@@ -46,11 +46,11 @@ pub(super) fn request<'a>(
         request.system_instruction = Some(wire::Content { role: None, parts: system });
     }
     if !prompt.tools.is_empty() {
-        request
-            .tools
-            .push(Tool { function_declarations: prompt.tools.iter().map(Into::into).collect() });
+        let declarations = prompt.tools.iter().map(Into::into).collect();
+        request.tools.push(Tool::FunctionDeclarations(declarations));
         request.tool_config = ToolConfig::new(&prompt.options.tool_choice);
     }
+    request.tools.extend(prompt.options.grounding.map(Tool::from));
     request
 }
 

@@ -96,7 +96,13 @@ impl Reader {
             }
         }
         let content = self.parts.finish(Family::OpenAi);
-        Ok(Step { content, model: self.model, stop, prompt_tokens: self.prompt_tokens })
+        Ok(Step {
+            content,
+            model: self.model,
+            stop,
+            prompt_tokens: self.prompt_tokens,
+            grounding: None,
+        })
     }
 }
 

@@ -71,7 +71,13 @@ pub(super) async fn answer(
         Finish::EndOfText | Finish::Cancelled => Stop::Complete,
     };
     let content = ModelContent { author: Some(Family::Local), ..ModelContent::plain(text) };
-    Ok(Step { content, model: model.to_owned(), stop, prompt_tokens: usage.prompt })
+    Ok(Step {
+        content,
+        model: model.to_owned(),
+        stop,
+        prompt_tokens: usage.prompt,
+        grounding: None,
+    })
 }
 
 impl Loaded {

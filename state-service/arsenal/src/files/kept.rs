@@ -1,0 +1,89 @@
+//! A chat's files, for the tools of other crates that read or make some.
+
+use std::io::Read;
+
+use echo_cortex::{Scope, tool::Exhibit};
+use echo_store::{FileId, Result, Row, Space, files::StoredFile};
+
+use super::{
+    Files, catalog, jobs,
+    sources::{clean_name, sniff},
+};
+
+/// Of each user. Older ones go a batch at a time, since each sweep looks at all files.
+const KEPT_ASIDE: u32 = 200;
+const DROPPED_AT_ONCE: usize = 20;
+
+impl Files {
+    /// The files of the chat and of the chat that it works for, the newest first.
+    pub async fn of_chat(&self, scope: &Scope, limit: u32) -> Result<Vec<StoredFile>> {
+        let Some(chat) = scope.chat() else { return Ok(Vec::new()) };
+        let found = scope.store().read(move |space| {
+            let ids = space.db().all(
+                "SELECT DISTINCT file FROM chat_files
+                 WHERE chat IN (?1, (SELECT parent FROM chats WHERE id = ?1)) AND NOT aside
+                 ORDER BY file DESC LIMIT ?2",
+                &[&chat, &limit],
+                Row::take,
+            )?;
+            let in_reach = |id| catalog::file_in_reach(space, chat, id).transpose();
+            ids.into_iter().filter_map(in_reach).collect()
+        });
+        found.await
+    }
+
+    /// Adds a file to the chat's registry. Its type is told from its bytes.
+    pub async fn keep(
+        &self,
+        scope: &Scope,
+        bytes: impl Read + Send + 'static,
+        name: &str,
+    ) -> Result<(StoredFile, Exhibit)> {
+        let (name, quota) = (clean_name(name, scope.masker()), self.limits.disk_quota);
+        let staged = scope.store().blobs().stage(bytes).await?;
+        let (mime, blob) = (sniff(&staged, &name).await?, staged.blob);
+        let kept = scope.write(move |space, chat| {
+            let (id, created) = (space.keep_file(staged, &name, &mime, quota)?, space.db().now());
+            catalog::attach(space, chat, id, &name)?;
+            Ok(StoredFile { id, digest: blob.digest, name, mime, size: blob.size, created })
+        });
+        let file = kept.await?;
+        let (id, name, mime) = (file.id.to_string(), file.name.clone(), file.mime.clone());
+        Ok((file, Exhibit::File { id, name, mime }))
+    }
+
+    /// Keeps a picture for the user alone: the registry leaves it out, and it makes way for newer.
+    pub async fn keep_aside(
+        &self,
+        scope: &Scope,
+        bytes: impl Read + Send + 'static,
+        name: &'static str,
+        mime: &'static str,
+    ) -> Result<Exhibit> {
+        let (staged, quota) = (scope.store().blobs().stage(bytes).await?, self.limits.disk_quota);
+        let kept = scope.write(move |space, chat| {
+            let id = space.keep_file(staged, name, mime, quota)?;
+            let sql = "INSERT OR IGNORE INTO chat_files (chat, file, aside) VALUES (?, ?, TRUE)";
+            space.db().execute(sql, &[&chat, &id])?;
+            drop_oldest_aside(space, id)?;
+            Ok(id)
+        });
+        Ok(Exhibit::File { id: kept.await?.to_string(), name: name.into(), mime: mime.into() })
+    }
+}
+
+fn drop_oldest_aside(space: Space<'_>, newest: FileId) -> Result<()> {
+    let oldest: Vec<FileId> = space.db().all(
+        "SELECT DISTINCT file FROM chat_files JOIN chats ON chats.id = chat
+         WHERE user = ? AND aside AND file <> ? ORDER BY file DESC LIMIT -1 OFFSET ?",
+        &[&space.user(), &newest, &KEPT_ASIDE],
+        Row::take,
+    )?;
+    if oldest.len() < DROPPED_AT_ONCE {
+        return Ok(());
+    }
+    for file in oldest {
+        space.db().execute("DELETE FROM chat_files WHERE file = ? AND aside", &[&file])?;
+    }
+    jobs::sweep_soon(space)
+}

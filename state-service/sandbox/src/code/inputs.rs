@@ -1,0 +1,91 @@
+//! What a run is given to read: its script and the chat's files.
+
+use std::{
+    fs::{self, Permissions},
+    io,
+    os::unix::fs::PermissionsExt,
+    path::{Path, PathBuf},
+};
+
+use echo_arsenal::files::Files;
+use echo_cortex::{Scope, tool::ToolError};
+use echo_store::files::StoredFile;
+use tempfile::TempDir;
+
+use super::{Language, blocking, failure};
+use crate::confine::Confinement;
+
+const MOST_FILES: u32 = 500;
+const PLOT_BACKEND: &str = include_str!("../../scripts/echo_plots.py");
+
+pub(super) struct Inputs {
+    folder: TempDir,
+    language: Language,
+    /// Of the files in `/files`.
+    pub names: Vec<String>,
+    /// The ids of the files that the script names. Deleting one erases what the script printed.
+    pub named_in_code: Vec<String>,
+}
+
+impl Inputs {
+    pub async fn lay_out(
+        files: &Files,
+        scope: &Scope,
+        language: Language,
+        code: String,
+    ) -> Result<Self, ToolError> {
+        let (files, blobs) = (files.of_chat(scope, MOST_FILES).await?, scope.store().blobs());
+        let named = files.iter().filter(|file| code.contains(&file.name));
+        let named_in_code = named.map(|file| file.id.to_string()).collect();
+        let laid_out = blocking(move || {
+            let folder = tempfile::tempdir_in(blobs.scratch_folder())?;
+            let (linked, python) = (folder.path().join("files"), folder.path().join("python"));
+            for made in [&linked, &python] {
+                fs::create_dir(made)?;
+                fs::set_permissions(made, Permissions::from_mode(0o755))?;
+            }
+            write(folder.path().join("script"), &code)?;
+            write(python.join("echo_plots.py"), PLOT_BACKEND)?;
+            let link =
+                |file: &StoredFile| link(&blobs.path(file.digest), &linked, file).transpose();
+            let names = files.iter().filter_map(link).collect::<io::Result<_>>()?;
+            Ok(Self { folder, language, names, named_in_code })
+        });
+        laid_out.await.map_err(failure)
+    }
+
+    pub fn show(&self, confinement: Confinement) -> Confinement {
+        let folder = self.folder.path();
+        confinement
+            .read_only(folder.join("script"), self.language.script())
+            .read_only(folder.join("files"), "/files")
+            .read_only(folder.join("python"), "/run/echo/python")
+            .variable("PYTHONPATH", "/run/echo/python")
+            .variable("MPLBACKEND", "module://echo_plots")
+    }
+}
+
+fn write(path: PathBuf, text: &str) -> io::Result<()> {
+    fs::write(&path, text)?;
+    open_to_guest(&path)
+}
+
+/// The program may run as another user. The folders above keep the file from everyone else.
+pub(super) fn open_to_guest(file: &Path) -> io::Result<()> {
+    let mode = if rustix::process::geteuid().is_root() { 0o604 } else { 0o600 };
+    fs::set_permissions(file, Permissions::from_mode(mode))
+}
+
+/// Under its name, or with its id in front if a newer file has that name, or no file can have it.
+fn link(blob: &Path, folder: &Path, file: &StoredFile) -> io::Result<Option<String>> {
+    let name = file.name.replace('/', "_");
+    let end = &name[name.ceil_char_boundary(name.len().saturating_sub(200))..];
+    let with_id = format!("{}-{end}", file.id);
+    let linked = |name: String| fs::hard_link(blob, folder.join(&name)).map(|()| name);
+    match linked(name).or_else(|_| linked(with_id)) {
+        Ok(name) => open_to_guest(&folder.join(&name)).map(|()| Some(name)),
+        // Deleted since it was listed.
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(cause) => Err(cause),
+    }
+}
