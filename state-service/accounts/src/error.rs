@@ -1,6 +1,6 @@
 //! Why something about an account is refused, in words for the person.
 
-use echo_shared::{error::ApiError, language::Language, say};
+use echo_shared::{abridge, error::ApiError, language::Language, say};
 use echo_store::StoreError;
 
 use crate::{
@@ -22,6 +22,9 @@ pub enum AccountError {
     BadName,
     TooManyKeys,
     OwnerStays,
+    NoGoogle,
+    UnknownRedirect,
+    GoogleRefused(String),
     Store(StoreError),
 }
 
@@ -104,6 +107,25 @@ impl AccountError {
                     en: "The owner's account cannot be deleted.",
                     fr: "Le compte du propriétaire ne peut pas être supprimé.");
                 ApiError::new(409, "owner_stays", message)
+            }
+            Self::NoGoogle => {
+                let message = say!(language,
+                    en: "Sign-in to Google is not set up. The operator sets ECHO_GOOGLE_CLIENT_ID and ECHO_GOOGLE_CLIENT_SECRET.",
+                    fr: "La connexion à Google n'est pas configurée. L'exploitant règle ECHO_GOOGLE_CLIENT_ID et ECHO_GOOGLE_CLIENT_SECRET.");
+                ApiError::new(409, "google_not_configured", message)
+            }
+            Self::UnknownRedirect => {
+                let message = say!(language,
+                    en: "This address ends no sign-in that is under way: it is cut, used or too old. Start signing in to Google again.",
+                    fr: "Cette adresse ne termine aucune connexion en cours : elle est tronquée, déjà utilisée ou trop ancienne. Recommencez la connexion à Google.");
+                invalid("redirect", message)
+            }
+            Self::GoogleRefused(cause) => {
+                let cause = abridge(&cause, 200);
+                let message = say!(language,
+                    en: "Google did not sign you in ({cause}). Start again; if it fails again, the operator should check the OAuth client.",
+                    fr: "Google n'a pas accordé la connexion ({cause}). Recommencez ; en cas de nouvel échec, l'exploitant doit vérifier le client OAuth.");
+                ApiError::new(400, "google_refused", message)
             }
             Self::Store(error) => return Err(error),
         })

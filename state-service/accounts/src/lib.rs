@@ -1,9 +1,10 @@
-//! Who may use ECHO: profiles, passwords, personal keys, sessions and single-use links.
+//! Who may use ECHO: profiles, passwords, personal keys, sessions, links, sign-in to Google.
 //!
 //! It knows nothing of HTTP routes. Most of it is functions that run inside a store transaction.
 
 pub mod erasure;
 mod error;
+pub mod google;
 pub mod keys;
 pub mod links;
 mod passwords;

@@ -1,6 +1,6 @@
 //! What a turn needs to know of its user.
 
-use echo_engine::Credential;
+use echo_engine::{Credential, Origin};
 use echo_shared::{
     error::ApiError,
     language::Language,
@@ -14,6 +14,7 @@ use echo_store::{
     permissions::Permission,
     secrets::{SecretKind, StoredSecret},
 };
+use parking_lot::RwLock;
 
 use crate::Settings;
 
@@ -41,17 +42,32 @@ impl Account {
 
 /// The operator's keys, which are masked for every user.
 #[derive(Default)]
-pub struct OperatorSecrets {
+pub struct OperatorSecrets(RwLock<OperatorKeys>);
+
+#[derive(Default)]
+struct OperatorKeys {
     known: Vec<(Secret, String)>,
     /// Built once, for all the turns of users who have no secret of their own.
     masker: Masker,
 }
 
+impl OperatorSecrets {
+    pub(crate) fn add(&self, keys: impl IntoIterator<Item = Secret>) {
+        let OperatorKeys { known, masker } = &mut *self.0.write();
+        for key in keys.into_iter().filter(|key| key.expose().len() >= SHORTEST_MASKED_KEY) {
+            if known.iter().all(|(other, _)| *other != key) {
+                known.push((key.clone(), mask_of(&key)));
+            }
+        }
+        *masker = Masker::knowing(known.clone());
+    }
+}
+
 impl FromIterator<Secret> for OperatorSecrets {
     fn from_iter<I: IntoIterator<Item = Secret>>(keys: I) -> Self {
-        let long_keys = keys.into_iter().filter(|key| key.expose().len() >= SHORTEST_MASKED_KEY);
-        let known: Vec<_> = long_keys.map(|key| (key.clone(), mask_of(&key))).collect();
-        Self { masker: Masker::knowing(known.clone()), known }
+        let secrets = Self::default();
+        secrets.add(keys);
+        secrets
     }
 }
 
@@ -81,19 +97,29 @@ impl Secrets {
                     known.push((secret.value.clone(), placeholder(&secret.label.name)));
                     vault.push(secret);
                 }
-                SecretKind::GeminiKey => {
+                kind @ (SecretKind::GeminiKey | SecretKind::GoogleToken) => {
                     known.push((secret.value.clone(), mask_of(&secret.value)));
-                    let (label, holder) = (secret.label.name, space.user());
-                    credentials.push(Credential { label, holder, key: Some(secret.value) });
+                    let origin =
+                        if kind == SecretKind::GeminiKey { Origin::OwnKey } else { Origin::SignIn };
+                    let own = Credential::own(&secret.label.name, space.user(), secret.value);
+                    credentials.push(Credential { origin, ..own });
                 }
+                // Its key is among the operator's.
+                SecretKind::Engine => {}
                 SecretKind::Push => {}
             }
         }
+        let of_operator = of_operator.0.read();
         let masker = match known.is_empty() {
             true => of_operator.masker.clone(),
             false => Masker::knowing(known.iter().chain(&of_operator.known).cloned()),
         };
         Ok(Self { vault, credentials, masker, own_masker: Masker::knowing(known) })
+    }
+
+    /// A user's own ways in to an engine.
+    pub fn credentials_in(space: Space<'_>) -> Result<Vec<Credential>> {
+        Ok(Self::load(space, &OperatorSecrets::default())?.credentials)
     }
 
     /// The Identity Vault, by name.

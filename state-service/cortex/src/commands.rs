@@ -10,13 +10,12 @@ use echo_shared::{
     say,
     secret::Secret,
 };
-use echo_store::secrets::{SecretKind, SecretLabel};
 
 use crate::{
-    Cortex, Scope,
+    Cortex, GOOGLE_CALLBACK, Scope,
     compaction::{self, Branch},
     service::Models,
-    store_failure,
+    store_failure, ways_in,
 };
 
 pub(crate) enum ByCode {
@@ -24,7 +23,8 @@ pub(crate) enum ByCode {
     Status,
     Compact,
     Cockpit { may_sign_in: bool },
-    NoCredential,
+    NoCredential { may_sign_in: bool },
+    GoogleRedirect(String),
     PastedKeys(Vec<Secret>),
 }
 
@@ -40,6 +40,12 @@ impl ByCode {
             Some("!cockpit") => return Some(Self::Cockpit { may_sign_in: draft.may_sign_in }),
             _ => {}
         }
+        let may_sign_in = draft.may_sign_in;
+        if let Some(message) =
+            newest.filter(|message| may_sign_in && is_google_redirect(&message.text))
+        {
+            return Some(Self::GoogleRedirect(message.text.clone()));
+        }
         let credentials = credentials_of(scope);
         let is_refused = |credential: &Credential| {
             let trouble = scope.dispatcher.trouble_with(credential, &models.of(Level::Zephyr).id);
@@ -49,7 +55,7 @@ impl ByCode {
         if offers_key && credentials.iter().all(is_refused) {
             Some(Self::PastedKeys(draft.pasted_keys.clone()))
         } else {
-            credentials.is_empty().then_some(Self::NoCredential)
+            credentials.is_empty().then_some(Self::NoCredential { may_sign_in })
         }
     }
 
@@ -64,11 +70,22 @@ impl ByCode {
             Self::Help => Ok(help(cortex, scope.language)),
             Self::Status => status(scope, models, branch).await,
             Self::Compact => Ok(compact(scope, branch).await),
-            Self::Cockpit { may_sign_in } => cockpit(cortex, scope, may_sign_in).await,
-            Self::NoCredential => Ok(how_to_get_a_key(cortex, scope.language)),
-            Self::PastedKeys(keys) => adopt(scope, keys).await,
+            Self::Cockpit { may_sign_in } => ways_in::cockpit(cortex, scope, may_sign_in).await,
+            Self::NoCredential { may_sign_in } => {
+                Ok(ways_in::how_to_get_a_key(cortex, scope, may_sign_in))
+            }
+            Self::GoogleRedirect(address) => {
+                Ok(ways_in::finish_google(cortex, scope, &address).await)
+            }
+            Self::PastedKeys(keys) => ways_in::adopt(scope, keys).await,
         }
     }
+}
+
+/// A question that quotes such an address is still a question.
+fn is_google_redirect(text: &str) -> bool {
+    let page = text.trim().split_once('?').map_or("", |(page, _)| page);
+    page.ends_with(GOOGLE_CALLBACK) && !page.contains(char::is_whitespace)
 }
 
 fn credentials_of(scope: &Scope) -> Vec<Credential> {
@@ -138,67 +155,4 @@ async fn compact(scope: &Scope, branch: Branch<'_>) -> String {
         }
         Err(error) => error.message,
     }
-}
-
-async fn cockpit(cortex: &Cortex, scope: &Scope, may_sign_in: bool) -> Result<String, ApiError> {
-    let Some(doorman) = cortex.parts.doorman.as_ref().filter(|_| may_sign_in) else {
-        return Ok(say!(scope.language,
-            en: "A personal key or a background run gets no sign-in link. Sign in with your password, or ask the owner for a link.",
-            fr: "Une clé personnelle ou une tâche de fond ne reçoit pas de lien de connexion. Connectez-vous avec votre mot de passe, ou demandez un lien au propriétaire."));
-    };
-    let link = doorman.cockpit_link(&scope.store).await.map_err(store_failure)?;
-    let link = link.expose();
-    Ok(say!(scope.language,
-        en: "[Open your cockpit]({link})\n\nThis link signs you in to your account. It works once, within ten minutes: give it to nobody.",
-        fr: "[Ouvrir votre cockpit]({link})\n\nCe lien vous connecte à votre compte. Il sert une seule fois, dans les dix minutes : ne le donnez à personne."))
-}
-
-fn how_to_get_a_key(cortex: &Cortex, language: Language) -> String {
-    let mut words = say!(language,
-        en: "ECHO has no engine yet. Choose one:\n\n\
-             - **Gemini**: create a key at https://aistudio.google.com/apikey and paste it here. ECHO checks it, keeps it encrypted, and never shows it to the model.\n\
-             - **Your own server** (llama.cpp, Ollama, vLLM): start `echod` with `ECHO_OPENAI_BASE_URL=http://127.0.0.1:8080/v1`.",
-        fr: "ECHO n'a pas encore de moteur. Au choix :\n\n\
-             - **Gemini** : créez une clé sur https://aistudio.google.com/apikey et collez-la ici. ECHO la vérifie, la garde chiffrée et ne la montre jamais au modèle.\n\
-             - **Votre propre serveur** (llama.cpp, Ollama, vLLM) : lancez `echod` avec `ECHO_OPENAI_BASE_URL=http://127.0.0.1:8080/v1`.");
-    if cortex.parts.local.is_some() {
-        words += &say!(language,
-            en: "\n- **No key at all**: choose the model `echo-local`. It runs on this server and is very weak, but lets you try ECHO.",
-            fr: "\n- **Sans aucune clé** : choisissez le modèle `echo-local`. Il tourne sur ce serveur et reste très faible, mais permet d'essayer ECHO.");
-    }
-    words
-}
-
-/// Checks each key with the engine, and keeps those that work in place of the user's old ones.
-async fn adopt(scope: &Scope, keys: Vec<Secret>) -> Result<String, ApiError> {
-    let (mut working, mut refusal) = (Vec::new(), None);
-    for key in keys {
-        let credential =
-            Credential { label: String::new(), holder: scope.store.user(), key: Some(key.clone()) };
-        match scope.dispatcher.engine().list_models(&credential).await {
-            Ok(_) => working.push(key),
-            Err(fault) => refusal = Some(fault.detail),
-        }
-    }
-    if let Some(cause) = refusal.filter(|_| working.is_empty()) {
-        let cause = scope.masker().mask(&cause);
-        return Ok(say!(scope.language,
-            en: "The check of this key failed, so it was not kept ({cause}). Verify it at https://aistudio.google.com/apikey and paste it again.",
-            fr: "La vérification de cette clé a échoué : elle n'a pas été gardée ({cause}). Contrôlez-la sur https://aistudio.google.com/apikey et collez-la de nouveau."));
-    }
-    let kept = scope.store.write(move |space| {
-        for old in space.secrets_of_kind(SecretKind::GeminiKey)? {
-            space.delete_secret(SecretKind::GeminiKey, &old.label.name)?;
-        }
-        working.iter().zip(1..).try_for_each(|(key, number)| {
-            space.put_secret(
-                &SecretLabel::new(SecretKind::GeminiKey, format!("pasted-{number}")),
-                key,
-            )
-        })
-    });
-    kept.await.map_err(store_failure)?;
-    Ok(say!(scope.language,
-        en: "Your key works, and is now kept encrypted. Your chat client may still show it: delete that message if you can. What would you like to do?",
-        fr: "Votre clé fonctionne et elle est désormais gardée chiffrée. Votre application l'affiche peut-être encore : supprimez ce message si vous le pouvez. Que voulez-vous faire ?"))
 }

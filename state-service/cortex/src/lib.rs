@@ -34,12 +34,13 @@ mod summing_up;
 mod suture;
 pub mod tool;
 mod turn;
+mod ways_in;
 
 pub use account::{OperatorSecrets, Secrets};
 pub use briefing::{Briefer, Note, Situation};
 pub use compaction::Compacted;
 pub use consent::Policy;
-pub use doorman::Doorman;
+pub use doorman::{Doorman, GOOGLE_CALLBACK};
 pub use driver::{SealHook, SealedTurn};
 pub use held::STOPPED;
 pub use imported::imported_shadow;

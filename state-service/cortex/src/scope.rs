@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use echo_engine::{Call, Content, Dispatcher, Family, Meter, Prompt, Step};
+use echo_engine::{Call, Content, Dispatcher, Family, Meter, Prompt, Step, VoiceCall, Voiced};
 use echo_shared::{
     draft::{Options, Setting},
     error::ApiError,
@@ -77,6 +77,11 @@ impl Scope {
 
     pub fn language(&self) -> Language {
         self.language
+    }
+
+    /// For work outside of a turn whose caller has named a language.
+    pub fn speaking(self, language: Language) -> Self {
+        Self { language, ..self }
     }
 
     /// The id that clients use.
@@ -158,13 +163,7 @@ impl Scope {
 
     /// Runs a side job within the user's cap and highest level. The step may be cut or empty.
     pub async fn ask(&self, job: SideJob) -> Result<Step, ApiError> {
-        let spent =
-            self.store.read(|space| space.spent_today_usd()).await.map_err(store_failure)?;
-        check_cap(
-            spent + self.meter.unsaved_cost_usd(),
-            self.account.daily_cap_usd,
-            self.language,
-        )?;
+        self.stay_within_cap().await?;
         let prompt = Prompt {
             system: &[job.instruction],
             tools: &[],
@@ -182,6 +181,19 @@ impl Scope {
         };
         let step = self.dispatcher.complete(call, self.account.highest_level).await;
         step.map_err(|fault| fault.explain(self.language))
+    }
+
+    /// Transcribes or speaks, within the user's cap.
+    pub async fn voice(&self, call: VoiceCall<'_>) -> Result<Voiced, ApiError> {
+        self.stay_within_cap().await?;
+        let voiced = self.dispatcher.voice(call, self.account.secrets.credentials(), &self.meter);
+        voiced.await.map_err(|fault| fault.explain(self.language))
+    }
+
+    async fn stay_within_cap(&self) -> Result<(), ApiError> {
+        let spent =
+            self.store.read(|space| space.spent_today_usd()).await.map_err(store_failure)?;
+        check_cap(spent + self.meter.unsaved_cost_usd(), self.account.daily_cap_usd, self.language)
     }
 
     /// Stores what side jobs have spent. A turn does so itself, with its answer.

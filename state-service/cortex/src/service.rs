@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use echo_engine::{Content, Credential, Dispatcher, Meter, Model, Stop};
+use echo_engine::{Content, Credential, Dispatcher, Family, Meter, Model, Stop};
 use echo_shared::{
     aec::neutralise,
     draft::{Draft, Setting},
@@ -14,9 +14,11 @@ use echo_shared::{
     language::Language,
     level::{Level, ModelChoice},
     mask::Masker,
+    secret::Secret,
     task::Task,
 };
 use echo_store::{ChatId, Store, UserId, UserStore, chats::Chat};
+use parking_lot::RwLock;
 use tokio::sync::mpsc;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
@@ -57,6 +59,7 @@ pub struct Settings {
 /// What the cortex is made to work with.
 pub struct Parts {
     pub store: Store,
+    /// Serves until [`Cortex::use_engine`] names another.
     pub engine: Arc<Dispatcher>,
     /// The engine of `echo-local`.
     pub local: Option<Arc<Dispatcher>>,
@@ -70,6 +73,7 @@ pub struct Parts {
 pub struct Cortex {
     pub(crate) settings: Arc<Settings>,
     pub(crate) parts: Parts,
+    engine: RwLock<Arc<Dispatcher>>,
     pub(crate) locks: ChatLocks,
     pub(crate) known_chats: Arc<KnownChats>,
     pub(crate) stopping: CancellationToken,
@@ -101,6 +105,7 @@ impl Cortex {
     pub fn new(settings: Settings, parts: Parts) -> Arc<Self> {
         Arc::new(Self {
             settings: Arc::new(settings),
+            engine: RwLock::new(parts.engine.clone()),
             parts,
             locks: ChatLocks::default(),
             known_chats: Arc::default(),
@@ -115,20 +120,21 @@ impl Cortex {
         &self.parts.toolbox
     }
 
-    /// The engine of the levels.
-    pub fn dispatcher(&self) -> &Dispatcher {
-        &self.parts.engine
+    /// The engine of the levels, just now.
+    pub fn dispatcher(&self) -> Arc<Dispatcher> {
+        self.engine.read().clone()
     }
 
-    /// What a turn of this user would try, in order.
-    pub async fn credentials(&self, user: UserId) -> Result<Vec<Credential>, ApiError> {
-        let settings = self.settings.clone();
-        let secrets = self
-            .parts
-            .store
-            .read(move |db| Secrets::load(db.space(user), &settings.operator_secrets));
-        let secrets = secrets.await.map_err(store_failure)?;
-        Ok(self.dispatcher().engine().credentials(secrets.credentials()))
+    /// Later turns run on `engine`, whose `key` is masked from now on.
+    pub fn use_engine(&self, engine: Arc<Dispatcher>, key: Option<&Secret>) {
+        self.settings.operator_secrets.add(key.cloned());
+        *self.engine.write() = engine;
+    }
+
+    /// The user's keys and sign-in, of which an engine takes what it can use.
+    pub async fn own_credentials(&self, user: UserId) -> Result<Vec<Credential>, ApiError> {
+        let credentials = self.parts.store.read(move |db| Secrets::credentials_in(db.space(user)));
+        credentials.await.map_err(store_failure)
     }
 
     /// Starts a turn. Its last event is `Done` or `Failed`, and comes once the turn is on disk.
@@ -212,8 +218,9 @@ impl Cortex {
             Some(chat) => ChatRef { name: chat.name, id: Some(chat.id), temporary: chat.temporary },
             None => ChatRef { name: store.world().random_id("chat"), id: None, temporary: true },
         };
-        let models = self.models(&self.parts.engine).await;
-        Ok(self.new_scope(store, account, chat, self.parts.engine.clone(), &models))
+        let dispatcher = self.dispatcher();
+        let models = self.models(&dispatcher).await;
+        Ok(self.new_scope(store, account, chat, dispatcher, &models))
     }
 
     /// Masks all that must not be stored or sent of this user's text.
@@ -240,14 +247,14 @@ impl Cortex {
 
     pub(crate) fn dispatcher_for(&self, model: ModelChoice) -> Result<Arc<Dispatcher>, ApiError> {
         let dispatcher = if model == ModelChoice::Local {
-            self.parts.local.as_ref()
+            self.parts.local.clone()
         } else {
-            Some(&self.parts.engine)
+            Some(self.dispatcher())
         };
         let missing = || {
             ApiError::new(404, "model_not_found", "This server has no embedded model. Use `echo`.")
         };
-        dispatcher.cloned().ok_or_else(missing)
+        dispatcher.ok_or_else(missing)
     }
 
     pub(crate) async fn models(&self, dispatcher: &Dispatcher) -> Models {
@@ -268,7 +275,7 @@ impl Cortex {
         models: &Models,
     ) -> Scope {
         let smallest = models.0.iter().map(|model| model.window).min().unwrap_or_default();
-        let is_main_engine = Arc::ptr_eq(&dispatcher, &self.parts.engine);
+        let is_embedded = dispatcher.engine().family() == Family::Local;
         Scope {
             store,
             settings: self.settings.clone(),
@@ -280,7 +287,7 @@ impl Cortex {
             temporary: chat.temporary,
             language: self.settings.language,
             setting: Setting::default(),
-            window: self.settings.window.filter(|_| is_main_engine).unwrap_or(smallest),
+            window: self.settings.window.filter(|_| !is_embedded).unwrap_or(smallest),
             events: None,
             live: None,
             mandate: None,

@@ -25,17 +25,18 @@ use echo_cortex::{
     naming::NamingHandler,
     tool::Toolbox,
 };
-use echo_engine::{Credential, Dispatcher, Engine, Gemini, OpenAi, http_client};
 use echo_recall::Recall;
 use echo_shared::secret::Secret;
 use echo_store::{Access, CommitObserver, Store};
 
 use crate::{
     accounts::{self, Accounts},
+    engines::{self, Choice, Engines},
     files, owner_key,
     rate_limit::RateLimit,
     recall, sandbox,
     settings::Settings,
+    voice::Voices,
     world,
 };
 
@@ -43,6 +44,8 @@ pub struct App {
     pub settings: Settings,
     pub owner_key: Secret,
     pub accounts: Arc<Accounts>,
+    pub engines: Engines,
+    pub voices: Voices,
     pub store: Store,
     pub cortex: Arc<Cortex>,
     pub outbound: Arc<Outbound>,
@@ -57,20 +60,20 @@ impl App {
         let owner_key = owner_key::existing_or_new(&settings, store.world())?;
         let guard = Guard { allowed: settings.http_allow.clone(), back_ends: settings.back_ends() };
         let outbound = Arc::new(Outbound::new(guard));
-        let dispatcher = |engine| {
-            let prices = settings.prices.clone().unwrap_or_default();
-            Arc::new(Dispatcher::new(engine, prices, store.clone(), settings.language()))
-        };
+        let dispatcher = |engine| engines::dispatcher(&settings, &store, engine);
         let recall = recall::build(&settings)?;
         let files = files::build(&settings, &recall)?;
-        let accounts = accounts::build(&settings, &store)?;
+        let client = engines::client()?;
+        let accounts = accounts::build(&settings, &store, &client)?;
+        let voices = Voices::new(&settings.voice, &client);
+        let engines = Engines::new(&settings, client, Some(&accounts))?;
         let gateways = sandbox::gateways(&settings, &outbound)?;
         let toolbox = toolbox(&outbound, &recall, &files);
         let toolbox = sandbox::add_tool(toolbox, &settings, gateways.as_ref(), &files);
         let parts = Parts {
             store: store.clone(),
-            engine: dispatcher(engine(&settings)?),
-            local: Some(dispatcher(files::local_engine(&settings)?)),
+            engine: dispatcher(engines.effective(&settings, &Choice::default())),
+            local: Some(dispatcher(engines.embedded.clone())),
             toolbox,
             intake: Arc::new(FileIntake { files: files.clone(), outbound: outbound.clone() }),
             briefers: vec![
@@ -90,6 +93,8 @@ impl App {
             settings,
             owner_key,
             accounts,
+            engines,
+            voices,
             store,
             cortex,
             outbound,
@@ -110,7 +115,10 @@ impl App {
             Arc::new(RunHandler(self.cortex.clone())),
             Arc::new(crate::storage::DailyBackup(self.settings.clone())),
             Arc::new(PushHandler(self.outbound.clone())),
-            Arc::new(accounts::Eraser { store: self.store.clone(), recall: self.recall.clone() }),
+            Arc::new(accounts::Eraser {
+                accounts: self.accounts.clone(),
+                recall: self.recall.clone(),
+            }),
         ];
         handlers.extend(recall::jobs::handlers(&self.recall, &self.cortex));
         handlers.extend(echo_arsenal::files::handlers(&self.removal()));
@@ -147,26 +155,6 @@ pub fn open_store(
     observer: Option<CommitObserver>,
 ) -> anyhow::Result<Store> {
     Ok(Store::open(crate::storage::options(settings, access, observer)?)?)
-}
-
-pub fn engine(settings: &Settings) -> anyhow::Result<Arc<dyn Engine>> {
-    let client =
-        http_client().context("cannot set up HTTPS. Install the system's CA certificates")?;
-    if let Some(url) = &settings.openai_base_url {
-        let credential =
-            Credential::of_operator("ECHO_OPENAI_API_KEY", settings.openai_api_key.clone());
-        return Ok(Arc::new(OpenAi::new(client, url.as_str(), settings.models(), credential)));
-    }
-    let keys = settings.keys().filter(|(name, _)| name.starts_with("GEMINI_"));
-    Ok(Arc::new(Gemini {
-        client,
-        base_url: settings.gemini_base_url.to_string(),
-        models: settings.models(),
-        operator_credentials: keys
-            .map(|(name, key)| Credential::of_operator(name, Some(key.clone())))
-            .collect(),
-        world: world::system(),
-    }))
 }
 
 pub fn kernel(settings: &Settings) -> anyhow::Result<Kernel> {

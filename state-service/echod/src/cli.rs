@@ -3,7 +3,7 @@
 use anyhow::bail;
 use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::{commands, settings::Settings};
+use crate::{commands, listing, settings::Settings};
 
 /// ECHO, a self-hosted assistant that owns its history, memory and tools.
 ///
@@ -59,7 +59,9 @@ impl Cli {
             Err(error) if !error.not_found() => bail!("cannot read .env: {error}"),
             _ => {}
         }
-        let cli = Self::from_arg_matches(&Self::command().mut_args(as_setting).get_matches())?;
+        let matches = Self::command().mut_args(as_setting).get_matches();
+        let mut cli = Self::from_arg_matches(&matches)?;
+        cli.settings.as_given = listing::of(&Self::command(), &matches);
         cli.settings.check()?;
         Ok(cli)
     }

@@ -4,7 +4,9 @@ mod accounts;
 mod app;
 mod cli;
 mod commands;
+mod engines;
 mod files;
+mod listing;
 mod owner_key;
 mod rate_limit;
 mod recall;
@@ -12,6 +14,7 @@ mod routes;
 mod sandbox;
 mod settings;
 mod storage;
+mod voice;
 mod world;
 
 use std::{io::IsTerminal, process::ExitCode};

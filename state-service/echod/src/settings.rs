@@ -17,7 +17,10 @@ use echo_engine::Prices;
 use echo_shared::{gemini::DEFAULT_BASE_URL, language::Language, secret::Secret};
 use url::Url;
 
-use crate::{accounts::AccountSettings, files::FileSettings, recall::RecallSettings};
+use crate::{
+    accounts::AccountSettings, files::FileSettings, listing::SettingView, recall::RecallSettings,
+    voice::VoiceSettings,
+};
 
 #[derive(Args, Clone)]
 pub struct Settings {
@@ -120,6 +123,9 @@ pub struct Settings {
     pub accounts: AccountSettings,
 
     #[command(flatten)]
+    pub voice: VoiceSettings,
+
+    #[command(flatten)]
     pub recall: RecallSettings,
 
     #[command(flatten)]
@@ -159,6 +165,9 @@ pub struct Settings {
     /// What is logged: error, warn, info or debug, also per module [default: info]
     #[arg(long, env = "ECHO_LOG")]
     pub log: Option<String>,
+
+    #[arg(skip)]
+    pub as_given: Vec<SettingView>,
 }
 
 impl Settings {
@@ -199,6 +208,8 @@ impl Settings {
             ("ECHO_API_KEY", &self.api_key),
             ("ECHO_FRONTEND_KEY", &self.frontend_key),
             ("ECHO_FRONTEND_JWT_SECRET", &self.accounts.frontend_jwt_secret),
+            ("ECHO_GOOGLE_CLIENT_SECRET", &self.accounts.google_client_secret),
+            ("ECHO_SPEECH_API_KEY", &self.voice.speech_api_key),
             ("ECHO_EDGE_KEY", &self.edge_key),
             ("ECHO_LIBSQL_TOKEN", &self.storage.libsql_token),
             ("GEMINI_API_KEY", &self.gemini_api_key),
@@ -208,6 +219,22 @@ impl Settings {
             ("ECHO_QDRANT_API_KEY", &self.recall.qdrant_api_key),
         ];
         all.into_iter().filter_map(|(name, key)| Some((name, key.as_ref()?)))
+    }
+
+    /// Every setting, with the defaults that are worked out at start.
+    pub fn listed(&self) -> Vec<SettingView> {
+        let shown = |path: anyhow::Result<PathBuf>| Some(path.ok()?.display().to_string());
+        let mut all = self.as_given.clone();
+        for setting in all.iter_mut().filter(|setting| setting.value.is_none()) {
+            setting.value = match setting.name.as_str() {
+                "ECHO_DATA_DIR" => shown(self.data_dir()),
+                "ECHO_MASTER_KEY_FILE" => shown(self.master_key_file()),
+                "ECHO_PUBLIC_URL" => Some(self.public_url()),
+                "ECHO_LANGUAGE" => Some(self.language().to_string()),
+                _ => None,
+            };
+        }
+        all
     }
 
     pub fn data_dir(&self) -> anyhow::Result<PathBuf> {
@@ -255,8 +282,13 @@ impl Settings {
             self.public_url.clone(),
             Some(self.gemini_base_url.clone()),
             self.openai_base_url.clone(),
+            self.accounts.token_server(),
         ];
-        all.into_iter().flatten().chain(self.recall.back_ends()).collect()
+        all.into_iter()
+            .flatten()
+            .chain(self.voice.back_ends())
+            .chain(self.recall.back_ends())
+            .collect()
     }
 }
 

@@ -58,6 +58,15 @@ impl Cooldowns {
 
     /// The fault that still holds for this pair. A quota's comes with the time that is left.
     pub fn current(&self, credential: &Credential, model: &str, now: Timestamp) -> Option<Fault> {
+        self.current_until(credential, model, now).map(|(fault, _)| fault)
+    }
+
+    pub fn current_until(
+        &self,
+        credential: &Credential,
+        model: &str,
+        now: Timestamp,
+    ) -> Option<(Fault, Timestamp)> {
         let all = self.0.lock();
         if all.is_empty() {
             return None;
@@ -72,7 +81,7 @@ impl Cooldowns {
             }
             other => other,
         };
-        Some(Fault { kind, ..cooldown.fault.clone() })
+        Some((Fault { kind, ..cooldown.fault.clone() }, cooldown.until))
     }
 
     /// The credentials worth a request, in order, or else the reason why there is none.

@@ -20,11 +20,25 @@ pub struct Credential {
     pub holder: UserId,
     /// `None` for a server that asks for no key.
     pub key: Option<Secret>,
+    pub origin: Origin,
+}
+
+/// In the order in which credentials are tried.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Origin {
+    /// The holder's sign-in to Google. Its key is the refresh token, which Gemini is never sent.
+    SignIn,
+    OwnKey,
+    Operator,
 }
 
 impl Credential {
     pub fn of_operator(label: &str, key: Option<Secret>) -> Self {
-        Self { label: label.to_owned(), holder: UserId::OWNER, key }
+        Self { label: label.to_owned(), holder: UserId::OWNER, key, origin: Origin::Operator }
+    }
+
+    pub fn own(label: &str, holder: UserId, key: Secret) -> Self {
+        Self { label: label.to_owned(), holder, key: Some(key), origin: Origin::OwnKey }
     }
 
     /// Engines quote keys in their errors, and a key need not have a shape that we know.

@@ -11,10 +11,11 @@ use echo_shared::{
     say,
 };
 use echo_store::{Store, blobs::Blobs, inbox::Notice};
+use jiff::Timestamp;
 
 use crate::{
     Credential, Delta, Engine, Fault, FaultKind, Listener, Meter, Model, NoListener, Price, Prices,
-    Prompt, Request, Step, Stop, cooldown::Cooldowns,
+    Prompt, Request, Step, Stop, VoiceCall, Voiced, cooldown::Cooldowns,
 };
 
 const FIRST_RETRY: Duration = Duration::from_millis(250);
@@ -59,6 +60,42 @@ impl Dispatcher {
     /// What keeps `credential` from serving `model` just now, if anything is known to.
     pub fn trouble_with(&self, credential: &Credential, model: &str) -> Option<Fault> {
         self.cooldowns.current(credential, model, self.store.world().now())
+    }
+
+    /// The same trouble, and when `credential` is tried again.
+    pub fn rest_of(&self, credential: &Credential, model: &str) -> Option<(FaultKind, Timestamp)> {
+        let rest = self.cooldowns.current_until(credential, model, self.store.world().now());
+        rest.map(|(fault, until)| (fault.kind, until))
+    }
+
+    /// Transcribes or speaks, with the first credential that serves.
+    pub async fn voice(
+        &self,
+        call: VoiceCall<'_>,
+        own: &[Credential],
+        meter: &Meter,
+    ) -> Result<Voiced, Fault> {
+        let VoiceCall { voice, job, model } = call;
+        let (default_model, default_price) = voice.default_model(job);
+        let model = model.unwrap_or(&default_model);
+        let mut fault = FaultKind::NoCredential.because("");
+        for credential in
+            self.cooldowns.sift(voice.voice_credentials(own), model, self.store.world().now())?
+        {
+            fault = match voice.perform(job, model, &credential).await {
+                Ok(voiced) => {
+                    self.cooldowns.clear(&credential, model);
+                    meter.add(model, voiced.usage, self.prices.get(model).unwrap_or(default_price));
+                    return Ok(voiced);
+                }
+                Err(fault) => credential.redact(fault),
+            };
+            self.report(&credential, model, &fault).await;
+            if !fault.kind.depends_on_credential() {
+                break;
+            }
+        }
+        Err(fault)
     }
 
     /// One step, on one level.

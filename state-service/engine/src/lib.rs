@@ -12,11 +12,13 @@ mod gemini;
 mod meter;
 mod openai;
 mod prompt;
+mod sign_in;
 mod step;
 mod transport;
+mod voice;
 
 use async_trait::async_trait;
-pub use credential::Credential;
+pub use credential::{Credential, Origin};
 pub use dispatcher::{Call, Dispatcher, Failure};
 use echo_shared::{
     event::Usage,
@@ -28,10 +30,12 @@ pub use embedder::{EmbedError, Embedder};
 pub use fault::{Fault, FaultKind};
 pub use gemini::Gemini;
 pub use meter::{Meter, Price, Prices};
-pub use openai::{OpenAi, OpenAiEmbedder};
+pub use openai::{OpenAi, OpenAiEmbedder, SpeechServer};
 pub use prompt::{Content, Media, ModelContent, Prompt, ToolResponse, UserPart};
+pub use sign_in::SignIn;
 pub use step::{Family, Step, Stop};
 pub use transport::{describe, http_client};
+pub use voice::{Audio, Recording, Utterance, Voice, VoiceCall, VoiceJob, Voiced};
 
 #[async_trait]
 pub trait Engine: Send + Sync {
@@ -52,6 +56,11 @@ pub trait Engine: Send + Sync {
 
     /// The models that `credential` can use. It costs no token, so it serves to check a key.
     async fn list_models(&self, credential: &Credential) -> Result<Vec<String>, Fault>;
+
+    /// If it can also listen and speak.
+    fn voice(&self) -> Option<&dyn Voice> {
+        None
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]

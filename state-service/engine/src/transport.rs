@@ -105,6 +105,18 @@ impl Documents {
     pub async fn whole(mut self) -> Result<String, Fault> {
         Ok(self.next().await?.unwrap_or_default())
     }
+
+    /// For a body that is not JSON.
+    pub async fn bytes(mut self) -> Result<Vec<u8>, Fault> {
+        let mut bytes = Vec::new();
+        while let Some(piece) = self.response.chunk().await.map_err(unreachable)? {
+            if bytes.len() + piece.len() > MAX_REPLY_BYTES {
+                return Err(unreadable("it is larger than 128 MiB"));
+            }
+            bytes.extend_from_slice(&piece);
+        }
+        Ok(bytes)
+    }
 }
 
 /// Media in base64, by digest. A file that is gone from the disk, or too large, is left out.

@@ -17,6 +17,10 @@ use crate::{
 pub enum SecretKind {
     Vault,
     GeminiKey,
+    /// The refresh token of a sign-in to Google.
+    GoogleToken,
+    /// The owner's choice of engine, with its key.
+    Engine,
     Push,
 }
 
@@ -144,6 +148,18 @@ impl Space<'_> {
             "DELETE FROM secrets WHERE user = ? AND kind = ? AND name = ?",
             &[&self.user, &kind, &name],
         )?;
+        Ok(deleted > 0)
+    }
+
+    /// Stores `values` as `NAME-1`, `NAME-2`…, in place of all of that kind. Returns whether there were any.
+    pub fn replace_secrets(self, kind: SecretKind, name: &str, values: &[Secret]) -> Result<bool> {
+        self.db.scrub_after_commit();
+        let deleted = self
+            .db
+            .execute("DELETE FROM secrets WHERE user = ? AND kind = ?", &[&self.user, &kind])?;
+        for (value, number) in values.iter().zip(1..) {
+            self.put_secret(&SecretLabel::new(kind, format!("{name}-{number}")), value)?;
+        }
         Ok(deleted > 0)
     }
 

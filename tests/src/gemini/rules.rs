@@ -62,6 +62,11 @@ fn only_fields(object: &Value, known: &[&str]) -> Result<(), String> {
 }
 
 pub(super) fn check(body: &Value, signatures: &Signatures) -> Result<(), String> {
+    if body["generationConfig"]["responseModalities"][0] == "AUDIO" {
+        only_fields(body, &["contents", "generationConfig"])?;
+        only_fields(&body["generationConfig"], &["responseModalities", "speechConfig"])?;
+        return check_contents(items(&body["contents"]), signatures);
+    }
     only_fields(body, REQUEST)?;
     only_fields(&body["generationConfig"], GENERATION)?;
     let thinking = body["generationConfig"]["thinkingConfig"]["thinkingLevel"].as_str();

@@ -47,7 +47,7 @@ pub enum Refusal {
     ClearText(String),
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Guard {
     /// The private hosts that may be reached.
     pub allowed: Vec<HostPattern>,

@@ -1,8 +1,9 @@
 //! HTTP requests behind the guard, which is asked again at each redirect.
 
-use std::{net::SocketAddr, time::Duration};
+use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use echo_engine::describe;
+use parking_lot::RwLock;
 use reqwest::{
     Client, Method, Response, StatusCode,
     header::{self, HeaderMap},
@@ -110,18 +111,27 @@ impl Fetched {
 }
 
 pub struct Outbound {
-    guard: Guard,
+    guard: RwLock<Arc<Guard>>,
     /// Reading the system's certificates is slow, so each request's client shares this.
     tls: OnceCell<ClientConfig>,
 }
 
 impl Outbound {
     pub fn new(guard: Guard) -> Self {
-        Self { guard, tls: OnceCell::new() }
+        Self { guard: RwLock::new(Arc::new(guard)), tls: OnceCell::new() }
     }
 
-    pub fn guard(&self) -> &Guard {
-        &self.guard
+    /// As it is just now: do not keep it.
+    pub fn guard(&self) -> Arc<Guard> {
+        self.guard.read().clone()
+    }
+
+    /// For a server that ECHO takes up while it runs.
+    pub fn add_back_end(&self, url: Url) {
+        let mut guard = self.guard.write();
+        if !guard.back_ends.contains(&url) {
+            Arc::make_mut(&mut guard).back_ends.push(url);
+        }
     }
 
     pub async fn fetch(&self, request: Request) -> Result<Fetched, FetchError> {
@@ -149,7 +159,7 @@ impl Outbound {
     }
 
     async fn send(&self, request: &Request) -> Result<Response, FetchError> {
-        let addresses = self.guard.admit(&request.url, request.holds_secret).await?;
+        let addresses = self.guard().admit(&request.url, request.holds_secret).await?;
         let client = self.client_for(&request.url, &addresses).await?;
         let mut builder = client
             .request(request.method.clone(), request.url.clone())

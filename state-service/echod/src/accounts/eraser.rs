@@ -1,23 +1,25 @@
 //! Deletes a user, with all that is theirs.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use echo_accounts::{AccountError, erasure};
 use echo_cortex::jobs::{JobError, JobHandler, payload};
 use echo_recall::Recall;
 use echo_store::{
-    Store, UserId, UserStore,
+    UserId, UserStore,
     inbox::Notice,
     jobs::{Job, NewJob},
 };
+
+use super::Accounts;
 
 const ERASE_JOB: &str = "erase_user";
 /// By then, a turn that was running has failed at its next write.
 const SECOND_PASS: Duration = Duration::from_secs(600);
 
 pub struct Eraser {
-    pub store: Store,
+    pub accounts: Arc<Accounts>,
     pub recall: Recall,
 }
 
@@ -28,13 +30,18 @@ impl Eraser {
         if user == UserId::OWNER {
             return Err(AccountError::OwnerStays);
         }
-        let locked_out = self.store.write(move |db| {
+        let locked_out = self.accounts.store.write(move |db| {
             erasure::lock_out(db.space(user))?;
             let job = NewJob { delay: SECOND_PASS, ..NewJob::new(ERASE_JOB, &user) };
             db.space(UserId::OWNER).enqueue(&job)
         });
         locked_out.await?;
-        let store = self.store.of(user);
+        if let Ok(google) = self.accounts.google()
+            && let Err(error) = google.sign_out(user).await
+        {
+            tracing::warn!(%error, "a deleted user's sign-in to Google is not revoked");
+        }
+        let store = self.accounts.store.of(user);
         erasure::erase(&store).await?;
         if let Err(error) = self.recall.of(&store).drop_vectors().await {
             tracing::warn!(%error, "a deleted user's vectors stay on the server for now");
@@ -55,7 +62,7 @@ impl JobHandler for Eraser {
     }
 
     async fn run(&self, _: UserStore, job: &Job) -> Result<Option<Notice>, JobError> {
-        let store = self.store.of(payload(job)?);
+        let store = self.accounts.store.of(payload(job)?);
         erasure::erase(&store).await?;
         let dropped = self.recall.of(&store).drop_vectors().await;
         dropped.map(|()| None).map_err(|error| JobError::Passing(error.to_string()))

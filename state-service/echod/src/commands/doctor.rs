@@ -1,12 +1,17 @@
 //! `echod doctor`.
 
-use std::{process::ExitCode, time::Duration};
+use std::{process::ExitCode, sync::Arc, time::Duration};
 
+use echo_cortex::Secrets;
 use echo_engine::{Credential, Engine, Family};
 use echo_shared::{language::Language, level::Level, say};
-use echo_store::{Access, FORMAT, Store, StoreError, UserId, jobs::JobState, secrets::SecretKind};
+use echo_store::{Access, FORMAT, Store, StoreError, UserId, jobs::JobState};
 
-use crate::{app, settings::Settings};
+use crate::{
+    accounts, app,
+    engines::{self, Choice, Engines},
+    settings::Settings,
+};
 
 /// Under this, a key can be guessed.
 const SHORTEST_GOOD_KEY: usize = 20;
@@ -36,17 +41,15 @@ pub async fn run(settings: &Settings) -> anyhow::Result<ExitCode> {
     let mut findings = Findings { language: settings.language(), has_problem: false };
     check_settings(settings, &mut findings);
     check_address(settings, &mut findings).await;
-    let own_keys = match check_store(settings, &mut findings).await {
-        Ok(keys) => keys,
-        Err(error) => {
-            findings.problem(format!("{error:#}"));
-            Vec::new()
-        }
-    };
+    let store = check_store(settings, &mut findings).await.unwrap_or_else(|error| {
+        findings.problem(format!("{error:#}"));
+        None
+    });
     super::backup::check(settings, &mut findings);
     super::reindex::check(settings, &mut findings).await;
     crate::sandbox::check(settings, &mut findings)?;
-    check_engine(settings, &*app::engine(settings)?, &own_keys, &mut findings).await;
+    let (engine, own_keys) = engine_of_owner(settings, store).await?;
+    check_engine(settings, &*engine, &own_keys, &mut findings).await;
     Ok(if findings.has_problem { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
@@ -72,6 +75,7 @@ fn check_settings(settings: &Settings, findings: &mut Findings) {
     for (name, key) in [
         ("ECHO_API_KEY", &settings.api_key),
         ("ECHO_FRONTEND_KEY", &settings.frontend_key),
+        ("ECHO_FRONTEND_JWT_SECRET", &settings.accounts.frontend_jwt_secret),
         ("ECHO_EDGE_KEY", &settings.edge_key),
     ] {
         if key.as_ref().is_some_and(|key| key.expose().len() < SHORTEST_GOOD_KEY) {
@@ -79,6 +83,13 @@ fn check_settings(settings: &Settings, findings: &mut Findings) {
                 en: "{name} is short enough to be guessed. Use `openssl rand -hex 24`.",
                 fr: "{name} est assez courte pour être devinée. Utilisez `openssl rand -hex 24`."));
         }
+    }
+    let knows_clients =
+        settings.edge_key.is_some() || settings.accounts.client_address_header.is_some();
+    if settings.public_url().starts_with("https:") && !knows_clients {
+        findings.warning(say!(language,
+            en: "All clients have the proxy's address, and share its failed sign-ins. Set ECHO_CLIENT_ADDRESS_HEADER.",
+            fr: "Tous les clients ont l'adresse du proxy, et partagent ses échecs de connexion. Réglez ECHO_CLIENT_ADDRESS_HEADER."));
     }
     if !settings.listen.ip().is_loopback() && !settings.public_url().starts_with("https:") {
         findings.warning(say!(language,
@@ -102,11 +113,11 @@ async fn check_address(settings: &Settings, findings: &mut Findings) {
     }
 }
 
-/// Returns the keys that the owner has pasted.
+/// Returns the store, if there is one.
 async fn check_store(
     settings: &Settings,
     findings: &mut Findings,
-) -> anyhow::Result<Vec<Credential>> {
+) -> anyhow::Result<Option<Store>> {
     let (language, folder) = (findings.language, settings.data_dir()?);
     let folder = folder.display();
     let store: Store = match app::open_store(settings, Access::Beside, None) {
@@ -114,16 +125,13 @@ async fn check_store(
             findings.good(say!(language,
                 en: "There is no store yet: the first start makes it in {folder}.",
                 fr: "Il n'y a pas encore de données : le premier démarrage les crée dans {folder}."));
-            return Ok(Vec::new());
+            return Ok(None);
         }
         opened => opened?,
     };
     // In a write, so that a folder that cannot be written is found out too.
-    let checked = store.write(|db| {
-        let keys = db.space(UserId::OWNER).secrets_of_kind(SecretKind::GeminiKey)?;
-        Ok((db.check_master_key()?, db.count_jobs(JobState::Dead)?, keys))
-    });
-    let (secrets, dead_jobs, keys) = checked.await?;
+    let checked = store.write(|db| Ok((db.check_master_key()?, db.count_jobs(JobState::Dead)?)));
+    let (secrets, dead_jobs) = checked.await?;
     findings.good(say!(language,
         en: "The store in {folder} opens (format {FORMAT}), and so do its secrets ({secrets}).",
         fr: "Les données de {folder} s'ouvrent (format {FORMAT}), ainsi que leurs secrets ({secrets})."));
@@ -132,10 +140,24 @@ async fn check_store(
             en: "Background jobs given up: {dead_jobs}. Each user sees theirs at GET /api/jobs.",
             fr: "Tâches de fond abandonnées : {dead_jobs}. Chacun voit les siennes avec GET /api/jobs."));
     }
-    let pasted = |key: echo_store::secrets::StoredSecret| {
-        Credential::of_operator(&key.label.name, Some(key.value))
-    };
-    Ok(keys.into_iter().map(pasted).collect())
+    Ok(Some(store))
+}
+
+/// The engine as the service would build it, and the owner's own credentials.
+async fn engine_of_owner(
+    settings: &Settings,
+    store: Option<Store>,
+) -> anyhow::Result<(Arc<dyn Engine>, Vec<Credential>)> {
+    let (client, mut accounts, mut stored) = (engines::client()?, None, (None, Vec::new()));
+    if let Some(store) = store {
+        accounts = Some(accounts::build(settings, &store, &client)?);
+        let owner = store.of(UserId::OWNER);
+        stored = owner
+            .read(|owner| Ok((Choice::stored(owner)?, Secrets::credentials_in(owner)?)))
+            .await?;
+    }
+    let (engines, (choice, own)) = (Engines::new(settings, client, accounts.as_deref())?, stored);
+    Ok((engines.effective(settings, &choice.unwrap_or_default()), own))
 }
 
 async fn check_engine(
@@ -148,8 +170,8 @@ async fn check_engine(
     let credentials = engine.credentials(own_keys);
     if credentials.is_empty() {
         return findings.problem(say!(language,
-            en: "There is no engine. Set GEMINI_API_KEY (from https://aistudio.google.com/apikey) or ECHO_OPENAI_BASE_URL, or paste a key in `echod chat`.",
-            fr: "Il n'y a pas de moteur. Réglez GEMINI_API_KEY (voir https://aistudio.google.com/apikey) ou ECHO_OPENAI_BASE_URL, ou collez une clé dans `echod chat`."));
+            en: "There is no engine. Choose one in the cockpit, set GEMINI_API_KEY (from https://aistudio.google.com/apikey) or ECHO_OPENAI_BASE_URL, or paste a key in `echod chat`.",
+            fr: "Il n'y a pas de moteur. Choisissez-en un dans le cockpit, réglez GEMINI_API_KEY (voir https://aistudio.google.com/apikey) ou ECHO_OPENAI_BASE_URL, ou collez une clé dans `echod chat`."));
     }
     let mut served = None;
     for credential in &credentials {

@@ -11,7 +11,7 @@ use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use crate::{
     app::{App, open_store},
-    owner_key, routes,
+    engines, owner_key, routes,
     settings::Settings,
 };
 
@@ -51,6 +51,7 @@ impl Service {
         settings.listen = listener.local_addr()?;
         let app = Arc::new(tokio::task::block_in_place(|| App::new(settings, store))?);
 
+        engines::apply_stored(&app).await?;
         app.store.write(echo_recall::jobs::review_everyone).await?;
         crate::storage::plan_backups(&app.settings, &app.store).await?;
 

@@ -12,7 +12,12 @@ use echo_accounts::{
 use echo_shared::{language::Language, say};
 use echo_store::{Access, Db, Store, UserId};
 
-use crate::{accounts::Eraser, app::open_store, recall, settings::Settings};
+use crate::{
+    accounts::{self, Eraser},
+    app::open_store,
+    engines, recall,
+    settings::Settings,
+};
 
 #[derive(Args)]
 pub struct Options {
@@ -81,7 +86,8 @@ pub async fn run(settings: &Settings, Options { action }: Options) -> anyhow::Re
                 yes || confirms(user, language)?,
                 "nothing was deleted. Confirm, or pass --yes"
             );
-            let eraser = Eraser { store: store.clone(), recall: recall::build(settings)? };
+            let accounts = accounts::build(settings, &store, &engines::client()?)?;
+            let eraser = Eraser { accounts, recall: recall::build(settings)? };
             eraser.delete(user).await.map_err(refused)?;
             println!("{}", say!(language, en: "{user} is deleted.", fr: "{user} est supprimé."));
         }

@@ -11,6 +11,7 @@ use echo_accounts::{
     AccountError,
     profiles::{self, Login, Name, Profile},
 };
+use echo_engine::Voice;
 use echo_shared::secret::Secret;
 use echo_store::UserStore;
 use serde::{Deserialize, Serialize};
@@ -44,12 +45,27 @@ pub struct Me {
     has_password: bool,
     /// No credential would serve this user's turns.
     needs_engine: bool,
+    /// `/v1/audio/transcriptions` would serve this user.
+    can_dictate: bool,
+    /// `/v1/audio/speech` would.
+    can_speak: bool,
 }
 
 pub async fn describe(app: &App, store: &UserStore, is_owner: bool) -> Result<Me> {
     let Profile { login, name, has_password } = store.read(profiles::get).await?;
-    let needs_engine = app.cortex.credentials(store.user()).await?.is_empty();
-    Ok(Me { id: store.user().to_string(), name, login, is_owner, has_password, needs_engine })
+    let (dispatcher, own) =
+        (app.cortex.dispatcher(), app.cortex.own_credentials(store.user()).await?);
+    let serves = |voice: &dyn Voice| !voice.voice_credentials(&own).is_empty();
+    Ok(Me {
+        id: store.user().to_string(),
+        name,
+        login,
+        is_owner,
+        has_password,
+        needs_engine: dispatcher.engine().credentials(&own).is_empty(),
+        can_dictate: app.voices.transcriber(dispatcher.engine()).is_some_and(serves),
+        can_speak: app.voices.speaker(dispatcher.engine()).is_some_and(serves),
+    })
 }
 
 /// Show who the caller is

@@ -19,7 +19,7 @@ use utoipa_axum::routes;
 
 use super::{
     Routes,
-    auth::Caller,
+    auth::{Caller, MemoryAccess},
     chats::find_chat,
     error::Result,
     extract::{JsonBody, parse_id},
@@ -161,7 +161,9 @@ async fn continue_chat(
 async fn get_black_box(
     State(app): State<Arc<App>>,
     Caller(store): Caller,
+    memory: MemoryAccess,
     Path(id): Path<String>,
 ) -> Result<Json<BlackBox>> {
+    memory.require()?;
     Ok(Json(app.cortex.black_box(store.user(), parse_id("id", &id)?).await?))
 }

@@ -1,14 +1,18 @@
 //! The HTTP interface, and the order of the layers around it.
 
 mod account;
+mod audio;
 mod auth;
 mod chats;
 mod cockpit;
 mod completions;
 mod cors;
+mod credentials;
+mod engine;
 mod error;
 mod extract;
 mod files;
+mod google;
 mod hop;
 mod hud;
 mod import;
@@ -55,6 +59,9 @@ struct Description;
 fn guarded_routes() -> Routes {
     Routes::with_openapi(Description::openapi())
         .merge(account::routes())
+        .merge(credentials::routes())
+        .merge(engine::routes())
+        .merge(google::routes())
         .merge(chats::routes())
         .merge(hud::routes())
         .merge(import::routes())
@@ -74,7 +81,7 @@ fn guarded_routes() -> Routes {
 
 /// The described routes that need neither.
 fn open_routes() -> Routes {
-    sign_in::routes()
+    sign_in::routes().merge(google::open_routes())
 }
 
 pub fn description() -> utoipa::openapi::OpenApi {
@@ -88,6 +95,7 @@ pub fn router(app: Arc<App>) -> anyhow::Result<Router> {
     let description = description();
     Ok(Router::from(guarded_routes())
         .route("/api/openapi.json", get(|| async { Json(description) }))
+        .merge(audio::routes())
         .merge(completions::routes())
         .merge(files::routes())
         .merge(loader::routes())

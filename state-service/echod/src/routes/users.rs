@@ -147,7 +147,7 @@ async fn delete_user(
     Path(id): Path<String>,
 ) -> Result<StatusCode> {
     let user = find_user(&app, &id).await?.user();
-    let eraser = Eraser { store: app.store.clone(), recall: app.recall.clone() };
+    let eraser = Eraser { accounts: app.accounts.clone(), recall: app.recall.clone() };
     speaks.word(eraser.delete(user).await)?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -1,23 +1,28 @@
 //! Google's Gemini API.
 
+mod authorise;
 mod errors;
 mod files;
 mod reader;
 mod render;
 mod upload;
+mod voice;
+
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use echo_shared::{
-    gemini::{DEFAULT_ZEPHYR_MODEL, KEY_HEADER, generate_url},
+    gemini::{DEFAULT_ZEPHYR_MODEL, generate_url},
     level::Level,
     world::SharedWorld,
 };
-use reqwest::{Client, RequestBuilder};
+use reqwest::Client;
 use serde::Deserialize;
 
 use crate::{
-    Content, Credential, Engine, Family, Fault, Listener, Model, Price, Request, Step,
-    transport::{self, Documents, LISTING_TIMEOUT},
+    Content, Credential, Engine, Family, Fault, Listener, Model, Origin, Price, Request, SignIn,
+    Step, Voice,
+    transport::{self, LISTING_TIMEOUT},
 };
 use files::{Copies, FileService};
 use reader::Reader;
@@ -34,6 +39,8 @@ pub struct Gemini {
     /// The operator's model for each level, if it is not the default.
     pub models: [Option<String>; 3],
     pub operator_credentials: Vec<Credential>,
+    /// `None` unless the operator has set sign-in to Google up.
+    pub sign_in: Option<Arc<dyn SignIn>>,
     pub world: SharedWorld,
 }
 
@@ -76,21 +83,6 @@ impl Gemini {
         }
         reader.finish()
     }
-
-    async fn send(
-        &self,
-        request: RequestBuilder,
-        credential: &Credential,
-    ) -> Result<Documents, Fault> {
-        let request = match &credential.key {
-            Some(key) => request.header(KEY_HEADER, key.expose()),
-            None => request,
-        };
-        transport::send(request, |status, body| {
-            errors::classify_body(status, body, self.world.now())
-        })
-        .await
-    }
 }
 
 #[async_trait]
@@ -112,7 +104,14 @@ impl Engine for Gemini {
     }
 
     fn credentials(&self, own: &[Credential]) -> Vec<Credential> {
-        own.iter().chain(&self.operator_credentials).cloned().collect()
+        let own = own.iter().filter(|own| own.origin != Origin::SignIn || self.sign_in.is_some());
+        let mut all: Vec<_> = own.chain(&self.operator_credentials).cloned().collect();
+        all.sort_by_key(|credential| credential.origin);
+        all
+    }
+
+    fn voice(&self) -> Option<&dyn Voice> {
+        Some(self)
     }
 
     async fn generate(

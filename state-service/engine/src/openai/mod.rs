@@ -4,6 +4,7 @@ mod embeddings;
 mod errors;
 mod reader;
 mod render;
+mod speech;
 
 use std::collections::HashMap;
 
@@ -20,6 +21,7 @@ use crate::{
 };
 pub use embeddings::OpenAiEmbedder;
 use reader::Reader;
+pub use speech::SpeechServer;
 
 /// For a server that does not say. `ECHO_MAX_CONTEXT_TOKENS` replaces it.
 const ASSUMED_WINDOW: u64 = 32_768;

@@ -12,7 +12,7 @@ use echo_accounts::{Bearer, SignedUser, keys, sessions};
 use echo_edge::{WITHOUT_MEMORY_HEADER, header_text};
 use echo_shared::{abridge, error::ApiError, secret::Secret};
 use echo_store::UserId;
-use percent_encoding::{CONTROLS, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
 use super::{Claim, Identified, Proof, Who};
 use crate::{
@@ -23,6 +23,7 @@ use crate::{
 const USER_HEADERS: &[&str] = &["x-echo-user", "x-openwebui-user-id"];
 const NAME_HEADERS: &[&str] = &["x-echo-user-name", "x-openwebui-user-name"];
 const SIGNED_USER_HEADER: &str = "x-openwebui-user-jwt";
+const ESCAPED: &AsciiSet = &CONTROLS.add(b'%');
 
 pub async fn require_key(
     State(app): State<Arc<App>>,
@@ -118,7 +119,7 @@ fn tell_the_inlet(claim: &Claim, headers: &mut HeaderMap) {
     if !claim.has_memory() {
         headers.insert(WITHOUT_MEMORY_HEADER, HeaderValue::from_static("true"));
     }
-    let name = claim.name.as_ref().map(|name| utf8_percent_encode(name, CONTROLS).to_string());
+    let name = claim.name.as_ref().map(|name| utf8_percent_encode(name, ESCAPED).to_string());
     if let Some(name) = name.filter(|name| name.len() <= 256).and_then(|name| name.parse().ok()) {
         headers.entry(NAME_HEADERS[0]).or_insert(name);
     }
