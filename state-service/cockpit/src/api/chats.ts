@@ -1,4 +1,4 @@
-import { keepPreviousData, queryOptions, useInfiniteQuery } from "@tanstack/react-query";
+import { keepPreviousData, queryOptions, useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { t } from "@/i18n";
 import { api, body, byId, nullIf, type Schema } from ".";
 
@@ -23,6 +23,15 @@ export function useChats() {
     initialPageParam: 0,
     getNextPageParam: ({ chats }, _, offset) => (chats.length < PAGE ? undefined : offset + PAGE),
     select: ({ pages }) => pages.flatMap((page) => page.chats),
+  });
+}
+
+/** The chats that are in a folder, however old. */
+export function useFiledChats() {
+  return useQuery({
+    queryKey: ["chats", "filed"],
+    queryFn: () => body(api.GET("/api/folders")),
+    select: ({ chats }) => chats,
   });
 }
 

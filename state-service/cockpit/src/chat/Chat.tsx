@@ -2,6 +2,7 @@ import { MessageSquareOff } from "lucide-react";
 import { lazy, type ReactNode, useCallback, useEffect, useState } from "react";
 import { api, byId, useAction } from "@/api";
 import { type ChatFile, titleOf } from "@/api/chats";
+import { useMe } from "@/api/me";
 import { t } from "@/i18n";
 import { navigate, openChat, useRoute } from "@/route";
 import { Boundary, Button, Empty, Loaded } from "@/ui";
@@ -27,6 +28,7 @@ export function Chat({ sidebarButton }: { sidebarButton: ReactNode }) {
 
 function OpenChat(props: { chat: string; isNew: boolean; sidebarButton: ReactNode }) {
   const { chat, isNew, sidebarButton } = props;
+  const user = useMe().id;
   const { query, thread, branch } = useBranch(chat);
   const [follower] = useState(() => new Follower(chat));
   const [wantsIncognito, setWantsIncognito] = useState(false);
@@ -50,7 +52,7 @@ function OpenChat(props: { chat: string; isNew: boolean; sidebarButton: ReactNod
     [follower, chat, isNew, isIncognito],
   );
   // A message that got no answer is replaced by the next, rather than followed.
-  const after = branch.findLast((message) => message.role !== "user")?.id ?? null;
+  const after = live ? live.asked.after : branch.findLast(({ role }) => role !== "user")?.id;
   const isBlank = !live && (isNew || (thread?.messages.length === 0 && !thread.running));
 
   return (
@@ -84,7 +86,7 @@ function OpenChat(props: { chat: string; isNew: boolean; sidebarButton: ReactNod
       </div>
       {(isNew || live || thread !== null) && (
         <Composer
-          draftName={isNew ? "new" : chat}
+          draftName={`${user} ${isNew ? "new" : chat}`}
           isIncognito={isIncognito}
           isRunning={isRunning}
           isReady={isNew || Boolean(thread)}

@@ -9,7 +9,9 @@ export type Asked = Omit<StepOf<"asked">, "type">;
 /** A turn that the stored thread does not show yet. */
 export interface LiveTurn {
   asked: Asked;
+  /** As they will be stored, so that what the reader has unfolded stays so. */
   steps: Step[];
+  status?: string;
   isOffline?: boolean;
   /** It is over, and left no answer in the thread. */
   failure?: string;
@@ -111,16 +113,17 @@ export class Follower {
         const step: Step = JSON.parse(event.data);
         if (step.type === "ended") close(step);
         else if (step.type === "asked") heard = { asked: step, steps: [] };
-        else if (heard) heard = { ...heard, steps: append(heard.steps, step) };
+        else if (heard) heard = advance(heard, step);
       };
     });
   }
 }
 
-function append(steps: Step[], step: Step): Step[] {
+function advance({ asked, steps }: LiveTurn, step: Step): LiveTurn {
   const last = steps.at(-1);
+  if (step.type === "status") return { asked, steps, status: step.done ? undefined : step.text };
   if ((step.type === "text" || step.type === "thought") && last?.type === step.type) {
-    return steps.with(-1, { ...step, text: last.text + step.text });
+    return { asked, steps: steps.with(-1, { ...step, text: last.text + step.text }) };
   }
-  return [...steps, step];
+  return { asked, steps: [...steps, step] };
 }

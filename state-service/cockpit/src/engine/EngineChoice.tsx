@@ -1,10 +1,11 @@
-import { Cpu, KeyRound, Server } from "lucide-react";
+import { CircleUserRound, Cpu, KeyRound, Server } from "lucide-react";
 import { useState } from "react";
 import { api, refresh } from "@/api";
 import { useMe } from "@/api/me";
 import { t } from "@/i18n";
 import { Field, Form } from "@/ui";
 import { ExternalLink } from "@/ui/ExternalLink";
+import { GoogleFields } from "./GoogleFields";
 import "./engine.css";
 
 const OPTIONS = [
@@ -13,6 +14,13 @@ const OPTIONS = [
     icon: KeyRound,
     title: t({ en: "A Gemini key", fr: "Une clé Gemini" }),
     summary: t({ en: "The quickest start", fr: "Le plus rapide pour commencer" }),
+    isForAll: true,
+  },
+  {
+    kind: "google",
+    icon: CircleUserRound,
+    title: t({ en: "Google sign-in", fr: "Connexion Google" }),
+    summary: t({ en: "Gemini, without a key", fr: "Gemini, sans clé" }),
     isForAll: true,
   },
   {
@@ -31,16 +39,21 @@ const OPTIONS = [
   },
 ] as const;
 
-export function EngineChoice({ onDone }: { onDone?: () => void }) {
+export function EngineChoice({ onDone }: { onDone: () => void }) {
   const isOwner = useMe().is_owner;
   const [kind, setKind] = useState<(typeof OPTIONS)[number]["kind"]>("gemini");
   async function choose(field: (name: string) => string) {
     const given = (name: string) => field(name).trim() || undefined;
-    await api.PUT("/api/engine", {
-      body: { kind, key: given("key"), base_url: given("base_url"), model: given("model") },
-    });
+    const [key, redirect] = [given("key"), given("redirect")];
+    if (redirect) await api.POST("/api/google/finish", { body: { redirect } });
+    if (isOwner) {
+      const server = { base_url: given("base_url"), model: given("model") };
+      await api.PUT("/api/engine", {
+        body: { kind: kind === "google" ? "gemini" : kind, key, ...server },
+      });
+    } else if (key) await api.PUT("/api/credentials/gemini", { body: { key } });
     await Promise.all(["engine", "credentials", "me"].map((key) => refresh(key)));
-    onDone?.();
+    onDone();
   }
   return (
     <>
@@ -65,6 +78,7 @@ export function EngineChoice({ onDone }: { onDone?: () => void }) {
         onSubmit={choose}
       >
         {kind === "gemini" && <GeminiFields />}
+        {kind === "google" && <GoogleFields />}
         {kind === "server" && <ServerFields />}
         {kind === "embedded" && (
           <p className="hint">

@@ -35,14 +35,14 @@ export function Entry() {
 }
 
 function SignedIn({ me }: { me: Schema<"Me"> }) {
-  const [isEngineSkipped, setEngineSkipped] = useState(false);
-  const isReady = me.has_password && (!me.needs_engine || isEngineSkipped);
+  const [isEngineSettled, setEngineSettled] = useState(!me.needs_engine);
+  const isReady = me.has_password && isEngineSettled;
   // Whoever signs in next must see nothing of this user.
   useEffect(
     () => () => queries.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== "me" }),
     [],
   );
   return (
-    <Me value={me}>{isReady ? <Shell /> : <FirstRun onSkip={() => setEngineSkipped(true)} />}</Me>
+    <Me value={me}>{isReady ? <Shell /> : <FirstRun onDone={() => setEngineSettled(true)} />}</Me>
   );
 }

@@ -6,7 +6,7 @@ import { Button, Form } from "@/ui";
 import { Frame } from "./Frame";
 import { NewPasswordField, ProfileFields, saveProfile } from "./profile";
 
-export default function FirstRun({ onSkip }: { onSkip: () => void }) {
+export default function FirstRun({ onDone }: { onDone: () => void }) {
   const me = useMe();
   async function open(field: (name: string) => string) {
     await saveProfile(field);
@@ -37,8 +37,8 @@ export default function FirstRun({ onSkip }: { onSkip: () => void }) {
         fr: "Historique, mémoire et outils restent chez ECHO. Le moteur ne fait que réfléchir, et se change à tout moment.",
       })}
     >
-      <EngineChoice />
-      <Button variant="quiet" onClick={onSkip}>
+      <EngineChoice onDone={onDone} />
+      <Button variant="quiet" onClick={onDone}>
         {t({ en: "Later", fr: "Plus tard" })}
       </Button>
     </Frame>

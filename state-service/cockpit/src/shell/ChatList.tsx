@@ -1,5 +1,5 @@
 import { Folder } from "lucide-react";
-import { type ChatSummary, titleOf, useChats } from "@/api/chats";
+import { type ChatSummary, titleOf, useChats, useFiledChats } from "@/api/chats";
 import { ChatMenu } from "@/chat/ChatMenu";
 import { t } from "@/i18n";
 import { chatRoute, hrefTo, useRoute } from "@/route";
@@ -41,7 +41,7 @@ function Links({ chats }: { chats: ChatSummary[] }) {
 }
 
 function Groups({ chats }: { chats: ChatSummary[] }) {
-  const filed = chats.filter((chat) => chat.folder);
+  const filed = useFiledChats().data ?? [];
   const folders = Map.groupBy(filed, (chat) => chat.folder ?? "");
   const loose = chats.filter((chat) => !chat.folder);
   return (

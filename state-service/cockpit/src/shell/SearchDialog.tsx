@@ -2,7 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type LucideIcon, MessageSquare, SearchX, TextQuote } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { api, body } from "@/api";
-import { titleOf, useChats } from "@/api/chats";
+import { type ChatSummary, titleOf, useChats } from "@/api/chats";
 import { ago, simplify } from "@/format";
 import { t } from "@/i18n";
 import { chatRoute, hrefTo, type Route } from "@/route";
@@ -15,9 +15,9 @@ function Excerpt({ text, query }: { text: string; query: string }) {
   const isWanted = (piece: string) => wanted.some((word) => simplify(piece).startsWith(word));
   const pieces = text.replace(/[*#`|]/g, "").split(/([\p{L}\p{N}]+)/u);
   const start = Math.max(0, pieces.findIndex(isWanted) - 16);
-  const shown = pieces.slice(start, start + 120).map((piece, index) =>
-    isWanted(piece) ? <mark key={index}>{piece}</mark> : piece,
-  );
+  const shown = pieces
+    .slice(start, start + 120)
+    .map((piece, index) => (isWanted(piece) ? <mark key={index}>{piece}</mark> : piece));
   return (
     <p className="hint">
       {start > 0 && "… "}
@@ -58,21 +58,35 @@ const Hit = ({ icon: Icon, title, time, to, onClick, children }: HitProps) => (
   </a>
 );
 
+/** The recent chats are matched here, whatever their accents, and the older ones by the server. */
+function useNamedChats(q: string): ChatSummary[] {
+  const matches = (label: string) => simplify(label).includes(simplify(q));
+  const recent = useChats().data?.filter((chat) =>
+    [titleOf(chat), chat.folder ?? "", ...chat.tags].some(matches),
+  );
+  const older = useQuery({
+    queryKey: ["chats", "named", q],
+    queryFn: () => body(api.GET("/api/search/labels", { params: { query: { q } } })),
+    enabled: q !== "",
+  });
+  const found = [...(recent ?? []), ...(older.data?.chats ?? [])];
+  return [...new Map(found.map((chat) => [chat.id, chat])).values()].slice(0, q ? 50 : 6);
+}
+
 export function SearchDialog({ onClose }: { onClose: () => void }) {
   const [typed, setTyped] = useState("");
   const query = useDebounced(typed.trim());
-  const matches = (text: string) => simplify(text).includes(simplify(typed.trim()));
-  const panels = usePanels().filter((panel) => typed && matches(panel.title));
-  const chats = useChats()
-    .data?.filter((chat) => [titleOf(chat), chat.folder ?? "", ...chat.tags].some(matches))
-    .slice(0, 6);
+  const panels = usePanels().filter(
+    (panel) => query && simplify(panel.title).includes(simplify(query)),
+  );
+  const chats = useNamedChats(query);
   const search = useQuery({
     queryKey: ["search", query],
     queryFn: () => body(api.GET("/api/search", { params: { query: { q: query, limit: 20 } } })),
     enabled: query !== "",
     placeholderData: keepPreviousData,
   });
-  const hasNames = panels.length > 0 || Boolean(chats?.length);
+  const hasNames = panels.length > 0 || chats.length > 0;
 
   return (
     <Dialog title={t({ en: "Search", fr: "Rechercher" })} onClose={onClose} isWide>
@@ -83,7 +97,7 @@ export function SearchDialog({ onClose }: { onClose: () => void }) {
           onChange={setTyped}
         />
         <div className="search-results">
-          {chats?.map((chat) => (
+          {chats.map((chat) => (
             <Hit
               key={chat.id}
               icon={MessageSquare}

@@ -19,6 +19,7 @@ mod import;
 mod inbox;
 mod jobs;
 mod keys;
+mod labels;
 mod linger;
 mod loader;
 mod memories;

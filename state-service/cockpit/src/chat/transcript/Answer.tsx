@@ -64,9 +64,9 @@ export function Answer({ message, live, asked, versions, isLast, onAnswer }: Ans
       {isRunning && <Progress live={live} />}
       {message && (
         <div className="message-tools">
-          {send && <Versions id={message.id} versions={versions} />}
-          <CopyButton text={message.content} />
-          <ReadAloud id={message.id} text={message.content} />
+          <Versions id={message.id} versions={versions} />
+          {message.content && <CopyButton text={message.content} />}
+          {message.content && <ReadAloud id={message.id} text={message.content} />}
           {asked && (
             <IconButton
               icon={RefreshCw}
@@ -94,8 +94,6 @@ function levelOf(steps: Step[]): string | undefined {
 }
 
 function Progress({ live }: { live: LiveTurn }) {
-  const last = live.steps.at(-1);
-  const status = last?.type === "status" && !last.done ? last.text : undefined;
   const offline = t({
     en: "Connection lost. ECHO goes on, and this page will catch up.",
     fr: "Connexion perdue. ECHO continue, et cette page la rattrapera.",
@@ -103,7 +101,7 @@ function Progress({ live }: { live: LiveTurn }) {
   return (
     <div className="progress">
       <Logo size={18} isActive={!live.isOffline} />
-      {live.isOffline ? offline : [levelOf(live.steps), status].filter(Boolean).join(" · ")}
+      {live.isOffline ? offline : [levelOf(live.steps), live.status].filter(Boolean).join(" · ")}
     </div>
   );
 }

@@ -4,7 +4,7 @@ import type { Message, StepOf } from "@/api/chats";
 import { prettyJson } from "@/format";
 import { t } from "@/i18n";
 import { Markdown } from "@/markdown";
-import { Button, Card, Code, Dialog, Field, Form } from "@/ui";
+import { Button, Card, Code, Dialog, Field, Fold, Form } from "@/ui";
 
 type Question = StepOf<"question">;
 
@@ -43,6 +43,20 @@ export function QuestionCard(props: { question: Question; onAnswer?: () => void 
         <Markdown text={question.text} />
         {button && <div>{button}</div>}
       </>
+    );
+  }
+  if (!onAnswer) {
+    const summary = (
+      <>
+        <ShieldQuestion />
+        {t({ en: "Approval asked for", fr: "Accord demandé pour" })}
+        <code className="truncate">{question.calls.map((call) => call.tool).join(", ")}</code>
+      </>
+    );
+    return (
+      <Fold summary={summary}>
+        <Calls question={question} />
+      </Fold>
     );
   }
   return (
@@ -89,6 +103,14 @@ export function QuestionDialog({ question, reply, onClose }: QuestionDialogProps
         })}
       </p>
       <Calls question={question} />
+      {question.can_always && (
+        <p className="hint">
+          {t({
+            en: "“Always” adds a rule for this tool, and for its host if it has one. Permissions lists the rules.",
+            fr: "« Toujours » ajoute une règle pour cet outil, et pour son hôte s’il en a un. Les règles sont dans Autorisations.",
+          })}
+        </p>
+      )}
       <div className="form-buttons">
         <Button {...saying(t({ en: "no", fr: "non" }))}>{t({ en: "Deny", fr: "Refuser" })}</Button>
         {question.can_always && (

@@ -4,7 +4,7 @@ import { Virtuoso } from "react-virtuoso";
 import type { Message } from "@/api/chats";
 import { t } from "@/i18n";
 import { useRoute } from "@/route";
-import { IconButton } from "@/ui";
+import { Boundary, IconButton } from "@/ui";
 import { stopReading } from "@/voice/ReadAloud";
 import { pathTo, versionsOf } from "../branch";
 import type { Asked, LiveTurn } from "../follower";
@@ -46,7 +46,7 @@ export default function Transcript({ chat, all = NONE, branch, live, send }: Tra
 
   const focus = useRoute().message;
   const focused = stored.findIndex((message) => message.id === focus);
-  const { list, isFollowing, follow, ...handlers } = useFollowEnd(focused, isRunning);
+  const { list, isAway, follow, ...handlers } = useFollowEnd(focused, isRunning);
   const [start] = useState(focused < 0 ? ({ index: "LAST", align: "end" } as const) : focused);
 
   const last = live ? undefined : stored.at(-1);
@@ -62,7 +62,7 @@ export default function Transcript({ chat, all = NONE, branch, live, send }: Tra
       return <Answer live={live} asked={live.asked} isLast />;
     }
     if (!message) return null;
-    const shared = { message, versions: versions.get(message.id) };
+    const shared = { message, versions: live ? undefined : versions.get(message.id) };
     if (message.role === "user") return <UserMessage {...shared} asked={askedBy(message)} />;
     const before = stored[index - 1];
     return (
@@ -86,10 +86,14 @@ export default function Transcript({ chat, all = NONE, branch, live, send }: Tra
         initialTopMostItemIndex={start}
         defaultItemHeight={160}
         increaseViewportBy={800}
-        itemContent={(index) => <div className="column message-row">{row(index)}</div>}
+        itemContent={(index) => (
+          <div className="column message-row">
+            <Boundary>{row(index)}</Boundary>
+          </div>
+        )}
         {...handlers}
       />
-      {!isFollowing && (
+      {isAway && (
         <IconButton
           className="to-end"
           icon={ArrowDown}

@@ -71,7 +71,7 @@ export function UserMessage({ asked, message, versions }: UserMessageProps) {
               disabled={!send}
               onClick={() => setEdited(message.id)}
             />
-            {send && <Versions id={message.id} versions={versions} />}
+            <Versions id={message.id} versions={versions} />
           </>
         )}
       </div>

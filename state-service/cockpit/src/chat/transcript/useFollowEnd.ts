@@ -2,6 +2,10 @@ import { type UIEvent, useCallback, useEffect, useRef, useState } from "react";
 import type { VirtuosoHandle } from "react-virtuoso";
 
 const NEAR_PIXELS = 40;
+/** For the element itself: the list's own `scrollTo` stops at the last height that it knew. */
+const END = { top: 2 ** 24 };
+
+const isRecent = (time: number) => performance.now() - time < 600;
 
 /**
  * Keeps the end of the list in sight as an answer grows, until the reader scrolls up.
@@ -9,36 +13,69 @@ const NEAR_PIXELS = 40;
  */
 export function useFollowEnd(focused: number, isRunning: boolean) {
   const list = useRef<VirtuosoHandle>(null);
-  const last = useRef({ top: 0, height: 0 });
+  const last = useRef({ top: 0, resize: 0, gesture: 0 });
+  const [scroller, scrollerRef] = useState<HTMLElement | Window | null>(null);
   const [isFollowing, setFollowing] = useState(focused < 0);
+  const [isAtEnd, atBottomStateChange] = useState(true);
 
   const follow = useCallback(() => {
+    last.current = { ...last.current, resize: performance.now(), gesture: 0 };
     setFollowing(true);
-    list.current?.scrollTo({ top: 2 ** 24 });
-  }, []);
+    scroller?.scrollTo(END);
+  }, [scroller]);
 
   useEffect(() => {
     if (isRunning) follow();
   }, [isRunning, follow]);
   useEffect(() => {
-    if (focused >= 0) list.current?.scrollIntoView({ index: focused, align: "start" });
+    if (focused < 0) return;
+    setFollowing(false);
+    list.current?.scrollIntoView({ index: focused, align: "start" });
   }, [focused]);
+  // A phone's keyboard, or a taller message box, takes room from the list.
+  useEffect(() => {
+    if (!isFollowing || !(scroller instanceof HTMLElement)) return;
+    let height = scroller.clientHeight;
+    const observer = new ResizeObserver(() => {
+      if (scroller.clientHeight < height) scroller.scrollTo(END);
+      height = scroller.clientHeight;
+    });
+    observer.observe(scroller);
+    return () => observer.disconnect();
+  }, [isFollowing, scroller]);
 
-  function onScroll({ currentTarget }: UIEvent) {
-    const { scrollTop: top, scrollHeight: height, clientHeight } = currentTarget;
-    // When the list shrinks, it moves up by as much with nobody touching it.
-    const shrinkage = Math.max(0, last.current.height - height);
-    if (height - top - clientHeight < NEAR_PIXELS) setFollowing(true);
-    else if (top + shrinkage < last.current.top) setFollowing(false);
-    last.current = { top, height };
+  function onScroll({ currentTarget: { scrollTop: top, scrollHeight, clientHeight } }: UIEvent) {
+    const [gap, rise] = [scrollHeight - clientHeight - top, last.current.top - top];
+    last.current.top = top;
+    // The list moves by itself while it measures its rows, which is not the reader leaving.
+    const isSettling = isRecent(last.current.resize) && !isRecent(last.current.gesture);
+    if (isSettling && isFollowing && gap > 1) scroller?.scrollTo(END);
+    else if (rise > 0 && gap > 1) setFollowing(false);
+    else if (gap < NEAR_PIXELS) setFollowing(true);
   }
 
   function totalListHeightChanged() {
+    last.current.resize = performance.now();
     // A reader who opens a card in a finished answer wants it to stay where it is.
-    const isUnfolding = !isRunning && document.activeElement?.tagName === "SUMMARY";
-    if (isFollowing && !isUnfolding)
-      requestAnimationFrame(() => list.current?.scrollTo({ top: 2 ** 24 }));
+    if (!isRunning && isRecent(last.current.gesture)) return;
+    if (isFollowing) requestAnimationFrame(() => scroller?.scrollTo(END));
   }
 
-  return { list, isFollowing, follow, onScroll, totalListHeightChanged };
+  function noteGesture() {
+    last.current.gesture = performance.now();
+  }
+
+  return {
+    list,
+    isAway: !isFollowing && !isAtEnd,
+    follow,
+    atBottomStateChange,
+    scrollerRef,
+    totalListHeightChanged,
+    onScroll,
+    onWheel: noteGesture,
+    onTouchMove: noteGesture,
+    onPointerDown: noteGesture,
+    onKeyDown: noteGesture,
+  };
 }

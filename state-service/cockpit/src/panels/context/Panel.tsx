@@ -3,6 +3,7 @@ import { Layers, MessageSquareShare } from "lucide-react";
 import { api, body, byId, refresh, type Schema, useAction } from "@/api";
 import { gaugeQuery, onBranch } from "@/api/chats";
 import { useBranch } from "@/chat/useBranch";
+import { Credentials } from "@/engine/Credentials";
 import type { PanelProps } from "@/extensions";
 import { compact, counted, number, percent, usd } from "@/format";
 import { t } from "@/i18n";
@@ -54,6 +55,7 @@ export default function Context({ chat }: PanelProps) {
           }
         />
       </List>
+      <Credentials />
       {preview.data && <Preview chat={chat} preview={preview.data} onClose={preview.reset} />}
     </>
   );

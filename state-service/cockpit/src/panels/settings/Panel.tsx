@@ -1,19 +1,25 @@
+import { useMe } from "@/api/me";
+import { Credentials } from "@/engine/Credentials";
 import { language, setLanguage, t } from "@/i18n";
 import { suggestions } from "@/preferences";
 import { setTheme, useTheme } from "@/theme";
 import { List, Row, Section, Segmented } from "@/ui";
 import { Account } from "./Account";
 import { Data } from "./Data";
+import { Server } from "./Server";
 
 const THEME = t({ en: "Theme", fr: "Thème" });
 const LANGUAGE = t({ en: "Language", fr: "Langue" });
 
 export default function Settings() {
+  const isOwner = useMe().is_owner;
   return (
     <>
       <Browser />
+      <Credentials />
       <Account />
       <Data />
+      {isOwner && <Server />}
     </>
   );
 }

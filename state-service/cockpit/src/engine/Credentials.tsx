@@ -1,0 +1,128 @@
+import { useQuery } from "@tanstack/react-query";
+import { Trash2 } from "lucide-react";
+import { useState } from "react";
+import { api, body, refresh, type Schema, useAction } from "@/api";
+import { useMe } from "@/api/me";
+import { ago } from "@/format";
+import { t } from "@/i18n";
+import {
+  Badge,
+  Button,
+  confirm,
+  Dialog,
+  IconButton,
+  List,
+  Loaded,
+  Notice,
+  Row,
+  Section,
+} from "@/ui";
+import { EngineChoice } from "./EngineChoice";
+
+const ENGINES = {
+  gemini: "Gemini",
+  server: t({ en: "An OpenAI-compatible server", fr: "Un serveur compatible OpenAI" }),
+  embedded: t({ en: "The embedded model", fr: "Le modèle intégré" }),
+};
+
+const KINDS = {
+  google: t({ en: "Your Google account", fr: "Votre compte Google" }),
+  personal: t({ en: "Your own key", fr: "Votre clé" }),
+  operator: t({ en: "This server’s access", fr: "L’accès de ce serveur" }),
+};
+
+const STATES = {
+  ready: { tone: "good", name: t({ en: "Ready", fr: "Prêt" }) },
+  resting: { tone: "warning", name: t({ en: "Quota spent", fr: "Quota épuisé" }) },
+  refused: { tone: "danger", name: t({ en: "Refused", fr: "Refusé" }) },
+  unusable: { tone: "danger", name: t({ en: "Unusable", fr: "Inutilisable" }) },
+} as const;
+
+const ENGINE = t({ en: "Engine", fr: "Moteur" });
+
+/** The engine, and the state of each way in to it, in the order in which they are tried. */
+export function Credentials() {
+  const isOwner = useMe().is_owner;
+  const [isChoosing, setChoosing] = useState(false);
+  const query = useQuery({
+    queryKey: ["credentials"],
+    queryFn: () => body(api.GET("/api/credentials")),
+  });
+  const engine = query.data?.engine;
+  const change = (isOwner || engine === "gemini") && (
+    <Button onClick={() => setChoosing(true)}>{t({ en: "Set up", fr: "Configurer" })}</Button>
+  );
+  return (
+    <Section title={ENGINE} hint={engine && ENGINES[engine]} action={change}>
+      <Loaded query={query}>
+        {({ credentials }) =>
+          credentials.length === 0 ? (
+            <Notice tone="warning">
+              {t({ en: "ECHO has no key for it yet.", fr: "ECHO n’a pas encore de clé." })}
+            </Notice>
+          ) : (
+            <List>
+              {credentials.map((credential) => (
+                <Credential key={credential.label} {...credential} />
+              ))}
+            </List>
+          )
+        }
+      </Loaded>
+      {isOwner && <Overrides />}
+      {isChoosing && (
+        <Dialog title={ENGINE} onClose={() => setChoosing(false)}>
+          <EngineChoice onDone={() => setChoosing(false)} />
+        </Dialog>
+      )}
+    </Section>
+  );
+}
+
+function Overrides() {
+  const { data } = useQuery({ queryKey: ["engine"], queryFn: () => body(api.GET("/api/engine")) });
+  const names = data?.overridden_by.join(", ");
+  if (!data?.choice || !names) return null;
+  return (
+    <Notice tone="warning">
+      {t({
+        en: `The server’s settings win over your choice: ${names}.`,
+        fr: `Les réglages du serveur l’emportent sur votre choix : ${names}.`,
+      })}
+    </Notice>
+  );
+}
+
+function Credential({ label, kind, state, until, levels }: Schema<"CredentialView">) {
+  const remove = useAction(
+    () => (kind === "google" ? api.DELETE("/api/google") : api.DELETE("/api/credentials/gemini")),
+    { refresh: ["credentials"], onDone: () => refresh("me") },
+  );
+  const question = {
+    title: t({ en: "Remove this credential?", fr: "Retirer cet accès ?" }),
+    text: t({
+      en: "ECHO will use the others, if any.",
+      fr: "ECHO utilisera les autres, s’il y en a.",
+    }),
+    action: t({ en: "Remove", fr: "Retirer" }),
+  };
+  const retry = until && t({ en: `tried again ${ago(until)}`, fr: `nouvel essai ${ago(until)}` });
+  return (
+    <Row
+      title={KINDS[kind]}
+      detail={[label, levels.join(", "), retry].filter(Boolean).join(" · ")}
+      actions={
+        <>
+          <Badge tone={STATES[state].tone}>{STATES[state].name}</Badge>
+          {kind !== "operator" && (
+            <IconButton
+              icon={Trash2}
+              label={question.action}
+              onClick={async () => (await confirm(question)) && remove.mutate()}
+            />
+          )}
+        </>
+      }
+    />
+  );
+}

@@ -1,0 +1,234 @@
+import {
+  answers,
+  call,
+  expect,
+  expectAccessible,
+  gate,
+  messageBox,
+  openPanel,
+  photograph,
+  refusal,
+  say,
+  test,
+  thought,
+} from "./support";
+
+test("a file and a tool: thoughts, cards, a change of level, then the proof", async ({
+  cockpit,
+  gemini,
+  site,
+}) => {
+  const held = gate();
+  gemini.sideJob = () =>
+    JSON.stringify({ title: "Budget review", tags: ["finance"], suggestions: ["And next year?"] });
+  gemini.script(
+    [thought("The rate is missing."), call("call_api", { url: `${site.url}/rate`, method: "GET" })],
+    [call("new_cognitive_level", { level: "APOLLO" })],
+    ["Rent is the ", held.closed, "largest cost."],
+  );
+  const buffer = Buffer.from("item,amount\nrent,1200\n");
+  await cockpit
+    .locator("[type=file]")
+    .setInputFiles({ name: "budget.csv", mimeType: "text/csv", buffer });
+  await expect(cockpit.getByText("22 bytes")).toBeVisible();
+  await photograph(cockpit, "attached");
+  await say(cockpit, "What costs most?");
+
+  const answer = answers(cockpit);
+  await expect(answer).toContainText("ECHO moved to Apollo");
+  await expect(answer).toContainText("Rent is the");
+  await expect(answer).not.toContainText("The rate is missing.");
+  await answer.getByText("Thoughts").click();
+  await answer.getByText("call_api").click();
+  await photograph(cockpit, "streaming");
+  held.open();
+  await expect(answer.getByRole("button", { name: "Regenerate" })).toBeEnabled();
+  for (const shown of ["The rate is missing.", '{"ok": true}', "Rent is the largest cost."]) {
+    await expect(answer).toContainText(shown);
+  }
+  expect(gemini.requests[0]).toContain("1200");
+  await expect(cockpit.getByRole("heading", { name: "Budget review" })).toBeVisible();
+  await expectAccessible(cockpit);
+
+  await answer.getByRole("button", { name: "Black box" }).click();
+  const drawer = cockpit.getByRole("complementary");
+  await expect(drawer).toContainText("Verified at");
+  await drawer.getByText("1. user").click();
+  await expect(drawer).toContainText("What costs most?");
+  await expectAccessible(cockpit);
+  await photograph(cockpit, "black-box");
+  await expect(await openPanel(cockpit, "files")).toContainText("budget.csv");
+  await photograph(cockpit, "files");
+
+  await cockpit.getByRole("button", { name: "And next year?" }).click();
+  await expect(answers(cockpit).last()).toContainText("Noted.");
+  expect(gemini.requests.at(-1)).toContain("And next year?");
+});
+
+test("a reload, a lost network and a second device all rejoin the turn", async ({
+  cockpit,
+  context,
+  gemini,
+}) => {
+  const [first, second, third] = [gate(), gate(), gate()];
+  const text = (page: typeof cockpit) => answers(page).locator(".markdown");
+  await say(cockpit, "Ready?");
+  await expect(text(cockpit)).toHaveText("Noted.");
+  const other = await context.newPage();
+  await other.goto(cockpit.url());
+  await expect(text(other)).toHaveText("Noted.");
+
+  gemini.script(["One", first.closed, " two", second.closed, " three", third.closed, " four."]);
+  await say(cockpit, "Count");
+  await expect(text(other)).toHaveText(["Noted.", "One"]);
+  await cockpit.reload();
+  await expect(text(cockpit)).toHaveText(["Noted.", "One"]);
+  first.open();
+  await expect(text(cockpit)).toHaveText(["Noted.", "One two"]);
+
+  await context.setOffline(true);
+  await expect(cockpit.getByText("Connection lost")).toBeVisible();
+  second.open();
+  await context.setOffline(false);
+  await expect(text(cockpit)).toHaveText(["Noted.", "One two three"]);
+  third.open();
+  for (const page of [cockpit, other]) {
+    await expect(page.getByRole("button", { name: "Send" })).toBeVisible();
+    await expect(text(page)).toHaveText(["Noted.", "One two three four."]);
+    await expect(page.getByRole("article", { name: "You" })).toHaveText(["Ready?", "Count"]);
+  }
+  expect(gemini.requests).toHaveLength(2);
+});
+
+test("stop, regenerate, edit, and move between the branches", async ({ cockpit, gemini }) => {
+  const press = (name: string) => cockpit.getByRole("button", { name, exact: true }).click();
+  gemini.script(["A slow start", gate().closed], ["A second try."], ["About dogs."]);
+  await say(cockpit, "Cats?");
+  await expect(answers(cockpit)).toContainText("A slow start");
+  await press("Stop");
+  await expect(answers(cockpit)).toContainText("Stopped");
+
+  await press("Regenerate");
+  await expect(answers(cockpit)).toContainText("A second try.");
+  await expect(answers(cockpit)).toContainText("2 / 2");
+  await press("Previous version");
+  await expect(answers(cockpit)).toContainText("A slow start");
+
+  await press("Edit");
+  await cockpit.getByRole("textbox", { name: "Edit" }).fill("Dogs?");
+  await cockpit.keyboard.press("Enter");
+  await expect(answers(cockpit)).toContainText("About dogs.");
+  await press("Previous version");
+  await expect(answers(cockpit)).toContainText("A second try.");
+  await cockpit.reload();
+  await expect(cockpit.getByRole("article", { name: "You" })).toContainText("Cats?");
+});
+
+test("a failed turn says why, and can be tried again", async ({ cockpit, gemini }) => {
+  gemini.script([refusal(400, "This request is malformed.")]);
+  await say(cockpit, "Hello");
+  await expect(answers(cockpit).getByRole("alert")).toContainText("malformed");
+  await photograph(cockpit, "failed");
+  await cockpit.getByRole("button", { name: "Try again" }).click();
+  await expect(answers(cockpit)).toContainText("Noted.");
+});
+
+test("a command is answered without the engine", async ({ cockpit, gemini }) => {
+  await say(cockpit, "!help");
+  await expect(answers(cockpit).getByRole("button", { name: "Regenerate" })).toBeVisible();
+  await expect(answers(cockpit)).toContainText("!status");
+  expect(gemini.requests).toEqual([]);
+});
+
+test.describe("when every effect needs a yes", () => {
+  test.use({ settings: { ECHO_TOOL_POLICY: "ask" } });
+
+  test("nothing runs before the approval, which survives a reload", async ({
+    cockpit,
+    gemini,
+    site,
+  }) => {
+    const order = call("call_api", { url: `${site.url}/orders`, method: "POST", body: "{}" });
+    gemini.script([order], ["Ordered."], [order], ["As you wish."]);
+    await say(cockpit, "Order it");
+    const dialog = cockpit.getByRole("dialog", { name: "ECHO needs your approval" });
+    await expect(dialog).toContainText("/orders");
+    await cockpit.keyboard.press("Enter");
+    await cockpit.reload();
+    await expect(dialog).toContainText("/orders");
+    await expectAccessible(cockpit);
+    await photograph(cockpit, "approval");
+    expect(site.requests).toEqual([]);
+
+    await dialog.getByRole("button", { name: "Allow once" }).click();
+    await expect(answers(cockpit).last()).toContainText("Ordered.");
+    await expect(answers(cockpit).last().getByRole("img", { name: "Done" })).toBeVisible();
+
+    await say(cockpit, "Again");
+    await dialog.getByRole("button", { name: "Deny" }).click();
+    await expect(answers(cockpit).last()).toContainText("As you wish.");
+    expect(site.requests).toEqual(["POST /orders"]);
+    await photograph(cockpit, "approved");
+  });
+});
+
+test("a question is a dialog, which can be put off", async ({ cockpit, gemini }) => {
+  gemini.script([call("ask_user_input", { question: "Which city?", options: ["Lyon", "Nantes"] })]);
+  await say(cockpit, "Book a hotel");
+  await expect(cockpit.getByRole("dialog")).toContainText("Which city?");
+  await photograph(cockpit, "question");
+  await cockpit.keyboard.press("Escape");
+  await answers(cockpit).getByRole("button", { name: "Reply" }).click();
+  await cockpit.getByRole("button", { name: "Nantes" }).click();
+  await expect(answers(cockpit).last()).toContainText("Noted.");
+  expect(gemini.requests.at(-1)).toContain("The user replied: Nantes");
+});
+
+test("files can be dropped and pasted, and a draft survives a reload", async ({ cockpit }) => {
+  await messageBox(cockpit).evaluate((box) => {
+    const holding = (name: string) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([name], name));
+      return transfer;
+    };
+    const bubbles = true;
+    box.dispatchEvent(new DragEvent("drop", { bubbles, dataTransfer: holding("dropped.txt") }));
+    box.dispatchEvent(
+      new ClipboardEvent("paste", { bubbles, clipboardData: holding("pasted.txt") }),
+    );
+  });
+  await say(cockpit, "Two files");
+  const links = cockpit.getByRole("article", { name: "You" }).getByRole("link");
+  await expect(links).toContainText(["dropped.txt", "pasted.txt"]);
+  await messageBox(cockpit).fill("Half a thought");
+  await cockpit.reload();
+  await expect(messageBox(cockpit)).toHaveValue("Half a thought");
+});
+
+test("a message is dictated, and its answer read aloud", async ({ cockpit, gemini }) => {
+  const asked: string[] = [];
+  gemini.sideJob = (request) => {
+    asked.push(request);
+    const data = Buffer.alloc(96_000).toString("base64");
+    const isSpeech = request.includes("speechConfig");
+    return isSpeech
+      ? { inlineData: { mimeType: "audio/L16;rate=24000", data } }
+      : "What time is it?";
+  };
+  await cockpit.getByRole("button", { name: "Dictate" }).click();
+  await expect(cockpit.getByRole("timer")).not.toHaveText("0:00");
+  await cockpit.getByRole("button", { name: "Finish dictating" }).click();
+  await expect(messageBox(cockpit)).toHaveValue("What time is it?");
+  const sound = Buffer.from(JSON.parse(asked[0]).contents[0].parts[1].inlineData.data, "base64");
+  expect(sound.toString("latin1", 8, 12)).toBe("WAVE");
+  expect(sound.readUInt32LE(40)).toBe(sound.length - 44);
+
+  gemini.script(["It is **noon**."]);
+  await cockpit.keyboard.press("Enter");
+  await cockpit.getByRole("button", { name: "Read aloud" }).click();
+  await expect
+    .poll(() => asked.find((body) => body.includes("speechConfig")))
+    .toContain("It is noon.");
+  await expect(cockpit.getByRole("button", { name: "Read aloud" })).toBeVisible();
+  await expect(cockpit.locator("[data-sonner-toast]")).toHaveCount(0);
+});
