@@ -3,11 +3,13 @@
 #![allow(clippy::unwrap_used)]
 
 mod accounts;
+mod agents;
 mod asking;
 mod backup;
 mod client_tools;
 mod commands;
 mod compaction;
+mod councils;
 mod crash;
 mod deletion;
 mod embedded;
@@ -27,6 +29,7 @@ mod openai_engine;
 mod released;
 mod sandbox;
 mod search;
+mod skills;
 mod suture;
 mod tools;
 mod turn;

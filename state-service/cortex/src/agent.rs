@@ -5,6 +5,7 @@ use std::sync::Arc;
 use echo_shared::{
     draft::{Draft, Format, Message, Options, Role, Setting},
     error::ApiError,
+    language::Language,
     level::{Level, ModelChoice, Thinking},
 };
 use echo_store::{EventId, MessageId, UserId};
@@ -32,9 +33,16 @@ pub struct Origin {
     temporary: bool,
 }
 
+impl Origin {
+    pub fn language(&self) -> Language {
+        self.setting.language.unwrap_or_default()
+    }
+}
+
 impl Context {
     pub fn origin(&self) -> Origin {
-        Origin { setting: self.scope.setting.clone(), temporary: self.scope.temporary }
+        let setting = Setting { language: Some(self.scope.language), ..self.scope.setting.clone() };
+        Origin { setting, temporary: self.scope.temporary }
     }
 }
 

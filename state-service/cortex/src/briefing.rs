@@ -50,6 +50,7 @@ pub trait Briefer: Send + Sync {
 #[derive(Debug, Default)]
 pub(crate) struct Briefing {
     pub notes: Vec<Note>,
+    pub has_outside_content: bool,
     pub spent_today_usd: f64,
 }
 
@@ -76,12 +77,17 @@ pub(crate) async fn gather(
     let mut notes: Vec<Note> = others.into_iter().flatten().collect();
     notes.extend(events.iter().map(|(id, event)| Note::new(artifact_of(event), id)));
     notes.iter_mut().for_each(|note| _ = scope.masker().lift(&mut note.text));
-    Ok(Briefing { notes, spent_today_usd: spent_usd + scope.meter.unsaved_cost_usd() })
+    let has_outside_content = events.iter().any(|(_, event)| event.kind == EventKind::Outside);
+    Ok(Briefing {
+        notes,
+        has_outside_content,
+        spent_today_usd: spent_usd + scope.meter.unsaved_cost_usd(),
+    })
 }
 
 fn artifact_of(event: &Event) -> Artifact {
     let id = match event.kind {
-        EventKind::Event => "AEC_evenement_systeme",
+        EventKind::Event | EventKind::Outside => "AEC_evenement_systeme",
         EventKind::Directive => "AEC_directive",
     };
     Artifact::new(id).attribute("source", &event.source).text(&event.text)

@@ -20,11 +20,6 @@ impl Default for Kernel {
 }
 
 impl Kernel {
-    pub(crate) fn of_agents() -> Self {
-        let text = include_str!("../prompts/kernel-agent.md");
-        Self { full: text.to_owned(), short: text.to_owned() }
-    }
-
     pub(crate) fn text(&self, is_short: bool, has_tool: impl Fn(&str) -> bool) -> String {
         let source = if is_short { &self.short } else { &self.full };
         let lines = source.lines().filter_map(|line| {

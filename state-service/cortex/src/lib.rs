@@ -48,6 +48,7 @@ pub use intake::{Intake, Piece};
 pub use kernel::Kernel;
 pub use scope::{Scope, SideJob};
 pub use service::{Cortex, Parts, Settings, TurnEvents};
+pub use turn::INTERRUPTED;
 
 use echo_shared::{error::ApiError, language::Language, say};
 use echo_store::StoreError;

@@ -27,7 +27,7 @@ pub(crate) enum Record {
     Model(String),
     Text(String),
     Media(Media),
-    /// The message brings content that its user did not write.
+    /// The message, or an event before this point, brings content that its user did not write.
     Outside,
     /// The message answers the question that ECHO asked, and is not shown to the model as such.
     Reply(Reply),

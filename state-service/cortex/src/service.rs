@@ -27,6 +27,7 @@ use crate::{
     account::Account,
     chat_locks::ChatLocks,
     live::LiveTurns,
+    preamble::Offers,
     store_failure,
     summing_up::Proposals,
     suture::KnownChats,
@@ -79,6 +80,7 @@ pub struct Cortex {
     pub(crate) stopping: CancellationToken,
     pub(crate) turns: TaskTracker,
     pub(crate) live: LiveTurns,
+    pub(crate) offers: Offers,
     pub(crate) proposals: Proposals,
 }
 
@@ -112,6 +114,7 @@ impl Cortex {
             stopping: CancellationToken::new(),
             turns: TaskTracker::new(),
             live: LiveTurns::default(),
+            offers: Offers::default(),
             proposals: Proposals::default(),
         })
     }

@@ -3,6 +3,7 @@
 use std::{path::Path, sync::Arc};
 
 use anyhow::Context;
+use echo_agents::{Agency, BackgroundHandler, library::Library, skills::Skills};
 use echo_arsenal::{
     automation::{CallApi, ListIdentities, ListIdentitiesServices, ManageIdentity},
     files::{
@@ -31,6 +32,7 @@ use echo_store::{Access, CommitObserver, Store};
 
 use crate::{
     accounts::{self, Accounts},
+    agents,
     engines::{self, Choice, Engines},
     files, owner_key,
     rate_limit::RateLimit,
@@ -46,6 +48,8 @@ pub struct App {
     pub accounts: Arc<Accounts>,
     pub engines: Engines,
     pub voices: Voices,
+    pub agency: Arc<Agency>,
+    pub library: Library,
     pub store: Store,
     pub cortex: Arc<Cortex>,
     pub outbound: Arc<Outbound>,
@@ -70,6 +74,9 @@ impl App {
         let gateways = sandbox::gateways(&settings, &outbound)?;
         let toolbox = toolbox(&outbound, &recall, &files);
         let toolbox = sandbox::add_tool(toolbox, &settings, gateways.as_ref(), &files);
+        let agency = Agency::new(files.clone(), Skills::new(recall.clone()));
+        let library = Library::new(&store, recall.clone());
+        let toolbox = agents::tools(toolbox, &agency, &library);
         let parts = Parts {
             store: store.clone(),
             engine: dispatcher(engines.effective(&settings, &Choice::default())),
@@ -88,6 +95,7 @@ impl App {
             doorman: Some(accounts.clone()),
         };
         let cortex = Cortex::new(cortex_settings(&settings, &owner_key)?, parts);
+        agency.bind(&cortex);
         let rate_limit = RateLimit::new(settings.rate_limit.0);
         Ok(Self {
             settings,
@@ -95,6 +103,8 @@ impl App {
             accounts,
             engines,
             voices,
+            agency,
+            library,
             store,
             cortex,
             outbound,
@@ -114,6 +124,7 @@ impl App {
             Arc::new(NamingHandler(self.cortex.clone())),
             Arc::new(RunHandler(self.cortex.clone())),
             Arc::new(crate::storage::DailyBackup(self.settings.clone())),
+            Arc::new(BackgroundHandler(self.agency.clone())),
             Arc::new(PushHandler(self.outbound.clone())),
             Arc::new(accounts::Eraser {
                 accounts: self.accounts.clone(),

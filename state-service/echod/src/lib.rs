@@ -1,6 +1,7 @@
 //! `echod`: settings, routes, the command line, and the wiring of all other crates.
 
 mod accounts;
+mod agents;
 mod app;
 mod cli;
 mod commands;

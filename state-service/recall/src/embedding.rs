@@ -3,7 +3,9 @@
 use std::{sync::Arc, time::Duration};
 
 use echo_engine::{EmbedError, Embedder};
+use echo_shared::hash::Digest;
 use echo_store::{Space, UserStore};
+use quick_cache::sync::Cache;
 use tokio::sync::{OnceCell, Semaphore};
 
 use crate::{
@@ -15,6 +17,7 @@ use crate::{
 const BATCH_BYTES: usize = 4_000;
 const BATCH_PASSAGES: u32 = 32;
 const QUERY_CHARS: usize = 400;
+const SHORTLISTED: usize = 2048;
 const QUERIES_AT_ONCE: usize = 4;
 
 pub(crate) struct Semantics {
@@ -24,12 +27,23 @@ pub(crate) struct Semantics {
     /// One batch at a time, in turns, so that no passage is embedded twice and no user starves.
     batch: Semaphore,
     queries: Arc<Semaphore>,
+    /// The vectors of texts that are in no index, which are made one at a time.
+    pub shortlisted: Cache<Digest, Arc<[f32]>>,
+    pub shortlisting: Semaphore,
 }
 
 impl Semantics {
     pub fn new(embedder: Arc<dyn Embedder>, index: Arc<dyn VectorIndex>) -> Self {
         let queries = Arc::new(Semaphore::new(QUERIES_AT_ONCE));
-        Self { embedder, index, model: OnceCell::new(), batch: Semaphore::new(1), queries }
+        Self {
+            embedder,
+            index,
+            model: OnceCell::new(),
+            batch: Semaphore::new(1),
+            queries,
+            shortlisted: Cache::new(SHORTLISTED),
+            shortlisting: Semaphore::new(1),
+        }
     }
 
     pub async fn model(&self, store: &UserStore) -> Result<&Model> {

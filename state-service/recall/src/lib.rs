@@ -13,6 +13,7 @@ pub mod memory;
 mod notes;
 mod passages;
 mod search;
+mod shortlist;
 mod terms;
 #[doc(hidden)]
 pub mod testing;

@@ -21,6 +21,8 @@ pub enum EventKind {
     Event,
     /// Something for the model to do.
     Directive,
+    /// An event that holds outside content, such as a report. It is guarded as a tool's result is.
+    Outside,
 }
 
 stored_by_name!(EventKind);

@@ -72,6 +72,19 @@ const LISTS: &[(&str, &str)] = &[
         "SELECT json_object('name', name, 'memory', memory, 'created', created / 1000) FROM api_keys WHERE user = ?",
     ),
     (
+        "skills.jsonl",
+        "SELECT json_object('name', name, 'source', source, 'published', published,
+             'files', (SELECT json_group_object(path, text) FROM skill_files WHERE skill = id))
+         FROM skills WHERE user = ?",
+    ),
+    (
+        "agents.jsonl",
+        "SELECT json_object('chat', own.name, 'works_for', parent.name, 'kind', kind, 'goal', goal,
+             'profile', json(profile))
+         FROM missions JOIN agents ON mission = missions.id JOIN chats AS own ON own.id = agents.chat
+         JOIN chats AS parent ON parent.id = missions.chat WHERE missions.user = ?",
+    ),
+    (
         "permissions.jsonl",
         "SELECT json_object('tool', tool, 'host', host, 'rule', rule) FROM permissions WHERE user = ?",
     ),

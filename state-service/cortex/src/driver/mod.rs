@@ -119,7 +119,7 @@ impl Driver<'_> {
 
     async fn call_engine(&mut self, level: Level, thinking: Thinking) -> Event {
         let prompt = Prompt {
-            system: &[&self.preamble.kernel, &self.preamble.client_system],
+            system: &[&self.preamble.own.kernel, &self.preamble.client_system],
             tools: &self.preamble.declarations,
             contents: self.machine.state().transcript.contents(),
             options: &self.draft.options,

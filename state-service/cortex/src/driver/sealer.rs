@@ -172,8 +172,8 @@ impl FirstWrite {
             .into_iter()
             .try_for_each(|question| space.mark_answered(question).map(drop))?;
         if let Some(preamble) = self.preamble {
-            space.keep_preamble(preamble.kernel_digest, &preamble.kernel)?;
-            space.keep_preamble(preamble.tools_digest, &preamble.own_tools_json)?;
+            space.keep_preamble(preamble.own.kernel_digest, &preamble.own.kernel)?;
+            space.keep_preamble(preamble.own.tools_digest, &preamble.own.tools_json)?;
         }
         space.open_message(chat, &self.answer)?;
         Ok(messages.iter().map(|message| message.header.id).collect())

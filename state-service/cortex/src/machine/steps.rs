@@ -23,6 +23,9 @@ impl Machine {
         for note in briefing.notes.into_iter().chain(reminders).chain(own) {
             self.record(Entry { record: Record::Note(note.text), tags: note.tags });
         }
+        if briefing.has_outside_content {
+            self.record(Record::Outside);
+        }
         self.tried.briefing = true;
         Ok(())
     }

@@ -9,6 +9,7 @@ use serde_json::json;
 use super::*;
 use crate::{
     Kernel, artifacts,
+    preamble::{Offer, Own},
     record::CallResult,
     tool::{Conduct, Context, Effect, Output, Tool, ToolError, Toolbox},
 };
@@ -45,15 +46,11 @@ impl Bench {
     fn replaying(journal: &[Entry], window: u64) -> Self {
         let draft = Draft::new(ModelChoice::Auto, Vec::new());
         let toolbox = Toolbox::default().with(Act);
+        let offer = Offer { window, is_for_agent: false, only: None, taken: Vec::new() };
+        let own = Own::new(&Kernel::default(), &toolbox, &offer);
         let rules = Rules {
             answer: MessageId(1),
-            preamble: Arc::new(Preamble::new(
-                &Kernel::default(),
-                &toolbox,
-                &draft,
-                window,
-                &Masker::default(),
-            )),
+            preamble: Arc::new(Preamble::new(Arc::new(own), &draft, &Masker::default())),
             gate: Gate::default(),
             language: Language::English,
             highest_level: Level::Prometheus,

@@ -23,15 +23,6 @@ impl Toolbox {
         self.0.iter().map(|tool| tool.declaration().name.as_str())
     }
 
-    /// The tools that are for agents, and among `allowed` if that is given.
-    pub(crate) fn for_agent(&self, allowed: Option<&[String]>) -> Self {
-        let is_offered = |tool: &&Arc<dyn AnyTool>| {
-            tool.is_for_agents()
-                && allowed.is_none_or(|names| names.contains(&tool.declaration().name))
-        };
-        Self(self.0.iter().filter(is_offered).cloned().collect())
-    }
-
     pub(crate) fn tools(&self) -> &[Arc<dyn AnyTool>] {
         &self.0
     }

@@ -1,46 +1,41 @@
 //! One turn from end to end: find its chat, wait for that chat, suture, answer, seal.
 
+mod closing;
 mod find;
+mod interruption;
 mod opening;
 
 use std::sync::Arc;
 
 use echo_engine::Family;
 use echo_shared::{
-    draft::{ClientCall, Draft, Format},
+    draft::{Draft, Format},
     error::ApiError,
     event::{Finish, Outcome, TurnEvent},
-    language::Language,
     level::Level,
-    say,
 };
-use echo_store::{
-    ChatId, MessageId, UserStore,
-    messages::{Header, Status},
-};
-use tokio::sync::{OwnedMutexGuard, mpsc};
-use tokio_util::sync::CancellationToken;
+use echo_store::{ChatId, MessageId, UserStore};
+use tokio::sync::OwnedMutexGuard;
 
 use crate::{
-    Cortex, Kernel, Note, Scope,
+    Cortex, Note, Scope,
     agent::{Mandate, Outline},
     commands::ByCode,
     compaction::Branch,
     consent::Gate,
     driver::{Audience, Driver, Sealed, Sealer, Speech},
-    live::LiveTurn,
     machine::{Ending, Machine, Room, Rules},
-    preamble::Preamble,
-    record::{Entry, Record},
+    preamble::{Offer, Preamble},
+    record::Record,
     service::Models,
     store_failure,
     suture::{Resumption, Suture, Sutured},
-    tool::Toolbox,
 };
 use find::Found;
+pub use interruption::INTERRUPTED;
+pub(crate) use interruption::Interruption;
 
 const STEP_BUDGET: u32 = 50;
-pub(crate) const INTERRUPTED: &str = "turn_interrupted";
 
 /// Whose history a turn follows.
 #[derive(Debug, Clone, Copy)]
@@ -49,42 +44,6 @@ pub(crate) enum History {
     Client,
     /// The store has the branch that ends on `after`, and the Draft has what comes next.
     Held { after: Option<MessageId> },
-}
-
-/// What ends a turn before its time.
-pub(crate) struct Interruption {
-    pub stop: CancellationToken,
-    /// Closed when the client leaves.
-    pub events: Option<mpsc::Sender<TurnEvent>>,
-    /// Where people follow a turn that has no client, and can stop it.
-    pub live: Option<Arc<LiveTurn>>,
-    pub language: Language,
-}
-
-impl Interruption {
-    pub fn new(stop: CancellationToken, language: Language) -> Self {
-        Self { stop, events: None, live: None, language }
-    }
-
-    pub async fn unless<T>(&self, work: impl Future<Output = T>) -> Result<T, ApiError> {
-        let client_left = async {
-            match (&self.events, &self.live) {
-                (Some(events), _) => events.closed().await,
-                (None, Some(live)) => live.stop_token().cancelled().await,
-                (None, None) => std::future::pending().await,
-            }
-        };
-        tokio::select! {
-            biased;
-            () = self.stop.cancelled() => {}
-            () = client_left => {}
-            done = work => return Ok(done),
-        }
-        let message = say!(self.language,
-            en: "ECHO was stopped during this turn. Send the request again: it goes on where it stopped.",
-            fr: "ECHO a été arrêté pendant ce tour. Renvoyez la demande : elle reprendra là où elle en était.");
-        Err(ApiError::new(503, INTERRUPTED, message))
-    }
 }
 
 pub(crate) struct Turn<'a> {
@@ -155,24 +114,6 @@ impl Turn<'_> {
         self.seal(&scope, ending, sealer, speech).await
     }
 
-    /// The answer that an earlier attempt sealed, just before the service stopped.
-    async fn recall(
-        &self,
-        scope: &Scope,
-        answer: &Header,
-        sutured: &Sutured,
-    ) -> Result<(Outcome, Sealed), ApiError> {
-        let (id, status) = (answer.id, answer.status);
-        let read = scope.write(move |space, chat| Ok((chat, space.visible_text(id)?)));
-        let (chat, text) = read.await.map_err(store_failure)?;
-        let outcome =
-            Outcome { finish: Finish::Stop, calls: Vec::new(), usage: scope.meter.total() };
-        Ok((
-            outcome,
-            Sealed { chat, answer: id, status, text, outline: Outline::of(&sutured.state) },
-        ))
-    }
-
     async fn prepare(&self) -> Result<Ready, ApiError> {
         let dispatcher = self.cortex.dispatcher_for(self.draft.model)?;
         let Found { account, print, chat, fork_of, mut loaded, lock } =
@@ -226,7 +167,7 @@ impl Turn<'_> {
         let preamble = Arc::new(self.preamble(scope, &models));
         sealer.keep(preamble.clone());
         sutured.inherited.iter().for_each(|entry| sealer.add(entry));
-        retell(&sutured, scope, speech).await;
+        opening::retell(&sutured, scope, speech).await;
         for record in opening::records(&self.draft, scope, &preamble, &sutured) {
             speech.audience.witness(&record, scope.masker());
             let entry = record.into();
@@ -289,81 +230,19 @@ impl Turn<'_> {
         // Local servers force a format with a grammar, which leaves no room for a call.
         let format_bars_tools = !matches!(self.draft.options.format, Format::Text)
             && scope.engine_family() != Family::Gemini;
-        let no_tools = Toolbox::default();
         let has_tools = models.of(Level::Zephyr).takes_tools && !format_bars_tools;
-        let toolbox = if has_tools { &self.cortex.parts.toolbox } else { &no_tools };
-        let of_agent = self
-            .mandate
-            .as_ref()
-            .map(|mandate| (Kernel::of_agents(), toolbox.for_agent(mandate.tools.as_deref())));
-        let (kernel, toolbox) = of_agent
-            .as_ref()
-            .map_or((&scope.settings.kernel, toolbox), |(kernel, toolbox)| (kernel, toolbox));
-        Preamble::new(kernel, toolbox, &self.draft, scope.window, scope.masker())
-    }
-
-    async fn seal(
-        &self,
-        scope: &Scope,
-        ending: Ending,
-        mut sealer: Sealer,
-        mut speech: Speech,
-    ) -> Result<(Outcome, Sealed), ApiError> {
-        match &ending {
-            Ending::Answered(_) if matches!(self.draft.options.format, Format::Text) => {
-                speech.say_references().await
-            }
-            Ending::Cut(error) if error.code != INTERRUPTED => {
-                sealer.ending.error = Some(scope.masker().mask(&error.message).into_owned());
-            }
-            _ => {}
-        }
-        let (status, finish, calls) = match ending {
-            Ending::Answered(finish) => (Status::Whole, Ok(finish), Vec::new()),
-            Ending::Waiting => (Status::Waiting, Ok(Finish::Stop), Vec::new()),
-            Ending::ClientCalls(calls) => (Status::Whole, Ok(Finish::ToolCalls), calls),
-            Ending::Cut(error) => (Status::Cut, Err(error), Vec::new()),
+        let toolbox = &self.cortex.parts.toolbox;
+        let is_taken = |name: &&str| self.draft.tools.iter().any(|theirs| theirs.name == *name);
+        let offer = Offer {
+            window: scope.window,
+            is_for_agent: scope.is_agent(),
+            only: match has_tools {
+                true => self.mandate.as_ref().and_then(|mandate| mandate.tools.clone()),
+                false => Some(Vec::new()),
+            },
+            taken: toolbox.names().filter(is_taken).map(str::to_owned).collect(),
         };
-        let hand_over = |call: echo_shared::gemini::response::FunctionCall| ClientCall {
-            id: self.store.world().random_id("call"),
-            arguments: scope.masker().mask(call.arguments()).into_owned(),
-            name: call.name,
-        };
-        let calls: Vec<_> = calls.into_iter().map(hand_over).collect();
-        let sealed = sealer
-            .seal(status, speech.finish().await, calls.clone())
-            .await
-            .map_err(store_failure)?;
-        if self.interruption.live.is_none() {
-            self.cortex.live.announce(self.store.user(), &scope.chat_name);
-        }
-        metrics::counter!("echo_turns_total", "status" => <&str>::from(status)).increment(1);
-        let masked = |error: ApiError| ApiError {
-            message: scope.masker().mask(&error.message).into_owned(),
-            ..error
-        };
-        Ok((Outcome { finish: finish.map_err(masked)?, calls, usage: scope.meter.total() }, sealed))
-    }
-}
-
-/// Shows again what the answer takes over from an attempt that was cut.
-async fn retell(sutured: &Sutured, scope: &Scope, speech: &mut Speech) {
-    let is_step = |entry: &&Entry| matches!(entry.record, Record::Step(_));
-    // There is a text for each of the last steps, and an empty one for what follows them.
-    let steps = sutured.inherited.iter().filter(is_step).count();
-    let silent = (steps + 1).saturating_sub(sutured.resumed_texts.len());
-    let mut texts = std::iter::repeat_n(None, silent).chain(sutured.resumed_texts.iter().map(Some));
-    for entry in sutured.inherited.iter().map(Some).chain([None]) {
-        if entry.as_ref().is_none_or(is_step)
-            && let Some((text, follows_tools)) = texts.next().flatten()
-        {
-            if *follows_tools {
-                speech.note_tools_ran();
-            }
-            speech.say(text).await;
-        }
-        if let Some(entry) = entry {
-            speech.audience.witness(&entry.record, scope.masker());
-        }
+        let own = self.cortex.offers.get(&scope.settings.kernel, toolbox, &offer);
+        Preamble::new(own, &self.draft, scope.masker())
     }
 }

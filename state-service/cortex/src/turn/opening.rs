@@ -12,8 +12,9 @@ use echo_shared::{
 
 use crate::{
     Scope, artifacts,
+    driver::Speech,
     preamble::{Preamble, SMALL_WINDOW},
-    record::{Break, Opening, Record},
+    record::{Break, Entry, Opening, Record},
     state::State,
     suture::Sutured,
 };
@@ -74,8 +75,8 @@ pub(super) fn records(
         engine: scope.engine_family(),
         level,
         chosen: state.chosen,
-        kernel: preamble.kernel_digest,
-        tools: preamble.tools_digest,
+        kernel: preamble.own.kernel_digest,
+        tools: preamble.own.tools_digest,
         client_preamble: preamble.client_digest,
         checkpoint: state.checkpoint.as_ref().map(|checkpoint| Digest::of(&checkpoint.text)),
         erased_parts: state.erased_parts,
@@ -106,4 +107,26 @@ fn breaks(opening: &Opening, sutured: &Sutured) -> Vec<Break> {
         (Break::Engine, differs(|last, new| last.engine != new.engine)),
     ];
     causes.into_iter().filter(|(_, holds)| *holds).map(|(cause, _)| cause).collect()
+}
+
+/// Shows again what the answer takes over from an attempt that was cut.
+pub(super) async fn retell(sutured: &Sutured, scope: &Scope, speech: &mut Speech) {
+    let is_step = |entry: &&Entry| matches!(entry.record, Record::Step(_));
+    // There is a text for each of the last steps, and an empty one for what follows them.
+    let steps = sutured.inherited.iter().filter(is_step).count();
+    let silent = (steps + 1).saturating_sub(sutured.resumed_texts.len());
+    let mut texts = std::iter::repeat_n(None, silent).chain(sutured.resumed_texts.iter().map(Some));
+    for entry in sutured.inherited.iter().map(Some).chain([None]) {
+        if entry.as_ref().is_none_or(is_step)
+            && let Some((text, follows_tools)) = texts.next().flatten()
+        {
+            if *follows_tools {
+                speech.note_tools_ran();
+            }
+            speech.say(text).await;
+        }
+        if let Some(entry) = entry {
+            speech.audience.witness(&entry.record, scope.masker());
+        }
+    }
 }

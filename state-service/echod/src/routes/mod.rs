@@ -1,6 +1,7 @@
 //! The HTTP interface, and the order of the layers around it.
 
 mod account;
+mod agents;
 mod audio;
 mod auth;
 mod chats;
@@ -29,6 +30,7 @@ mod receive;
 mod search;
 mod session;
 mod sign_in;
+mod skills;
 mod thread;
 mod turns;
 mod usage;
@@ -63,6 +65,7 @@ fn guarded_routes() -> Routes {
         .merge(credentials::routes())
         .merge(engine::routes())
         .merge(google::routes())
+        .merge(agents::routes())
         .merge(chats::routes())
         .merge(hud::routes())
         .merge(import::routes())
@@ -72,6 +75,7 @@ fn guarded_routes() -> Routes {
         .merge(memories::routes().route_layer(middleware::from_fn(auth::require_memory)))
         .merge(permissions::routes())
         .merge(search::routes())
+        .merge(skills::routes())
         .merge(thread::routes())
         .merge(turns::routes())
         .merge(usage::routes())

@@ -33,6 +33,8 @@ pub enum Scope {
     FilesOf(ChatId),
     /// The files, notes and messages of one chat.
     Session(ChatId),
+    /// Those of the owner's files that every user may search.
+    Published,
 }
 
 #[derive(Debug, Clone)]
@@ -125,6 +127,10 @@ fn areas(space: Space<'_>, scope: Scope) -> echo_store::Result<Vec<Area>> {
         Scope::Files => vec![(Shelf::Files, None)],
         Scope::Memories => vec![(Shelf::Memories, None)],
         Scope::File(file) => vec![(Shelf::Files, Some(vec![file.0]))],
+        Scope::Published => {
+            let files = space.db().all("SELECT file FROM published_files", &[], Row::take)?;
+            vec![(Shelf::Files, Some(files))]
+        }
         Scope::FilesOf(chat) => vec![(Shelf::Files, files_of(chat)?)],
         Scope::Session(chat) => {
             let with_origins = "SELECT ?1 UNION SELECT messages.chat FROM borrowed

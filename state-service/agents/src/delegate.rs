@@ -1,0 +1,114 @@
+//! `delegate_to_agent`.
+
+use std::{sync::Arc, time::Duration};
+
+use echo_cortex::tool::{Conduct, Context, Effect, Output, Tool, ToolError};
+use echo_shared::{abridge, level::Level};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::{
+    Agency,
+    agency::{Crew, question_in},
+    background,
+    roster::{Agent, MissionKind, Profile},
+    sessions::agent_of_chat,
+};
+
+pub struct DelegateToAgent(pub Arc<Agency>);
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Arguments {
+    /// Complete: the agent sees nothing of this chat but its files.
+    task: String,
+    /// Its role: deep-research, web-browsing, n8n-designer, or one from search_skill.
+    skill: Option<String>,
+    /// Go on with this agent, or answer its question.
+    agent_id: Option<String>,
+    #[schemars(with = "Option<String>", extend("enum" = Level::ALL))]
+    level: Option<Level>,
+    /// Return at once; the report comes later, as an event.
+    background: Option<bool>,
+}
+
+impl Tool for DelegateToAgent {
+    type Arguments = Arguments;
+
+    const NAME: &'static str = "delegate_to_agent";
+    const DESCRIPTION: &'static str =
+        "Has a sub-agent do a task with up to 25 tool calls, and returns its report.";
+    const TIME_LIMIT: Duration = Duration::from_hours(1);
+    const FOR_AGENTS: bool = false;
+
+    /// Run again, it goes on from the agent's own journal.
+    fn conduct(&self, arguments: &Arguments) -> Conduct {
+        Conduct::new(
+            Effect::Idempotent,
+            abridge(arguments.task.lines().next().unwrap_or_default(), 80),
+        )
+    }
+
+    async fn run(&self, context: &Context, arguments: Arguments) -> Result<Output, ToolError> {
+        let (mut crew, agent) = match arguments.agent_id.as_deref().filter(|id| !id.is_empty()) {
+            Some(id) => self.resume(context, id).await?,
+            None => self.hire(context, &arguments).await?,
+        };
+        let id = agent.id;
+        if arguments.background == Some(true) {
+            background::queue(context.scope.store(), agent, crew.errand("task", &arguments.task))
+                .await?;
+            return Ok(crew.conclude(format!(
+                "{id} works in the background. Its report will come as an event: do not wait for it."
+            )));
+        }
+        Ok(match crew.ask("task", &agent, arguments.task).await {
+            Ok(report) => crew.conclude(match question_in(&report) {
+                Some(question) => format!(
+                    "{id} has stopped on a question. Answer it with its agent_id.\n\n{question}"
+                ),
+                None => format!("Report of {id}:\n\n{}", report.text.trim()),
+            }),
+            Err(cause) => Output {
+                is_error: true,
+                ..crew.conclude(format!(
+                    "{id} did not finish. {cause} It keeps its history: agent_id resumes it."
+                ))
+            },
+        })
+    }
+}
+
+impl DelegateToAgent {
+    async fn hire<'a>(
+        &'a self,
+        context: &'a Context,
+        arguments: &Arguments,
+    ) -> Result<(Crew<'a>, Agent), ToolError> {
+        let skill = arguments.skill.as_deref().filter(|skill| !skill.is_empty());
+        let profile = self.0.profile(context, skill.unwrap_or("agent"), None, skill).await?;
+        let crew = Crew::open(&self.0, context, MissionKind::Agent, &arguments.task).await?;
+        let level = arguments.level.unwrap_or(profile.level);
+        let agent = crew.seat("agent", Profile { level, ..profile }).await?;
+        Ok((crew, agent))
+    }
+
+    async fn resume<'a>(
+        &'a self,
+        context: &'a Context,
+        id: &str,
+    ) -> Result<(Crew<'a>, Agent), ToolError> {
+        let agent = agent_of_chat(context, id).await?;
+        let crew = Crew::of(&self.0, context, agent.mission);
+        let (agency, own, key) = (self.0.clone(), agent.clone(), crew.errand("task", "").key);
+        let is_busy = context.scope.store().read(move |space| {
+            Ok(own.task(space, &key)?.is_none() && agency.state_of(space, &own)? == "running")
+        });
+        if is_busy.await? {
+            return Err(ToolError(format!(
+                "{} is still at work. Wait for its report, or close it.",
+                agent.id
+            )));
+        }
+        Ok((crew, agent))
+    }
+}

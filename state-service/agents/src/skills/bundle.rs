@@ -1,0 +1,92 @@
+//! Skills as people have them: a `SKILL.md`, or a zip of one or more skills' folders.
+
+use std::io::{Cursor, Read};
+
+use super::{Invalid, Skill};
+
+pub const MAX_BUNDLE_BYTES: usize = 16 << 20;
+const MAX_FILE_BYTES: u64 = 1 << 20;
+const MOST_ENTRIES: usize = 2000;
+const MANIFEST: &str = "skill.md";
+
+#[derive(Debug, Default)]
+pub struct Bundle {
+    /// Each with the path and the text of its other files.
+    pub skills: Vec<(Skill, Vec<(String, String)>)>,
+    /// Files that are not text, or are over 1 MiB.
+    pub left_out: Vec<String>,
+}
+
+/// Blocks. `clean` is applied to every text.
+pub fn unpack(bytes: &[u8], clean: impl Fn(&str) -> String) -> Result<Bundle, Invalid> {
+    let mut bundle = Bundle::default();
+    let mut entries = match bytes.starts_with(b"PK\x03\x04") {
+        true => entries_of_zip(bytes)?,
+        false => vec![("SKILL.md".to_owned(), text_of(bytes))],
+    };
+    // The deepest first, so that a skill inside another's folder takes its own files.
+    let mut manifests: Vec<_> =
+        entries.extract_if(.., |(path, _)| folder_of_manifest(path).is_some()).collect();
+    manifests.sort_by_key(|(path, _)| std::cmp::Reverse(path.len()));
+    for (path, text) in manifests {
+        let text =
+            text.ok_or_else(|| Invalid(format!("{path} is not UTF-8 text. Save it as UTF-8.")))?;
+        let skill =
+            Skill::parse(&clean(&text)).map_err(|problem| Invalid(format!("{path}: {problem}")))?;
+        let (folder, mut files) = (folder_of_manifest(&path).unwrap_or_default(), Vec::new());
+        for (path, text) in entries.extract_if(.., |(path, _)| path.starts_with(folder)) {
+            match text {
+                Some(text) => files.push((clean(&path[folder.len()..]), clean(&text))),
+                None => bundle.left_out.push(path),
+            }
+        }
+        bundle.skills.push((skill, files));
+    }
+    if bundle.skills.is_empty() {
+        return Err(Invalid("The archive holds no SKILL.md. Zip the skill's folder.".to_owned()));
+    }
+    Ok(bundle)
+}
+
+fn folder_of_manifest(path: &str) -> Option<&str> {
+    let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+    name.eq_ignore_ascii_case(MANIFEST).then_some(folder)
+}
+
+fn text_of(bytes: &[u8]) -> Option<String> {
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+    (!is_damaged && !text.contains('\0')).then(|| text.into_owned())
+}
+
+fn entries_of_zip(bytes: &[u8]) -> Result<Vec<(String, Option<String>)>, Invalid> {
+    let damaged = |cause: &dyn std::fmt::Display| {
+        Invalid(format!("The archive cannot be read ({cause}). Zip the folder again."))
+    };
+    let too_large =
+        || Invalid("The archive holds over 2,000 files or 16 MiB. Zip fewer skills.".to_owned());
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(|cause| damaged(&cause))?;
+    if archive.len() > MOST_ENTRIES {
+        return Err(too_large());
+    }
+    let (mut entries, mut total) = (Vec::new(), 0);
+    for index in 0..archive.len() {
+        let entry = archive.by_index(index).map_err(|cause| damaged(&cause))?;
+        let path = String::from_utf8_lossy(entry.name_raw()).replace('\\', "/");
+        let path = path.trim_start_matches("./").to_owned();
+        let is_hidden = path.split('/').any(|part| part.starts_with('.') || part == "__MACOSX");
+        if !entry.is_file() || is_hidden {
+            continue;
+        }
+        let mut content = Vec::new();
+        entry
+            .take(MAX_FILE_BYTES + 1)
+            .read_to_end(&mut content)
+            .map_err(|cause| damaged(&cause))?;
+        total += content.len();
+        if total > MAX_BUNDLE_BYTES {
+            return Err(too_large());
+        }
+        entries.push((path, text_of(&content).filter(|_| content.len() as u64 <= MAX_FILE_BYTES)));
+    }
+    Ok(entries)
+}

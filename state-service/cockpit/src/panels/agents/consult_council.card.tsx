@@ -1,0 +1,1 @@
+export { CallCard as default } from "./CallCard";

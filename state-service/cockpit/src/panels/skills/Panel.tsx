@@ -1,0 +1,158 @@
+import { useQuery } from "@tanstack/react-query";
+import { Globe, GraduationCap, Lock, Pencil, Plus, Trash2 } from "lucide-react";
+import { useState } from "react";
+import { api, body, refresh, request, type Schema, useAction } from "@/api";
+import { useMe } from "@/api/me";
+import { t } from "@/i18n";
+import {
+  Badge,
+  Button,
+  confirm,
+  Empty,
+  FormDialog,
+  IconButton,
+  List,
+  Loaded,
+  Row,
+  Section,
+  TextArea,
+  toast,
+} from "@/ui";
+import { Library } from "./Library";
+import { PickFile } from "./PickFile";
+
+const TEMPLATE = t({
+  en: "---\nname: my-skill\ndescription: When it is of use.\n---\n\nWhat to do, step by step.\n",
+  fr: "---\nname: ma-competence\ndescription: Quand elle sert.\n---\n\nCe qu’il faut faire, pas à pas.\n",
+});
+const OUTDATED = { refresh: ["skills"] };
+
+const byName = (name: string) => ({ params: { path: { name } } });
+
+async function add(content: Blob | string) {
+  const response = await request("/api/skills", { method: "POST", body: content });
+  const { left_out }: Schema<"ImportedSkills"> = await response.json();
+  if (left_out.length > 0) {
+    const title = t({
+      en: "Left out, as not text or over 1 MiB",
+      fr: "Écartés, car ce n’est pas du texte ou ils dépassent 1 Mio",
+    });
+    toast(title, { description: left_out.slice(0, 10).join(", ") });
+  }
+  await refresh("skills");
+}
+
+export default function Skills() {
+  const list = useQuery({ queryKey: ["skills"], queryFn: () => body(api.GET("/api/skills")) });
+  const [edited, setEdited] = useState<string>();
+  const upload = useAction(add);
+  return (
+    <>
+      <Section
+        title={t({ en: "Skills", fr: "Compétences" })}
+        hint={t({
+          en: "Instructions that ECHO finds when a task calls for them. Import a SKILL.md, or a zip of skills’ folders.",
+          fr: "Des consignes qu’ECHO retrouve quand une tâche les demande. Importez un SKILL.md, ou un zip de dossiers de compétences.",
+        })}
+      >
+        <div className="row">
+          <Button icon={Plus} onClick={() => setEdited(TEMPLATE)}>
+            {t({ en: "Write", fr: "Écrire" })}
+          </Button>
+          <PickFile
+            label={t({ en: "Import", fr: "Importer" })}
+            accept=".md,.zip,.skill"
+            isBusy={upload.isPending}
+            onPick={upload.mutate}
+          />
+        </div>
+        <Loaded query={list}>
+          {({ skills }) =>
+            skills.length === 0 ? (
+              <Empty icon={GraduationCap} title={t({ en: "No skill yet", fr: "Aucune compétence" })} />
+            ) : (
+              <List>
+                {skills.map((skill) => (
+                  <SkillRow key={skill.name} skill={skill} onEdit={setEdited} />
+                ))}
+              </List>
+            )
+          }
+        </Loaded>
+      </Section>
+      <Library />
+      {edited && (
+        <FormDialog
+          title={t({ en: "Skill", fr: "Compétence" })}
+          onSubmit={(field) => add(field("source"))}
+          onClose={() => setEdited(undefined)}
+        >
+          <TextArea
+            name="source"
+            label="SKILL.md"
+            hint={t({
+              en: "It is saved as your own, and replaces your skill of the same name.",
+              fr: "Elle est enregistrée à votre nom, et remplace votre compétence du même nom.",
+            })}
+            className="input mono"
+            rows={14}
+            defaultValue={edited}
+            required
+          />
+        </FormDialog>
+      )}
+    </>
+  );
+}
+
+interface SkillRowProps {
+  skill: Schema<"SkillSummary">;
+  onEdit: (source: string) => void;
+}
+
+function SkillRow({ skill: { name, description, provenance }, onEdit }: SkillRowProps) {
+  const isOwner = useMe().is_owner;
+  const isPublished = provenance === "published";
+  const isMine = provenance === "own" || (isPublished && isOwner);
+  const edit = useAction(() => body(api.GET("/api/skills/{name}", byName(name))), {
+    onDone: ({ source }) => onEdit(source),
+  });
+  const remove = useAction(() => api.DELETE("/api/skills/{name}", byName(name)), OUTDATED);
+  const share = useAction(
+    () =>
+      isPublished
+        ? api.DELETE("/api/skills/{name}/published", byName(name))
+        : api.PUT("/api/skills/{name}/published", byName(name)),
+    OUTDATED,
+  );
+  const question = {
+    title: t({ en: `Delete ${name}?`, fr: `Supprimer ${name} ?` }),
+    text: t({ en: "Its files go with it.", fr: "Ses fichiers seront supprimés avec elle." }),
+    action: t({ en: "Delete", fr: "Supprimer" }),
+  };
+  const sharing = isPublished
+    ? t({ en: "Keep to myself", fr: "Garder pour moi" })
+    : t({ en: "Publish to all", fr: "Publier pour tous" });
+  const title = (
+    <>
+      {name} {isPublished && <Badge tone="good">{t({ en: "Published", fr: "Publiée" })}</Badge>}
+      {provenance === "built_in" && <Badge>{t({ en: "Built in", fr: "Intégrée" })}</Badge>}
+    </>
+  );
+  const actions = (
+    <>
+      <IconButton icon={Pencil} label={t({ en: "Open", fr: "Ouvrir" })} onClick={() => edit.mutate()} />
+      {isMine && isOwner && (
+        <IconButton icon={isPublished ? Lock : Globe} label={sharing} onClick={() => share.mutate()} />
+      )}
+      {isMine && (
+        <IconButton
+          icon={Trash2}
+          label={question.action}
+          onClick={async () => (await confirm(question)) && remove.mutate()}
+        />
+      )}
+    </>
+  );
+  return <Row title={title} detail={description} actions={actions} />;
+}

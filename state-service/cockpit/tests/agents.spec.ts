@@ -1,0 +1,61 @@
+import {
+  answers,
+  call,
+  expect,
+  expectAccessible,
+  gate,
+  openPanel,
+  photograph,
+  say,
+  test,
+} from "./support";
+
+test("a council is watched live, then its tree stays under the call", async ({ cockpit, gemini }) => {
+  const { closed, open } = gate();
+  const experts = [{ name: "Structural engineer" }, { name: "Town treasurer" }];
+  const first = () => ["The piers are sound, ", closed, "but the deck is not."];
+  gemini.script(
+    [call("consult_council", { question: "Repair the bridge, or replace it?", experts, rounds: 2 })],
+    first(),
+    first(),
+    ["Repair it."],
+    ["Repair it."],
+    ["Both would repair it."],
+    ["The council advises a repair."],
+  );
+  await say(cockpit, "What should we do about the bridge?");
+
+  const drawer = await openPanel(cockpit, "agents");
+  await drawer.getByRole("button", { name: /^Structural engineer/ }).click();
+  await expect(drawer.getByText("The piers are sound,")).toBeVisible();
+  await expect(drawer.getByText("At work")).toHaveCount(2);
+  await expectAccessible(cockpit);
+  await photograph(cockpit, "agents");
+
+  open();
+  await expect(drawer.getByText("Done")).toHaveCount(3);
+  await expect(drawer.getByText("The piers are sound, but the deck is not.")).toHaveCount(1);
+  await expect(answers(cockpit)).toContainText("The council advises a repair.");
+  await expect(answers(cockpit).getByRole("button", { name: /^Synthesis/ })).toBeVisible();
+  await photograph(cockpit, "agents-done");
+});
+
+test("a skill is written and published, and so is a document", async ({ cockpit }) => {
+  const drawer = await openPanel(cockpit, "skills");
+  await drawer.getByRole("button", { name: "Write" }).click();
+  await cockpit.getByLabel("SKILL.md").fill("No front matter");
+  await cockpit.getByRole("button", { name: "Save" }).click();
+  await expect(cockpit.getByRole("alert")).toContainText("must start with");
+  const source = "---\nname: minutes\ndescription: Writes the minutes of a meeting.\n---\nBe brief.";
+  await cockpit.getByLabel("SKILL.md").fill(source);
+  await cockpit.getByRole("button", { name: "Save" }).click();
+
+  const row = drawer.getByRole("listitem").filter({ hasText: "minutes" });
+  await row.getByRole("button", { name: "Publish to all" }).click();
+  await expect(row).toContainText("Published");
+  const handbook = { name: "handbook.txt", mimeType: "text/plain", buffer: Buffer.from("Be kind.") };
+  await drawer.locator("input[type=file]").last().setInputFiles(handbook);
+  await expect(drawer.getByText("handbook.txt")).toBeVisible();
+  await expectAccessible(cockpit);
+  await photograph(cockpit, "skills");
+});
