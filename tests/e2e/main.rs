@@ -37,3 +37,4 @@ mod usage;
 mod users;
 mod vault;
 mod voice;
+mod web;

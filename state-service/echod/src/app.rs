@@ -39,7 +39,7 @@ use crate::{
     recall, sandbox,
     settings::Settings,
     voice::Voices,
-    world,
+    web, world,
 };
 
 pub struct App {
@@ -74,6 +74,7 @@ impl App {
         let gateways = sandbox::gateways(&settings, &outbound)?;
         let toolbox = toolbox(&outbound, &recall, &files);
         let toolbox = sandbox::add_tool(toolbox, &settings, gateways.as_ref(), &files);
+        let toolbox = web::add_tools(toolbox, &settings, gateways.as_ref(), &outbound, &files)?;
         let agency = Agency::new(files.clone(), Skills::new(recall.clone()));
         let library = Library::new(&store, recall.clone());
         let toolbox = agents::tools(toolbox, &agency, &library);

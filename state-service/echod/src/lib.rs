@@ -16,6 +16,7 @@ mod sandbox;
 mod settings;
 mod storage;
 mod voice;
+mod web;
 mod world;
 
 use std::{io::IsTerminal, process::ExitCode};

@@ -134,6 +134,9 @@ pub struct Settings {
     #[command(flatten)]
     pub sandbox: crate::sandbox::SandboxSettings,
 
+    #[command(flatten)]
+    pub web: crate::web::WebSettings,
+
     /// A Markdown file to use in place of the Kernel
     #[arg(long, env = "ECHO_KERNEL_FILE")]
     pub kernel_file: Option<PathBuf>,
@@ -283,6 +286,7 @@ impl Settings {
             Some(self.gemini_base_url.clone()),
             self.openai_base_url.clone(),
             self.accounts.token_server(),
+            self.web.searxng_url.clone(),
         ];
         all.into_iter()
             .flatten()

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 use crate::{
     ConvertError, FileType, Kind,
-    formats::{delimited, html, pdf, plain},
+    formats::{delimited, html, page, pdf, plain},
     office,
     output::Output,
     sniff_file,
@@ -72,4 +73,20 @@ pub fn convert(input: &Path, file_name: &str, out_dir: &Path) -> Result<Converte
         }
     };
     Ok(Converted { file_type, content })
+}
+
+/// As [`convert`], for what came from `address`: of HTML, only the main content is kept.
+pub(crate) fn convert_page(
+    input: &Path,
+    file_name: &str,
+    address: &Url,
+    out_dir: &Path,
+) -> Result<Converted, ConvertError> {
+    let file_type = sniff_file(input, file_name)?;
+    if file_type.kind != Kind::Html {
+        return convert(input, file_name, out_dir);
+    }
+    let mut output = Output::create(out_dir)?;
+    page::write(input, address, &mut output)?;
+    Ok(Converted { file_type, content: Content::Text(output.finish()?) })
 }

@@ -17,8 +17,15 @@ use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     process::Command,
 };
+use url::Url;
 
-use crate::{ConvertError, Converted, Kind, convert, error::Result, limits::MIB, sniff_file};
+use crate::{
+    ConvertError, Converted, Kind,
+    convert::{convert, convert_page},
+    error::Result,
+    limits::MIB,
+    sniff_file,
+};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 const MAX_MESSAGE_BYTES: u64 = 16 * MIB;
@@ -27,6 +34,8 @@ const MAX_MESSAGE_BYTES: u64 = 16 * MIB;
 struct Request {
     input: PathBuf,
     file_name: String,
+    /// Of a web page.
+    address: Option<Url>,
     out_dir: PathBuf,
     cpu_seconds: u64,
 }
@@ -62,7 +71,29 @@ impl Converter {
         file_name: &str,
         out_dir: &Path,
     ) -> Result<Converted, ConvertError> {
+        self.run(input, file_name, None, out_dir).await
+    }
+
+    /// The same for what came from `address`: of HTML, only the main content is kept.
+    pub async fn convert_page(
+        &self,
+        input: &Path,
+        file_name: &str,
+        address: &Url,
+        out_dir: &Path,
+    ) -> Result<Converted, ConvertError> {
+        self.run(input, file_name, Some(address.clone()), out_dir).await
+    }
+
+    async fn run(
+        &self,
+        input: &Path,
+        file_name: &str,
+        address: Option<Url>,
+        out_dir: &Path,
+    ) -> Result<Converted> {
         let request = Request {
+            address,
             input: input.to_owned(),
             file_name: file_name.to_owned(),
             out_dir: out_dir.to_owned(),
@@ -114,7 +145,10 @@ impl Converter {
 
 impl Request {
     fn run(&self) -> Result<Converted> {
-        convert(&self.input, &self.file_name, &self.out_dir)
+        match &self.address {
+            Some(address) => convert_page(&self.input, &self.file_name, address, &self.out_dir),
+            None => convert(&self.input, &self.file_name, &self.out_dir),
+        }
     }
 }
 

@@ -1,1 +1,27 @@
 //! Search, page reading and the browser.
+
+mod browser;
+mod citations;
+mod page;
+mod search;
+
+pub use browser::{Browser, BrowserSettings, find_chromium};
+pub use page::ReadWebPage;
+pub use search::{SearchWeb, Searxng};
+
+use echo_shared::{abridge, mask::Masker};
+
+/// Outside text on one line. It is masked first, since a secret that is cut or respaced is not.
+fn one_line(text: &str, limit: usize, masker: &Masker) -> String {
+    abridge(&masker.mask(text).split_whitespace().collect::<Vec<_>>().join(" "), limit)
+}
+
+fn is_web(url: &url::Url) -> bool {
+    matches!(url.scheme(), "http" | "https")
+}
+
+/// Whether a value of the vault is in these bytes, which cannot be masked without breaking them.
+fn holds_secret(bytes: &[u8], masker: &Masker) -> bool {
+    let text = String::from_utf8_lossy(bytes);
+    masker.without_shapes().mask(&text) != text
+}

@@ -25,6 +25,7 @@ const GENERATION: &[&str] = &[
     "responseMimeType",
     "responseJsonSchema",
 ];
+const TOOL: &[&str] = &["functionDeclarations", "googleSearch", "googleMaps"];
 const DECLARATION: &[&str] = &["name", "description", "parametersJsonSchema"];
 const USER_PART: &[&str] = &["text", "inlineData", "fileData", "functionResponse"];
 const RESULT: &[&str] = &["id", "name", "response", "parts"];
@@ -74,6 +75,7 @@ pub(super) fn check(body: &Value, signatures: &Signatures) -> Result<(), String>
         matches!(thinking, Some("low" | "medium" | "high")),
         "the thinking level is not one that all models have",
     )?;
+    items(&body["tools"]).iter().try_for_each(|tool| only_fields(tool, TOOL))?;
     let mut names = HashSet::new();
     for declaration in
         items(&body["tools"]).iter().flat_map(|tool| items(&tool["functionDeclarations"]))

@@ -7,6 +7,7 @@ mod jobs;
 mod kept;
 mod locks;
 mod masking;
+mod pages;
 mod passages;
 mod pieces;
 mod reading;

@@ -20,7 +20,8 @@ use url::{Position, Url};
 
 use super::Outbound;
 
-const CONNECTIONS_AT_ONCE: usize = 96;
+/// More than Chromium keeps open to a proxy.
+const CONNECTIONS_AT_ONCE: usize = 160;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 const FAILURES_KEPT: usize = 5;
 const PROXY_CONNECTION: HeaderName = HeaderName::from_static("proxy-connection");
@@ -131,6 +132,7 @@ impl Shared {
 
     /// To the addresses that were judged, and no others.
     async fn connect(&self, url: &Url) -> Result<TcpStream, String> {
+        tracing::debug!(host = url.host_str(), "the proxy is asked for a connection");
         let admitted = self.outbound.guard().admit(url, false).await;
         let addresses = admitted.map_err(|refusal| refusal.to_string())?;
         let connected = tokio::time::timeout(CONNECT_TIMEOUT, TcpStream::connect(&*addresses));

@@ -19,11 +19,19 @@ use crate::{
 };
 
 pub fn write(input: &Path, output: &mut Output) -> Result<()> {
+    write_markup(&read(input)?, output)
+}
+
+pub fn read(input: &Path) -> Result<String> {
     if input.metadata()?.len() > MAX_MARKUP_BYTES {
         return Err(ConvertError::over("its HTML is", MAX_MARKUP_BYTES));
     }
     let mut html = String::new();
     plain::decoded(input)?.read_to_string(&mut html)?;
+    Ok(html)
+}
+
+pub fn write_markup(html: &str, output: &mut Output) -> Result<()> {
     let converter = HtmlToMarkdown::builder()
         .options(Options {
             bullet_list_marker: BulletListMarker::Dash,
@@ -35,7 +43,7 @@ pub fn write(input: &Path, output: &mut Output) -> Result<()> {
         .add_handler(vec!["table"], table)
         .add_handler(vec!["img"], image)
         .build();
-    output.section(converter.convert(html.as_str()).map_err(ConvertError::damaged)?.trim())
+    output.section(converter.convert(html).map_err(ConvertError::damaged)?.trim())
 }
 
 /// An embedded image would put megabytes of base64 in the text.

@@ -2,5 +2,6 @@
 
 pub mod delimited;
 pub mod html;
+pub mod page;
 pub mod pdf;
 pub mod plain;

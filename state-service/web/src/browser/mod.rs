@@ -1,0 +1,190 @@
+//! `browser`.
+
+mod activity;
+mod cdp;
+mod chromium;
+mod element;
+mod outline;
+mod pool;
+mod protocol;
+mod report;
+mod snapshot;
+mod step;
+mod tab;
+
+use std::{path::PathBuf, sync::Arc, time::Duration};
+
+use cdp::Failure;
+pub use chromium::find_chromium;
+use echo_arsenal::{
+    files::Files,
+    net::{Outbound, endpoint},
+};
+use echo_cortex::tool::{Conduct, Context, Effect, Output, Tool, ToolError};
+use echo_sandbox::Gateways;
+use echo_shared::abridge;
+use echo_store::ChatId;
+use pool::{Pool, Seat};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use step::Step;
+use url::Url;
+
+pub struct BrowserSettings {
+    pub gateways: Gateways,
+    pub program: PathBuf,
+    pub at_once: usize,
+    /// How long a browser outlives its last step.
+    pub idle: Duration,
+}
+
+pub struct Browser {
+    pool: Pool,
+    outbound: Arc<Outbound>,
+    files: Arc<Files>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Arguments {
+    action: Action,
+    #[schemars(with = "Option<String>")]
+    url: Option<Url>,
+    /// As in the outline: e12.
+    r#ref: Option<String>,
+    /// That element's name.
+    label: Option<String>,
+    /// The page's host.
+    host: Option<String>,
+    /// What to type, the option, the key, or up or down.
+    text: Option<String>,
+    /// Presses Enter after typing.
+    #[serde(default)]
+    submit: bool,
+    /// To read on in a long outline.
+    #[serde(default)]
+    offset: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+enum Action {
+    Open,
+    Read,
+    Click,
+    Type,
+    Select,
+    Press,
+    Scroll,
+    Back,
+    Screenshot,
+    Close,
+}
+
+impl Action {
+    fn is_outward(self) -> bool {
+        matches!(self, Self::Click | Self::Type | Self::Select | Self::Press)
+    }
+}
+
+impl Arguments {
+    /// Of the page that is opened, or acted on.
+    fn host(&self) -> Option<String> {
+        let url = match self.action {
+            Action::Open => self.url.clone()?,
+            _ => {
+                let host = self.host.as_deref()?.trim();
+                let host = host.split_once("://").map_or(host, |(_, rest)| rest);
+                Url::parse(&format!("http://{host}")).ok()?
+            }
+        };
+        Some(endpoint(&url)?.0.to_string())
+    }
+}
+
+impl Tool for Browser {
+    type Arguments = Arguments;
+
+    const NAME: &'static str = "browser";
+    const DESCRIPTION: &'static str = "Drives a real browser, one call at a time, for pages that need \
+        scripts, a sign-in or a form. Each step returns the page's outline. click, type, select and \
+        press need ref, label and host. Type __ECHO_SECRET_NAME__ into a password field to sign in. \
+        Downloads become files of the chat.";
+    const TIME_LIMIT: Duration = Duration::from_secs(300);
+
+    fn conduct(&self, arguments: &Arguments) -> Conduct {
+        let (action, host) = (arguments.action, arguments.host());
+        let effect = match action {
+            Action::Open | Action::Read | Action::Screenshot => Effect::Read,
+            Action::Close => Effect::Idempotent,
+            _ => Effect::Effect,
+        };
+        let object = match &arguments.url {
+            Some(url) if action == Action::Open => &url[..url::Position::AfterPath],
+            _ => arguments.label.as_deref().unwrap_or_default(),
+        };
+        let summary = abridge(format!("{action} {object}").trim_end(), 120);
+        Conduct { is_sensitive: action.is_outward(), host, ..Conduct::new(effect, summary) }
+    }
+
+    async fn run(&self, context: &Context, arguments: Arguments) -> Result<Output, ToolError> {
+        if arguments.action == Action::Open {
+            let url = arguments.url.as_ref().ok_or_else(|| ToolError::new("Give a `url`."))?;
+            // The proxy asks again. This spares a start, and keeps out other schemes.
+            let admitted = self.outbound.guard().admit(url, false).await;
+            admitted.map_err(|refusal| ToolError(format!("Refused: {refusal}.")))?;
+        }
+        let chat = context.scope.write(|_, chat| Ok(chat)).await?;
+        let mut turn = self.pool.turn(&context.scope).await;
+        let outcome = self.step(&mut turn.seat, context, chat, &arguments).await;
+        match outcome {
+            Err(Failure::Closed) => turn.seat.session = None,
+            Err(Failure::Silent | Failure::Gone) => turn.seat.close_tab(chat).await,
+            _ => {}
+        }
+        // An error may quote the page.
+        Ok(outcome.unwrap_or_else(|failure| Output {
+            is_error: true,
+            is_outside: true,
+            ..Output::text(failure.to_string())
+        }))
+    }
+}
+
+impl Browser {
+    pub fn new(settings: BrowserSettings, files: Arc<Files>) -> Self {
+        Self { outbound: settings.gateways.outbound.clone(), pool: Pool::new(settings), files }
+    }
+
+    async fn step(
+        &self,
+        seat: &mut Seat,
+        context: &Context,
+        chat: ChatId,
+        arguments: &Arguments,
+    ) -> Result<Output, Failure> {
+        match arguments.action {
+            Action::Open => self.pool.prepare(seat, &context.scope, chat).await?,
+            Action::Close => {
+                seat.close_tab(chat).await;
+                return Ok(Output::text("Closed."));
+            }
+            _ => {}
+        }
+        let (chromium, tab) = seat.tab(chat).ok_or_else(|| {
+            Failure::Other("No page is open: an idle browser closes. `open` one.".to_owned())
+        })?;
+        chromium.activity.lock().start_step(chat);
+        // These came from other steps, or from other chats' pages.
+        chromium.gateway.proxy.take_failures();
+        tab.follow_windows(chromium).await?;
+        let mut step = Step { context, guard: self.outbound.guard(), chromium, tab };
+        step.perform(arguments).await?;
+        match step.report(&self.files, arguments).await {
+            Err(Failure::Refused(cause)) if arguments.action.is_outward() => Ok(Output::text(
+                format!("It was done, but the page could not be read ({cause}). `read` it."),
+            )),
+            reported => reported,
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! What a step leaves: the page in words for the model, its picture for the user, its downloads.
+
+use std::{
+    io::{self, Cursor, Read},
+    path::Path,
+    time::Duration,
+};
+
+use base64::{Engine as _, engine::general_purpose::STANDARD};
+use echo_arsenal::files::Files;
+use echo_cortex::tool::{Output, ToolError};
+use echo_engine::Media;
+use echo_shared::mask::Masker;
+use rustix::fs::{Mode, OFlags};
+use tokio::time::{Instant, sleep};
+
+use super::{
+    Action, Arguments,
+    activity::Download,
+    cdp::Failure,
+    protocol::{DownloadState, Screenshot},
+    snapshot::Snapshot,
+    step::Step,
+};
+use crate::{holds_secret, one_line};
+
+const OUTLINE_BYTES: u64 = 12_000;
+const MAX_DOWNLOAD_BYTES: u64 = 128 << 20;
+const LONGEST_DOWNLOAD_WAIT: Duration = Duration::from_secs(60);
+const PICTURE: &str = "screenshot.jpg";
+const JPEG: &str = "image/jpeg";
+
+impl Step<'_> {
+    pub async fn report(
+        &mut self,
+        files: &Files,
+        arguments: &Arguments,
+    ) -> Result<Output, Failure> {
+        let mut output = Output { is_outside: true, ..Output::default() };
+        let masker = self.context.secrets.masker();
+        self.tab.settle(self.chromium).await?;
+        let mut notes = self.collect_downloads(files, &mut output).await;
+        let dialogs = std::mem::take(&mut self.chromium.activity.lock().dialogs);
+        for message in dialogs {
+            notes.push(format!("A dialog was accepted: {:?}", one_line(&message, 300, masker)));
+        }
+        let failures = self.chromium.gateway.proxy.take_failures();
+        notes.extend(failures.iter().map(|cause| format!("A request failed: {cause}.")));
+
+        let snapshot = Snapshot::take(self.chromium, self.tab, masker).await?;
+        let is_for_model = arguments.action == Action::Screenshot;
+        if snapshot.shows_secret {
+            notes.push("No screenshot was taken, since the page shows a secret.".to_owned());
+        } else if let Err(failure) = self.photograph(files, is_for_model, &mut output).await {
+            notes.push(format!("No screenshot was kept. {failure}"));
+        }
+        let (address, title) = self.tab.place().await?;
+        let (address, title) = (one_line(&address, 500, masker), one_line(&title, 200, masker));
+        output.text = format!("{address} {title:?}\n");
+        output.text.extend(notes.iter().map(|note| format!("[{note}]\n")));
+        if !is_for_model {
+            let room = OUTLINE_BYTES.min(self.context.scope.window()) as usize;
+            output.text += &outline(&snapshot, arguments.offset, room);
+        }
+        Ok(output)
+    }
+
+    /// Only a picture that the model asked for joins the registry.
+    async fn photograph(
+        &self,
+        files: &Files,
+        is_for_model: bool,
+        output: &mut Output,
+    ) -> Result<(), Failure> {
+        let taken =
+            self.tab.window.channel.call(Screenshot { format: "jpeg", quality: 60 }).await?;
+        let (bytes, scope) = (STANDARD.decode(taken.data).unwrap_or_default(), &self.context.scope);
+        let exhibit = if is_for_model {
+            let kept = files.keep(scope, Cursor::new(bytes), PICTURE).await;
+            let (file, exhibit) = kept.map_err(ToolError::from)?;
+            output.tags.push(file.id.to_string());
+            output.media.push(Media { mime: JPEG.into(), digest: file.digest, size: file.size });
+            exhibit
+        } else {
+            let kept = files.keep_aside(scope, Cursor::new(bytes), PICTURE, JPEG).await;
+            kept.map_err(ToolError::from)?
+        };
+        output.exhibits.push(exhibit);
+        Ok(())
+    }
+
+    /// Returns a note on each.
+    async fn collect_downloads(&self, files: &Files, output: &mut Output) -> Vec<String> {
+        let (activity, start) = (&self.chromium.activity, Instant::now());
+        while activity.lock().is_downloading() && start.elapsed() < LONGEST_DOWNLOAD_WAIT {
+            sleep(Duration::from_millis(100)).await;
+        }
+        let (ended, mut notes) = (activity.lock().take_ended_downloads(), Vec::new());
+        for download in ended {
+            let name = one_line(&download.name, 200, self.context.secrets.masker());
+            notes.push(match self.keep_download(files, download, output).await {
+                Ok(id) => format!("Downloaded {name:?}, kept as {id}."),
+                Err(cause) => format!("The download {name:?} was not kept. {cause}"),
+            });
+        }
+        if activity.lock().is_downloading() {
+            notes.push("A download is under way. `read` waits for it again.".to_owned());
+        }
+        notes
+    }
+
+    async fn keep_download(
+        &self,
+        files: &Files,
+        Download { id, name, state, .. }: Download,
+        output: &mut Output,
+    ) -> Result<String, ToolError> {
+        let is_plain_name = id.chars().all(|it| it.is_ascii_hexdigit() || it == '-');
+        if state != DownloadState::Completed || !is_plain_name {
+            return Err(ToolError::new("It failed."));
+        }
+        let path = self.chromium.downloads.path().join(id);
+        let masker = self.context.secrets.masker().clone();
+        let taken = tokio::task::spawn_blocking(move || take(&path, &masker)).await;
+        let bytes = taken.map_err(|cause| ToolError(cause.to_string()))??;
+        let (file, exhibit) = files.keep(&self.context.scope, Cursor::new(bytes), &name).await?;
+        output.exhibits.push(exhibit);
+        Ok(file.id.to_string())
+    }
+}
+
+/// The folder is the browser's, so what lies there may be a link or a pipe.
+fn take(path: &Path, masker: &Masker) -> Result<Vec<u8>, ToolError> {
+    let read = || {
+        let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+        let file = std::fs::File::from(rustix::fs::open(path, flags, Mode::empty())?);
+        std::fs::remove_file(path)?;
+        let mut bytes = Vec::new();
+        file.take(MAX_DOWNLOAD_BYTES + 1).read_to_end(&mut bytes)?;
+        Ok::<_, io::Error>(bytes)
+    };
+    match read().map_err(|cause| ToolError(format!("It cannot be read: {cause}.")))? {
+        bytes if bytes.len() as u64 > MAX_DOWNLOAD_BYTES => {
+            Err(ToolError(format!("It is over {} MiB.", MAX_DOWNLOAD_BYTES >> 20)))
+        }
+        bytes if holds_secret(&bytes, masker) => Err(ToolError::new("It holds a secret.")),
+        bytes => Ok(bytes),
+    }
+}
+
+fn outline(snapshot: &Snapshot, offset: usize, room: usize) -> String {
+    let (mut text, total) = (String::new(), snapshot.entries.len());
+    for (index, entry) in snapshot.entries.iter().enumerate().skip(offset) {
+        if text.len() > room {
+            return text + &format!("[It goes on at offset {index} of {total}.]");
+        }
+        text += &(entry.text() + "\n");
+    }
+    text
+}

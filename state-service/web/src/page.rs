@@ -1,0 +1,178 @@
+//! `read_web_page`.
+
+use std::{io::Cursor, sync::Arc, time::Duration};
+
+use echo_arsenal::{
+    files::Files,
+    net::{Fetched, Outbound, Request, endpoint},
+};
+use echo_cortex::tool::{Conduct, Context, Effect, Output, Tool, ToolError};
+use echo_shared::first_chars;
+use percent_encoding::percent_decode_str;
+use reqwest::{
+    Method,
+    header::{self, HeaderValue},
+};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use url::Url;
+
+use crate::{
+    citations::{self, Page, Source},
+    holds_secret,
+};
+
+const MAX_DOWNLOAD_BYTES: usize = 50 << 20;
+const PIECE_CHARS: usize = 24_000;
+const PIECE_CHARS_IF_ARCHIVED: usize = 2_000;
+const ACCEPTED: &str = "text/html, text/markdown, application/pdf, */*;q=0.5";
+
+pub struct ReadWebPage {
+    pub outbound: Arc<Outbound>,
+    pub files: Arc<Files>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Arguments {
+    #[schemars(with = "String")]
+    url: Url,
+    /// To read on in a long page.
+    #[serde(default)]
+    offset: usize,
+    /// Keeps all of it as a searchable file of the chat.
+    #[serde(default)]
+    archive: bool,
+}
+
+/// What came from an address.
+struct Download {
+    url: Url,
+    name: String,
+    is_html: bool,
+    bytes: Arc<[u8]>,
+}
+
+impl Tool for ReadWebPage {
+    type Arguments = Arguments;
+
+    const NAME: &'static str = "read_web_page";
+    const DESCRIPTION: &'static str =
+        "Reads a web page, or an online PDF or document, as Markdown.";
+    const TIME_LIMIT: Duration = Duration::from_secs(600);
+
+    fn conduct(&self, Arguments { url, archive, .. }: &Arguments) -> Conduct {
+        let effect = if *archive { Effect::Idempotent } else { Effect::Read };
+        let host = endpoint(url).map(|(host, _)| host.to_string());
+        Conduct { host, ..Conduct::new(effect, &url[..url::Position::AfterPath]) }
+    }
+
+    async fn run(&self, context: &Context, arguments: Arguments) -> Result<Output, ToolError> {
+        let Arguments { url, offset, archive } = arguments;
+        let (scope, masker) = (&*context.scope, context.secrets.masker());
+        let download = self.fetch(url).await?;
+        let Download { url, name, is_html, bytes } = &download;
+        let text = self.files.text_of_page(scope, bytes.clone(), name, url, masker).await?;
+        let heading = text.as_deref().and_then(|text| text.lines().next()?.strip_prefix("# "));
+        let title = heading.filter(|_| *is_html).unwrap_or(name).to_owned();
+        let page = Page { url: url.clone(), title, snippet: String::new() };
+        let source = citations::number(context, vec![page]).await?.remove(0);
+
+        let mut output = Output { is_outside: true, ..Output::default() };
+        output.text = format!("[{}] {}\n{}\n\n", source.number, source.title, source.url);
+        let room = PIECE_CHARS.min(usize::try_from(scope.window()).unwrap_or(usize::MAX));
+        output.text += &match &text {
+            Some(text) if archive => piece(text, offset, PIECE_CHARS_IF_ARCHIVED)?,
+            Some(text) => piece(text, offset, room)?,
+            None => {
+                "It has no text to read. semantic_probe can look at a picture or a scan.".into()
+            }
+        };
+        if archive || text.is_none() {
+            self.archive(context, download, text, &source, &mut output).await?;
+        }
+        output.exhibits.push(source.into());
+        Ok(output)
+    }
+}
+
+impl ReadWebPage {
+    async fn fetch(&self, url: Url) -> Result<Download, ToolError> {
+        let mut request =
+            Request { max_bytes: MAX_DOWNLOAD_BYTES, ..Request::new(Method::GET, url) };
+        request.headers.insert(header::ACCEPT, HeaderValue::from_static(ACCEPTED));
+        let fetched = self.outbound.fetch(request).await;
+        match fetched.map_err(|error| ToolError(error.to_string()))? {
+            fetched if fetched.status.is_success() => Ok(Download::of(fetched).await),
+            Fetched { status, .. } => Err(ToolError(format!(
+                "The server answered {status}. A page behind a sign-in needs the browser."
+            ))),
+        }
+    }
+
+    /// A page is kept as Markdown, and a document as it came.
+    async fn archive(
+        &self,
+        context: &Context,
+        download: Download,
+        text: Option<String>,
+        source: &Source,
+        output: &mut Output,
+    ) -> Result<(), ToolError> {
+        let (scope, masker) = (&*context.scope, context.secrets.masker().clone());
+        let (name, bytes) = match text.filter(|_| download.is_html) {
+            Some(text) => {
+                let title = first_chars(&source.title, 80).replace(['/', '\\'], "-");
+                let address = masker.mask(source.url.as_str());
+                (format!("{title}.md"), format!("<{address}>\n\n{text}").into_bytes().into())
+            }
+            None => (download.name, download.bytes),
+        };
+        let checked = move || (!holds_secret(&bytes, &masker)).then_some(bytes);
+        let Ok(Some(bytes)) = tokio::task::spawn_blocking(checked).await else {
+            output.text += "\n[It holds a secret, so it was not kept.]";
+            return Ok(());
+        };
+        let (mut file, exhibit) = self.files.keep(scope, Cursor::new(bytes), &name).await?;
+        self.files.make_searchable(scope, &mut file).await?;
+        output.text += &format!("\n[All of it is kept as {}.]", file.id);
+        output.tags.push(file.id.to_string());
+        output.exhibits.push(exhibit);
+        Ok(())
+    }
+}
+
+impl Download {
+    async fn of(fetched: Fetched) -> Self {
+        let label = fetched.headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
+        let (label, url) = (label.unwrap_or_default().to_ascii_lowercase(), fetched.url.clone());
+        let last = url.path_segments().and_then(|mut path| path.rfind(|part| !part.is_empty()));
+        let mut name = percent_decode_str(last.unwrap_or("page")).decode_utf8_lossy().into_owned();
+        let is_html = label.contains("html") && !fetched.body.starts_with(b"%PDF");
+        if is_html && !name.ends_with(".html") {
+            name += ".html";
+        }
+        let is_text = (is_html || label.starts_with("text/")) && !fetched.body.starts_with(b"%PDF");
+        let bytes = if is_text && label.contains("charset=") {
+            // The mark keeps the converter from guessing what the server has said.
+            format!("\u{FEFF}{}", fetched.into_text().await).into_bytes()
+        } else {
+            fetched.body
+        };
+        Self { url, name, is_html, bytes: bytes.into() }
+    }
+}
+
+fn piece(text: &str, offset: usize, room: usize) -> Result<String, ToolError> {
+    let total = text.chars().count();
+    if text.lines().all(|line| line.trim().is_empty() || line.starts_with("# ")) {
+        return Ok("It has no text without its scripts. The browser can run them.".to_owned());
+    }
+    if offset >= total {
+        return Err(ToolError(format!("The text has only {total} characters.")));
+    }
+    let mut piece: String = text.chars().skip(offset).take(room).collect();
+    if offset + room < total {
+        piece += &format!("\n\n[It goes on at offset {} of {total}.]", offset + room);
+    }
+    Ok(piece)
+}
