@@ -25,6 +25,11 @@ function pack(): Plugin {
 export default defineConfig({
   plugins: [react(), pack()],
   resolve: { alias: { "@": join(import.meta.dirname, "src") } },
-  build: { assetsInlineLimit: 0, reportCompressedSize: false },
+  build: {
+    assetsInlineLimit: 0,
+    reportCompressedSize: false,
+    chunkSizeWarningLimit: 700,
+    rolldownOptions: { input: ["index.html", "src/visual/index.html"] },
+  },
   server: { proxy: { "/api": { target: echod }, "/v1": { target: echod } } },
 });

@@ -5,6 +5,7 @@
 
 mod browser;
 mod client;
+mod clock;
 mod echo;
 mod edge;
 mod files;
@@ -18,6 +19,7 @@ use std::time::Duration;
 
 pub use browser::{Browser, link_token, signed_user};
 pub use client::{Answer, Ask, Chat, assistant, attach, user};
+pub use clock::Clock;
 pub use echo::{APOLLO, Echo, Launch, OWNER_KEY, PRIMARY, PROMETHEUS, ZEPHYR, google_key};
 pub use edge::{EDGE_KEY, Edge};
 pub use files::{cite, long_report};

@@ -1,1 +1,63 @@
-//! Plans, the calendar and schedules.
+//! Plans, the calendar and schedules. Each has one tool, and shares its code with its routes.
+
+pub mod calendar;
+pub mod ical;
+mod moment;
+pub mod plan;
+mod rule;
+pub mod schedule;
+
+use echo_cortex::{
+    problem::{Problem, Result},
+    refusal,
+    tool::Context,
+};
+use echo_shared::{draft::Setting, language::Language, mask::Masker};
+use echo_store::UserStore;
+use jiff::tz::TimeZone;
+
+/// One user's agenda, as seen from where they are.
+#[derive(Clone)]
+pub struct Agenda {
+    pub store: UserStore,
+    pub masker: Masker,
+    pub setting: Setting,
+}
+
+impl Agenda {
+    fn of(context: &Context) -> Self {
+        let scope = &context.scope;
+        Self {
+            store: scope.store().clone(),
+            masker: context.secrets.masker().clone(),
+            setting: Setting { language: Some(scope.language()), ..scope.setting().clone() },
+        }
+    }
+
+    pub fn language(&self) -> Language {
+        self.setting.language.unwrap_or_default()
+    }
+
+    fn zone(&self) -> TimeZone {
+        TimeZone::get(&self.setting.time_zone).unwrap_or(TimeZone::UTC)
+    }
+
+    /// A text that is fit to be stored.
+    fn admit(&self, field: &str, text: &str, most_chars: usize) -> Result<String> {
+        if text.chars().count() > most_chars {
+            return Err(refusal!(400,
+                en: "`{field}` is longer than {most_chars} characters. Shorten it.",
+                fr: "`{field}` dépasse {most_chars} caractères. Raccourcissez-le."));
+        }
+        Ok(self.masker.mask(text.trim()).into_owned())
+    }
+}
+
+/// The value of a field that this request cannot do without.
+fn required(field: &str, value: Option<String>) -> Result<String> {
+    value.filter(|value| !value.trim().is_empty()).ok_or_else(|| missing(field))
+}
+
+fn missing(field: &str) -> Problem {
+    refusal!(400, en: "`{field}` is missing or empty.", fr: "`{field}` est absent ou vide.")
+}

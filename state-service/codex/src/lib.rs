@@ -1,1 +1,162 @@
-//! Documents in a git repository per chat, and visuals.
+//! The Codex, which keeps each chat's documents in a git repository, and visuals.
+
+mod briefer;
+mod change;
+mod commit;
+mod history;
+mod path;
+pub mod quick_edit;
+mod repository;
+mod rows;
+mod tool;
+mod uploads;
+pub mod visual;
+
+use std::{path::PathBuf, sync::Arc};
+
+pub use briefer::DocumentBriefer;
+pub use change::{Merge, Saved};
+use echo_cortex::{
+    problem::{self, Problem, Result},
+    refusal,
+};
+use echo_shared::mask::Masker;
+use echo_store::{ChatId, FileId, Space, UserStore};
+pub use history::Version;
+use path::DocumentPath;
+use repository::Repository;
+pub use rows::{Document, Listed};
+use tokio::{runtime::Handle, sync::Mutex};
+pub use tool::CodexTool;
+pub use uploads::VersionUploads;
+
+const LOCKS: usize = 32;
+
+/// What all workspaces share.
+pub struct Codex {
+    /// One writer at a time in a repository. Chats share these by their id.
+    locks: [Arc<Mutex<()>>; LOCKS],
+    /// For each user, in bytes.
+    quota: Option<u64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Author {
+    User,
+    /// The model of this chat, which may be a sub-agent's.
+    Model(ChatId),
+    Upload(FileId),
+}
+
+/// One chat's documents, in the hands of one author.
+#[derive(Clone)]
+pub struct Workspace {
+    codex: Arc<Codex>,
+    store: UserStore,
+    chat: ChatId,
+    masker: Masker,
+    author: Author,
+}
+
+/// A workspace that is locked, on a thread that may block.
+struct Session {
+    workspace: Workspace,
+    repository: Repository,
+}
+
+impl Codex {
+    pub fn new(quota: Option<u64>) -> Arc<Self> {
+        Arc::new(Self { locks: Default::default(), quota })
+    }
+
+    /// For the user's own hand. `chat` must be theirs.
+    pub fn workspace(
+        self: &Arc<Self>,
+        store: UserStore,
+        chat: ChatId,
+        masker: Masker,
+    ) -> Workspace {
+        Workspace { codex: self.clone(), store, chat, masker, author: Author::User }
+    }
+}
+
+impl Workspace {
+    pub async fn list(&self) -> Result<Vec<Listed>> {
+        let chat = self.chat;
+        Ok(self.store.read(move |space| rows::list(space, chat)).await?)
+    }
+
+    /// As it is now, or as it was at `version`.
+    pub async fn read(&self, path: &str, version: Option<String>) -> Result<Document> {
+        let (chat, path) = (self.chat, DocumentPath::read(path)?);
+        let mut document = match version {
+            Some(version) => self.locked(move |session| session.at(&path, &version)).await?,
+            None => {
+                let wanted = path.clone();
+                let found = self.store.read(move |space| rows::find(space, chat, &wanted)).await?;
+                found.ok_or_else(|| no_such_document(&path))?
+            }
+        };
+        // The vault may have grown since it was written.
+        self.masker.lift(&mut document.text);
+        Ok(document)
+    }
+
+    fn folder(&self) -> PathBuf {
+        self.store.chat_folder(self.chat).join("codex.git")
+    }
+
+    /// The work goes on to its end, with the lock, even if the caller leaves.
+    async fn locked<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Session) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (workspace, chat) = (self.clone(), self.chat);
+        let lock =
+            self.codex.locks[chat.0.unsigned_abs() as usize % LOCKS].clone().lock_owned().await;
+        let head = self.store.read(move |space| rows::head(space, chat)).await?;
+        problem::blocking(move || {
+            let _lock = lock;
+            let repository = Repository::open(&workspace.folder(), head.as_deref())?;
+            work(&mut Session { workspace, repository })
+        })
+        .await
+    }
+}
+
+impl Session {
+    fn query<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(Space<'_>, ChatId) -> echo_store::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let chat = self.workspace.chat;
+        Ok(Handle::current().block_on(self.workspace.store.read(move |space| work(space, chat)))?)
+    }
+
+    fn record(
+        &self,
+        work: impl FnOnce(Space<'_>, ChatId) -> echo_store::Result<()> + Send + 'static,
+    ) -> Result<()> {
+        let chat = self.workspace.chat;
+        Ok(Handle::current()
+            .block_on(self.workspace.store.write(move |space| work(space, chat)))?)
+    }
+
+    fn current(&self, path: &DocumentPath) -> Result<Option<Document>> {
+        let path = path.clone();
+        self.query(move |space, chat| rows::find(space, chat, &path))
+    }
+}
+
+fn no_such_document(path: &DocumentPath) -> Problem {
+    refusal!(404,
+        en: "There is no document `{path}`. List the documents for their paths.",
+        fr: "Le document `{path}` n'existe pas. Rechargez la liste.")
+}
+
+/// Models wrap what they are asked for in a Markdown fence, whatever they are told.
+fn without_fence(text: &str) -> &str {
+    let inside = text.trim().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
+    let inside = inside.and_then(|inside| inside.split_once('\n')).map(|(_, inside)| inside);
+    inside.filter(|inside| !inside.contains("\n```")).unwrap_or(text)
+}

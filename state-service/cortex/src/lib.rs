@@ -26,6 +26,7 @@ mod machine;
 pub mod naming;
 pub mod narration;
 mod preamble;
+pub mod problem;
 mod record;
 mod scope;
 mod service;

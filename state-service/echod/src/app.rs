@@ -3,6 +3,7 @@
 use std::{path::Path, sync::Arc};
 
 use anyhow::Context;
+use echo_agenda::plan::PlanBriefer;
 use echo_agents::{Agency, BackgroundHandler, library::Library, skills::Skills};
 use echo_arsenal::{
     automation::{CallApi, ListIdentities, ListIdentitiesServices, ManageIdentity},
@@ -18,6 +19,7 @@ use echo_arsenal::{
     planning::{AskUserInput, NewCognitiveLevel},
     push::PushHandler,
 };
+use echo_codex::{Codex, DocumentBriefer, VersionUploads};
 use echo_cortex::{
     Cortex, Kernel, Parts,
     attended::AttendedHandler,
@@ -32,7 +34,7 @@ use echo_store::{Access, CommitObserver, Store};
 
 use crate::{
     accounts::{self, Accounts},
-    agents,
+    agents, desk,
     engines::{self, Choice, Engines},
     files, owner_key,
     rate_limit::RateLimit,
@@ -55,6 +57,7 @@ pub struct App {
     pub outbound: Arc<Outbound>,
     pub recall: Recall,
     pub files: Arc<Files>,
+    pub codex: Arc<Codex>,
     pub rate_limit: RateLimit,
 }
 
@@ -75,6 +78,9 @@ impl App {
         let toolbox = toolbox(&outbound, &recall, &files);
         let toolbox = sandbox::add_tool(toolbox, &settings, gateways.as_ref(), &files);
         let toolbox = web::add_tools(toolbox, &settings, gateways.as_ref(), &outbound, &files)?;
+        let codex = Codex::new(files.limits.disk_quota);
+        let toolbox = desk::with_tools(toolbox, &settings, &codex);
+        let intake = Arc::new(FileIntake { files: files.clone(), outbound: outbound.clone() });
         let agency = Agency::new(files.clone(), Skills::new(recall.clone()));
         let library = Library::new(&store, recall.clone());
         let toolbox = agents::tools(toolbox, &agency, &library);
@@ -83,11 +89,13 @@ impl App {
             engine: dispatcher(engines.effective(&settings, &Choice::default())),
             local: Some(dispatcher(engines.embedded.clone())),
             toolbox,
-            intake: Arc::new(FileIntake { files: files.clone(), outbound: outbound.clone() }),
+            intake: Arc::new(VersionUploads { codex: codex.clone(), intake }),
             briefers: vec![
                 Arc::new(MemoryBriefer(recall.clone())),
                 Arc::new(RegistryBriefer),
                 Arc::new(PassageBriefer(files.clone())),
+                Arc::new(PlanBriefer),
+                Arc::new(DocumentBriefer),
             ],
             seal_hooks: Arc::new([
                 recall::jobs::after_turn(&settings),
@@ -111,6 +119,7 @@ impl App {
             outbound,
             recall,
             files,
+            codex,
             rate_limit,
         })
     }
@@ -134,6 +143,7 @@ impl App {
         ];
         handlers.extend(recall::jobs::handlers(&self.recall, &self.cortex));
         handlers.extend(echo_arsenal::files::handlers(&self.removal()));
+        handlers.extend(desk::handlers(&self.cortex));
         JobRunner { store: self.store.clone(), handlers, language: self.settings.language() }
     }
 }

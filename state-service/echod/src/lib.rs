@@ -5,6 +5,7 @@ mod agents;
 mod app;
 mod cli;
 mod commands;
+mod desk;
 mod engines;
 mod files;
 mod listing;
@@ -26,6 +27,8 @@ use echo_store::CommitObserver;
 use tracing_subscriber::EnvFilter;
 
 use cli::{Cli, Command};
+#[doc(hidden)]
+pub use world::replace_clock;
 
 /// The whole program. `observer` is called around each commit; tests use it to stop there.
 pub fn main(observer: Option<CommitObserver>) -> ExitCode {

@@ -18,8 +18,8 @@ use echo_shared::{gemini::DEFAULT_BASE_URL, language::Language, secret::Secret};
 use url::Url;
 
 use crate::{
-    accounts::AccountSettings, files::FileSettings, listing::SettingView, recall::RecallSettings,
-    voice::VoiceSettings,
+    accounts::AccountSettings, desk::MapSettings, files::FileSettings, listing::SettingView,
+    recall::RecallSettings, voice::VoiceSettings,
 };
 
 #[derive(Args, Clone)]
@@ -136,6 +136,9 @@ pub struct Settings {
 
     #[command(flatten)]
     pub web: crate::web::WebSettings,
+
+    #[command(flatten)]
+    pub maps: MapSettings,
 
     /// A Markdown file to use in place of the Kernel
     #[arg(long, env = "ECHO_KERNEL_FILE")]

@@ -22,6 +22,7 @@ mod split;
 
 pub use convert::{Content, Converted, Image, Text, convert};
 pub use error::ConvertError;
+pub use formats::plain::decoded;
 pub use isolate::{Converter, child_main};
 pub use place::Place;
 pub use sample::sample;

@@ -34,12 +34,14 @@ impl Space<'_> {
         self.add_file(staged.settle()?, name, mime)
     }
 
-    /// Refuses `more` bytes if they would take the user's files and their texts over `quota`.
+    /// Refuses `more` bytes if they would take the user's files, documents and visuals over `quota`.
     pub fn check_quota(self, more: u64, quota: Option<u64>) -> Result<()> {
         let Some(quota) = quota else { return Ok(()) };
         let used: u64 = self.db.value(
             "SELECT coalesce(sum(size + coalesce(text_bytes, 0)), 0)
-             FROM files LEFT JOIN readings ON file = id WHERE user = ?",
+                 + (SELECT coalesce(sum(bytes), 0) FROM codexes JOIN chats ON chats.id = chat WHERE user = ?1)
+                 + (SELECT coalesce(sum(bytes), 0) FROM visuals JOIN chats ON chats.id = chat WHERE user = ?1)
+             FROM files LEFT JOIN readings ON file = id WHERE user = ?1",
             &[&self.user],
         )?;
         if used.saturating_add(more) > quota {

@@ -79,6 +79,15 @@ impl Space<'_> {
         Ok(())
     }
 
+    /// Leaves the user one waiting job of this kind, which is due `at`; or none.
+    pub fn set_alarm(self, kind: &'static str, at: Option<Timestamp>) -> Result<()> {
+        let sql = "DELETE FROM jobs WHERE user = ? AND kind = ? AND state <> 'running'";
+        self.db.execute(sql, &[&self.user, &kind])?;
+        let Some(at) = at else { return Ok(()) };
+        let delay = self.db.now().duration_until(at).try_into().unwrap_or_default();
+        self.enqueue(&NewJob { delay, ..NewJob::new(kind, &()) })
+    }
+
     /// The user's jobs that are not done, the newest first.
     pub fn jobs(self, limit: u32) -> Result<Vec<Job>> {
         self.db.all(

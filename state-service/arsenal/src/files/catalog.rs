@@ -63,6 +63,12 @@ pub(super) fn entries(space: Space<'_>, chat: ChatId, limit: u32) -> Result<Vec<
     )
 }
 
+/// The paths of the chat's documents, but for mere copies of its files.
+pub(super) fn documents(space: Space<'_>, chat: ChatId) -> Result<Vec<String>> {
+    let sql = "SELECT path FROM documents WHERE chat = ? AND upload IS NULL ORDER BY path";
+    space.db().all(sql, &[&chat], Row::take)
+}
+
 /// Adds a file to a chat under the name that it has there.
 pub(super) fn attach(space: Space<'_>, chat: ChatId, file: FileId, name: &str) -> Result<()> {
     space.attach_file(chat, file)?;

@@ -99,6 +99,25 @@ const LISTS: &[(&str, &str)] = &[
          FROM notifications WHERE user = ?",
     ),
     (
+        "plans.jsonl",
+        "SELECT json_set(body, '$.chat', name) FROM plans JOIN chats ON chats.id = chat WHERE user = ?",
+    ),
+    (
+        "calendar.jsonl",
+        "SELECT json_object('uid', uid, 'icalendar', icalendar) FROM calendar_events WHERE user = ?",
+    ),
+    ("schedules.jsonl", "SELECT json_set(body, '$.paused', paused) FROM schedules WHERE user = ?"),
+    (
+        "documents.jsonl",
+        "SELECT json_object('chat', name, 'path', path, 'text', text)
+         FROM documents JOIN chats ON chats.id = chat WHERE user = ?",
+    ),
+    (
+        "visuals.jsonl",
+        "SELECT json_object('chat', name, 'kind', kind, 'title', visuals.title, 'source', source)
+         FROM visuals JOIN chats ON chats.id = chat WHERE user = ?",
+    ),
+    (
         "usage.jsonl",
         "SELECT json_object('day', day, 'model', model, 'calls', calls, 'prompt', prompt, 'cached', cached,
              'thought', thought, 'output', output, 'cost_usd', cost_usd) FROM usage_by_day WHERE user = ?",

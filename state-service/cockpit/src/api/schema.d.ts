@@ -20,6 +20,77 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/calendar/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the first 2,000 occurrences of a period */
+        get: operations["list_calendar"];
+        put?: never;
+        /** Add an event */
+        post: operations["create_calendar_event"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/calendar/events/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show an event in full */
+        get: operations["get_calendar_event"];
+        put?: never;
+        post?: never;
+        /** Delete an event, or one occurrence of it */
+        delete: operations["delete_calendar_event"];
+        options?: never;
+        head?: never;
+        /** Change an event, or one occurrence of it */
+        patch: operations["change_calendar_event"];
+        trace?: never;
+    };
+    "/api/calendar/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download the whole calendar as an iCalendar file */
+        get: operations["export_calendar"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/calendar/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Import an iCalendar file; events that are known by their UID are updated */
+        post: operations["import_calendar"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/chats": {
         parameters: {
             query?: never;
@@ -59,6 +130,110 @@ export interface paths {
         head?: never;
         /** Rename a chat, or set its folder or its tags */
         patch: operations["change_chat"];
+        trace?: never;
+    };
+    "/api/chats/{id}/codex": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a chat's documents */
+        get: operations["list_documents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chats/{id}/codex/diff": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show what a version changed in a document */
+        get: operations["show_diff"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chats/{id}/codex/document": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a document */
+        get: operations["read_document"];
+        /** Save a document, merged with what was saved since `base` */
+        put: operations["save_document"];
+        post?: never;
+        /** Delete a document */
+        delete: operations["delete_document"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chats/{id}/codex/history": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the last 200 versions */
+        get: operations["list_versions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chats/{id}/codex/move": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Rename a document */
+        post: operations["move_document"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chats/{id}/codex/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Bring an earlier text back, as a new version */
+        post: operations["restore_document"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/api/chats/{id}/compact": {
@@ -266,6 +441,23 @@ export interface paths {
          * @description The client chooses a new chat's id. 409 while a turn of the chat is running.
          */
         post: operations["start_turn"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/codex/rewrite": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Have the model rewrite a selection; nothing is saved */
+        post: operations["rewrite_selection"];
         delete?: never;
         options?: never;
         head?: never;
@@ -549,6 +741,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/plans/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show a plan */
+        get: operations["get_plan"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Approve, edit, tick or abandon a plan */
+        patch: operations["change_plan"];
+        trace?: never;
+    };
     "/api/push": {
         parameters: {
             query?: never;
@@ -582,6 +792,59 @@ export interface paths {
          * @description Its answer, or its question, arrives in the inbox. It resumes after a restart.
          */
         post: operations["start_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/schedules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List schedules, with their next times and last runs */
+        get: operations["list_schedules"];
+        put?: never;
+        /** Run a prompt later, once or on a rule */
+        post: operations["create_schedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/schedules/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete a schedule; the chats of its runs stay */
+        delete: operations["delete_schedule"];
+        options?: never;
+        head?: never;
+        /** Change, pause or resume a schedule */
+        patch: operations["change_schedule"];
+        trace?: never;
+    };
+    "/api/schedules/{id}/run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Run a schedule now */
+        post: operations["run_schedule"];
         delete?: never;
         options?: never;
         head?: never;
@@ -835,6 +1098,24 @@ export interface components {
             /** @description The digests of this message and of all before it were just recomputed, and hold. */
             verified: boolean;
         };
+        CalendarImport: {
+            /** Format: int32 */
+            added: number;
+            /**
+             * Format: int32
+             * @description To-dos and journal entries, which ECHO does not keep.
+             */
+            not_events: number;
+            /** @description Each event that was left out, and why. */
+            skipped: string[];
+            /**
+             * Format: int32
+             * @description The calendar had the same event, or a newer copy of it.
+             */
+            unchanged: number;
+            /** Format: int32 */
+            updated: number;
+        };
         /** @description What is left out stays as it is. */
         ChatChanges: {
             /** @description Empty or null takes the chat out of its folder. */
@@ -871,6 +1152,69 @@ export interface components {
             /** @description Of every branch, the oldest first. */
             messages: components["schemas"]["MessageView"][];
         };
+        CodexDiff: {
+            /** @description In the unified format. */
+            diff: string;
+        };
+        CodexDocument: {
+            path: string;
+            /** @description Names this text. Send it as `base` with an edit of it. */
+            revision: string;
+            text: string;
+        };
+        CodexEdit: {
+            /** @description The `revision` that was edited. Without it, the document must be new. */
+            base?: string | null;
+            message?: string | null;
+            path: string;
+            text: string;
+        };
+        CodexEntry: {
+            /** Format: int64 */
+            bytes: number;
+            path: string;
+            revision: string;
+            /**
+             * Format: int64
+             * @description Unix seconds.
+             */
+            updated: number;
+            /** @description It is the unchanged copy of an attached file. */
+            uploaded: boolean;
+        };
+        CodexHistory: {
+            versions: components["schemas"]["CodexVersion"][];
+        };
+        CodexListing: {
+            documents: components["schemas"]["CodexEntry"][];
+        };
+        /** @enum {string} */
+        CodexMerge: "needless" | "clean" | "conflict";
+        CodexMove: {
+            from: string;
+            to: string;
+        };
+        CodexRestore: {
+            path: string;
+            version: string;
+        };
+        CodexSaved: {
+            document: components["schemas"]["CodexDocument"];
+            merge: components["schemas"]["CodexMerge"];
+        };
+        CodexVersion: {
+            /** @description `user`, `echo` or `upload`. */
+            author: string;
+            /**
+             * Format: int64
+             * @description Unix seconds.
+             */
+            created: number;
+            message: string;
+            paths: string[];
+            /** @description The start of its commit's id. */
+            version: string;
+        };
         Compaction: {
             checkpoint: string;
             /** Format: int64 */
@@ -899,6 +1243,43 @@ export interface components {
         DayUsage: components["schemas"]["ModelUsage"] & {
             /** @description In UTC. */
             day: string;
+        };
+        /** @description What is left out stays as it is, and an empty text clears a field. */
+        EventFields: {
+            cancelled?: boolean | null;
+            description?: string | null;
+            /** @description For all day, the last day. */
+            end?: string | null;
+            location?: string | null;
+            /** @description Minutes before the start. */
+            reminders?: number[] | null;
+            /** @description RFC 5545, like FREQ=WEEKLY;BYDAY=MO. */
+            rrule?: string | null;
+            /** @description Local time, like 2027-03-14T09:30; a date alone for all day. */
+            start?: string | null;
+            title?: string | null;
+            /** @description IANA; the user's by default. */
+            zone?: string | null;
+        };
+        EventView: {
+            all_day: boolean;
+            cancelled: boolean;
+            description: string;
+            /** @description Of an all-day event, its last day. */
+            end: string;
+            id: string;
+            imported: boolean;
+            location: string;
+            /** @description Names this occurrence, if the event repeats. */
+            occurrence?: string | null;
+            /** @description Minutes before the start. */
+            reminders: number[];
+            rrule?: string | null;
+            /** @description A date, or a time with the offset of the user's zone. */
+            start: string;
+            title: string;
+            /** @description The zone whose clock it follows. */
+            zone?: string | null;
         };
         /** @description Sealed with the call's result, so a stored format. */
         Exhibit: {
@@ -1190,6 +1571,14 @@ export interface components {
             read: boolean;
             title: string;
         };
+        Occurrences: {
+            /** @description The earliest first. Descriptions are cut to 200 characters. */
+            events: components["schemas"]["EventView"][];
+            from: string;
+            to: string;
+            /** @description The period holds more than these. */
+            truncated: boolean;
+        };
         PasswordChange: {
             /** @description Needed if the user has a password. */
             current?: string | null;
@@ -1199,6 +1588,42 @@ export interface components {
             /** @description What holds where there is no rule: `allow`, `guarded` or `ask`. */
             policy: string;
             tools: components["schemas"]["ToolRules"][];
+        };
+        /** @description It is a stored format. */
+        Plan: {
+            goal: string;
+            /** @description The approach, and once the plan is over, how it went. */
+            notes: string;
+            state: components["schemas"]["PlanState"];
+            steps: components["schemas"]["PlanStep"][];
+        };
+        /** @description What a person does to a plan. What is left out stays as it is. */
+        PlanChange: {
+            goal?: string | null;
+            /**
+             * Format: int32
+             * @description The one that the person has before their eyes. It is needed for all but `ticks`.
+             */
+            revision?: number | null;
+            state?: components["schemas"]["PlanState"] | null;
+            steps?: string[] | null;
+            ticks?: components["schemas"]["PlanTick"][] | null;
+        };
+        /** @enum {string} */
+        PlanState: "proposed" | "executing" | "success" | "partial" | "failed" | "abandoned";
+        PlanStep: {
+            status: components["schemas"]["StepStatus"];
+            text: string;
+        };
+        PlanTick: {
+            status: components["schemas"]["StepStatus"];
+            /** @description From 1. */
+            step: number;
+        };
+        PlanView: components["schemas"]["Plan"] & {
+            id: string;
+            /** Format: int32 */
+            revision: number;
         };
         /** @description What is left out stays as it is. */
         ProfileEdit: {
@@ -1211,6 +1636,64 @@ export interface components {
         };
         QueuedEvent: {
             id: string;
+        };
+        QuickEdit: {
+            after: string;
+            /** @description What stands just before the selection, for context. */
+            before: string;
+            instruction: string;
+            path: string;
+            selection: string;
+        };
+        Rewritten: {
+            text: string;
+        };
+        /** @enum {string} */
+        ScheduledRunState: "running" | "done" | "asked" | "failed" | "skipped";
+        ScheduledRunView: {
+            chat?: string | null;
+            due: string;
+            state: components["schemas"]["ScheduledRunState"];
+        };
+        /** @description What is left out stays as it is. */
+        ScheduleFields: {
+            /** @description For its chats. */
+            folder?: string | null;
+            /** @description echo, echo-apollo… */
+            model?: string | null;
+            name?: string | null;
+            paused?: boolean | null;
+            /** @description Complete in itself: it opens a new chat. */
+            prompt?: string | null;
+            /** @description RFC 5545, like FREQ=DAILY; empty to run once. */
+            rrule?: string | null;
+            /** @description Local time of the first run, like 2027-03-14T09:30. */
+            start?: string | null;
+            zone?: string | null;
+        };
+        Schedules: {
+            schedules: components["schemas"]["ScheduleView"][];
+        };
+        ScheduleView: {
+            /**
+             * Format: int32
+             * @description In a row. The third pauses it.
+             */
+            failures: number;
+            folder?: string | null;
+            id: string;
+            model: string;
+            name: string;
+            paused: boolean;
+            prompt: string;
+            rrule?: string | null;
+            /** @description The last ten, the newest first. */
+            runs: components["schemas"]["ScheduledRunView"][];
+            /** @description On the clock of `zone`. */
+            start: string;
+            /** @description Its next due times. None if it is paused or at its end. */
+            upcoming: string[];
+            zone: string;
         };
         Secrets: {
             secrets: components["schemas"]["SecretView"][];
@@ -1352,6 +1835,8 @@ export interface components {
             /** @enum {string} */
             type: "ended";
         };
+        /** @enum {string} */
+        StepStatus: "pending" | "active" | "done" | "failed" | "skipped";
         SuggestionRequest: {
             /** @description The answer to follow up on. */
             message: string;
@@ -1454,6 +1939,171 @@ export interface operations {
                 };
                 content: {
                     "text/event-stream": components["schemas"]["Activity"];
+                };
+            };
+        };
+    };
+    list_calendar: {
+        parameters: {
+            query?: {
+                /** @description A date or a time; today by default. */
+                from?: string;
+                /** @description Words of the title, the place or the description. */
+                query?: string;
+                /** @description The last day, or the time to stop at; by default a month later, or a year with `query`. */
+                to?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Occurrences"];
+                };
+            };
+        };
+    };
+    create_calendar_event: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EventFields"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EventView"];
+                };
+            };
+        };
+    };
+    get_calendar_event: {
+        parameters: {
+            query?: {
+                /** @description One occurrence, as the list names it, or its date. Without it, the whole series. */
+                occurrence?: string | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EventView"];
+                };
+            };
+        };
+    };
+    delete_calendar_event: {
+        parameters: {
+            query?: {
+                /** @description One occurrence, as the list names it, or its date. Without it, the whole series. */
+                occurrence?: string | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    change_calendar_event: {
+        parameters: {
+            query?: {
+                /** @description One occurrence, as the list names it, or its date. Without it, the whole series. */
+                occurrence?: string | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EventFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EventView"];
+                };
+            };
+        };
+    };
+    export_calendar: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/calendar": string;
+                };
+            };
+        };
+    };
+    import_calendar: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "text/calendar": string;
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CalendarImport"];
                 };
             };
         };
@@ -1572,6 +2222,197 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ChatSummary"];
+                };
+            };
+        };
+    };
+    list_documents: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CodexListing"];
+                };
+            };
+        };
+    };
+    show_diff: {
+        parameters: {
+            query: {
+                path: string;
+                /** @description From the history; the newest by default. */
+                version?: string | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CodexDiff"];
+                };
+            };
+        };
+    };
+    read_document: {
+        parameters: {
+            query: {
+                path: string;
+                /** @description From the history; the newest by default. */
+                version?: string | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CodexDocument"];
+                };
+            };
+        };
+    };
+    save_document: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CodexEdit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CodexSaved"];
+                };
+            };
+        };
+    };
+    delete_document: {
+        parameters: {
+            query: {
+                /** @description Also erases its history, for good. */
+                erase?: boolean | null;
+                path: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    list_versions: {
+        parameters: {
+            query?: {
+                /** @description All documents by default. */
+                path?: string | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CodexHistory"];
+                };
+            };
+        };
+    };
+    move_document: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CodexMove"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    restore_document: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CodexRestore"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CodexDocument"];
                 };
             };
         };
@@ -1850,6 +2691,29 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+        };
+    };
+    rewrite_selection: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["QuickEdit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rewritten"];
+                };
             };
         };
     };
@@ -2296,6 +3160,52 @@ export interface operations {
             };
         };
     };
+    get_plan: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlanView"];
+                };
+            };
+        };
+    };
+    change_plan: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PlanChange"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlanView"];
+                };
+            };
+        };
+    };
     get_push: {
         parameters: {
             query?: never;
@@ -2372,6 +3282,113 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["StartedRun"];
+                };
+            };
+        };
+    };
+    list_schedules: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Schedules"];
+                };
+            };
+        };
+    };
+    create_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ScheduleFields"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScheduleView"];
+                };
+            };
+        };
+    };
+    delete_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    change_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ScheduleFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScheduleView"];
+                };
+            };
+        };
+    };
+    run_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScheduleView"];
                 };
             };
         };

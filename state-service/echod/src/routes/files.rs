@@ -188,6 +188,10 @@ async fn delete(
     Path(id): Path<String>,
 ) -> Result<Json<Deleted>> {
     let file = find(&store, id.clone()).await?.file;
+    app.codex
+        .erase_copies(&store, file.id)
+        .await
+        .map_err(|problem| problem.explain(app.settings.language()))?;
     app.removal().delete_file(&store, file.id).await?;
     Ok(Json(Deleted { id, object: "file", deleted: true }))
 }

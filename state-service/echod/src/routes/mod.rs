@@ -1,11 +1,14 @@
 //! The HTTP interface, and the order of the layers around it.
 
 mod account;
+mod agenda;
 mod agents;
 mod audio;
 mod auth;
+mod calendar;
 mod chats;
 mod cockpit;
+mod codex;
 mod completions;
 mod cors;
 mod credentials;
@@ -37,6 +40,7 @@ mod usage;
 mod user_data;
 mod users;
 mod vault;
+mod visuals;
 
 use std::sync::Arc;
 
@@ -66,7 +70,10 @@ fn guarded_routes() -> Routes {
         .merge(engine::routes())
         .merge(google::routes())
         .merge(agents::routes())
+        .merge(agenda::routes())
+        .merge(calendar::routes())
         .merge(chats::routes())
+        .merge(codex::routes())
         .merge(hud::routes())
         .merge(import::routes())
         .merge(inbox::routes())
@@ -112,6 +119,7 @@ pub fn router(app: Arc<App>) -> anyhow::Result<Router> {
         .merge(open_routes())
         .route("/health", get(health))
         .merge(cockpit::routes())
+        .merge(visuals::routes())
         .layer(middleware::map_response(error::in_openai_shape))
         .layer(middleware::from_fn_with_state(app.clone(), cors::apply))
         // Before any key is read, since it decides which of a request's headers to believe.

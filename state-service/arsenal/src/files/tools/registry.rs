@@ -38,6 +38,11 @@ impl Tool for QueryRegistry {
         let shown = &entries[..entries.len().min(MOST_SHOWN)];
         let mut text = format!("{} of {} matching files.", shown.len(), entries.len());
         text.extend(shown.iter().map(|entry| format!("\n{}", entry.line())));
+        let mut documents = store.read(move |space| catalog::documents(space, chat)).await?;
+        documents.retain(|path| path.to_lowercase().contains(term.trim()));
+        if !documents.is_empty() {
+            text += &format!("\nDocuments, which `codex` reads: {documents:?}");
+        }
         let tags = shown.iter().map(|entry| entry.id.to_string()).collect();
         Ok(Output { is_outside: !shown.is_empty(), tags, ..Output::text(text) })
     }

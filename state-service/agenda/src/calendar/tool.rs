@@ -1,0 +1,135 @@
+//! `calendar`.
+
+use std::io::Cursor;
+
+use echo_cortex::tool::{Conduct, Context, Effect, Exhibit, Output, Tool, ToolError};
+use echo_store::{FileId, StoreError};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{EventFields, EventView, MAX_FILE_BYTES, Period, too_large};
+use crate::{Agenda, required};
+
+const MOST_LISTED: usize = 100;
+
+pub struct CalendarTool;
+
+#[derive(Clone, Copy, Deserialize, JsonSchema, strum::IntoStaticStr)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+enum Action {
+    List,
+    Read,
+    Create,
+    Update,
+    Delete,
+    Import,
+    Export,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Arguments {
+    action: Action,
+    /// The event; for import, the .ics file.
+    id: Option<String>,
+    /// Acts on this date of a series only.
+    occurrence: Option<String>,
+    query: Option<String>,
+    #[serde(flatten)]
+    fields: EventFields,
+}
+
+impl Tool for CalendarTool {
+    type Arguments = Arguments;
+
+    const NAME: &'static str = "calendar";
+    const DESCRIPTION: &'static str = "The user's calendar, with reminders. list takes start, end \
+        and query. update changes only the fields given.";
+
+    fn conduct(&self, arguments: &Arguments) -> Conduct {
+        let (effect, is_sensitive) = match arguments.action {
+            Action::List | Action::Read => (Effect::Read, false),
+            Action::Import | Action::Export => (Effect::Idempotent, false),
+            Action::Create => (Effect::Effect, false),
+            // What they replace is not kept.
+            Action::Update | Action::Delete => (Effect::Idempotent, true),
+        };
+        Conduct { is_sensitive, ..Conduct::new(effect, <&str>::from(arguments.action)) }
+    }
+
+    async fn run(&self, context: &Context, arguments: Arguments) -> Result<Output, ToolError> {
+        let Arguments { action, id, occurrence, query, fields } = arguments;
+        let (agenda, id) = (Agenda::of(context), required("id", id));
+        let event = match action {
+            Action::List => {
+                return list(&agenda, Period { from: fields.start, to: fields.end, query }).await;
+            }
+            Action::Import => return import(&agenda, &id?).await,
+            Action::Export => return export(context, &agenda).await,
+            Action::Delete => {
+                agenda.delete_event(&id?, occurrence).await?;
+                return Ok(Output::text("Deleted."));
+            }
+            Action::Read => agenda.event(&id?, occurrence).await?,
+            Action::Create => agenda.create_event(fields).await?,
+            Action::Update => agenda.change_event(&id?, occurrence, fields).await?,
+        };
+        Ok(Output { is_outside: event.imported, ..Output::text(line(&event)) })
+    }
+}
+
+async fn list(agenda: &Agenda, period: Period) -> Result<Output, ToolError> {
+    let found = agenda.occurrences(period, MOST_LISTED).await?;
+    let mut text = format!("{} events from {} to {}.", found.events.len(), found.from, found.to);
+    text.extend(found.events.iter().map(|event| format!("\n{}", line(event))));
+    if found.truncated {
+        text += "\nThere are more: list again from the last start.";
+    }
+    Ok(Output { is_outside: found.events.iter().any(|event| event.imported), ..Output::text(text) })
+}
+
+fn line(event: &EventView) -> String {
+    let EventView { id, title, start, end, .. } = event;
+    let mut line = format!("{id} {title:?} {start} to {end}");
+    let details = [
+        ("occurrence", event.occurrence.as_deref()),
+        ("rrule", event.rrule.as_deref()),
+        ("zone", event.zone.as_deref()),
+        ("location", Some(event.location.as_str())),
+        ("description", Some(event.description.as_str())),
+    ];
+    for (name, value) in details {
+        line.extend(
+            value.filter(|value| !value.is_empty()).map(|value| format!(" {name}={value:?}")),
+        );
+    }
+    if !event.reminders.is_empty() {
+        line += &format!(" reminders={:?}", event.reminders);
+    }
+    if event.cancelled { line + " CANCELLED" } else { line }
+}
+
+async fn import(agenda: &Agenda, id: &str) -> Result<Output, ToolError> {
+    let missing = || ToolError::new("There is no such file. query_registry lists the ids.");
+    let id: FileId = id.trim().parse().map_err(|_| missing())?;
+    let file = agenda.store.read(move |space| space.file(id)).await?.ok_or_else(missing)?;
+    if file.size > MAX_FILE_BYTES as u64 {
+        return Err(too_large().into());
+    }
+    let path = agenda.store.blobs().path(file.digest);
+    let report =
+        agenda.import(tokio::fs::read(&path).await.map_err(StoreError::at(&path))?).await?;
+    Ok(Output { is_outside: !report.skipped.is_empty(), ..Output::json(&report) })
+}
+
+async fn export(context: &Context, agenda: &Agenda) -> Result<Output, ToolError> {
+    let (name, mime) = ("calendar.ics".to_owned(), "text/calendar".to_owned());
+    let bytes = Cursor::new(agenda.export().await?);
+    let id = context.scope.keep_file(bytes, name.clone(), mime.clone()).await?.0.to_string();
+    let text = format!("The calendar is kept as {id}, which the user can download.");
+    Ok(Output {
+        tags: vec![id.clone()],
+        exhibits: vec![Exhibit::File { id, name, mime }],
+        ..Output::text(text)
+    })
+}

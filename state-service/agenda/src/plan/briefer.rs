@@ -1,0 +1,34 @@
+//! Gives the model the chat's plan again when it has left its view, or a person has changed it.
+
+use async_trait::async_trait;
+use echo_cortex::{Briefer, Note, Scope, Situation};
+use echo_shared::aec::Artifact;
+use echo_store::StoreError;
+
+use super::rows;
+
+pub struct PlanBriefer;
+
+#[async_trait]
+impl Briefer for PlanBriefer {
+    async fn brief(
+        &self,
+        scope: &Scope,
+        situation: &Situation<'_>,
+    ) -> Result<Vec<Note>, StoreError> {
+        let Some(chat) = scope.chat() else { return Ok(Vec::new()) };
+        let Some(view) = scope.store().read(move |space| rows::newest(space, chat)).await? else {
+            return Ok(Vec::new());
+        };
+        let revisions = format!("{}_r", view.id);
+        let knows_of_it = situation.in_view.iter().any(|tag| tag.starts_with(&revisions));
+        if situation.in_view.contains(&view.tag()) || !(knows_of_it || view.plan.is_open()) {
+            return Ok(Vec::new());
+        }
+        let mut artifact = Artifact::new("AEC_plan");
+        if knows_of_it {
+            artifact = artifact.attribute("note", "modifié depuis ta dernière lecture");
+        }
+        Ok(vec![Note::new(artifact.text(&view.plan.to_string()), view.tag())])
+    }
+}

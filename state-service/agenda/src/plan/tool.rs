@@ -1,0 +1,145 @@
+//! `plan`.
+
+use echo_cortex::{
+    problem::{self, Result},
+    tool::{Conduct, Context, Effect, Exhibit, Output, Person, Tool, ToolError},
+};
+use echo_store::{ChatId, Space};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Plan, PlanState, PlanView, Tick, no_such_plan, not_approved, rows};
+use crate::{Agenda, required};
+
+/// ECHO's question shows no more of a value than this, and a person approves only what they saw.
+const MOST_SHOWN_CHARS: usize = 2000;
+
+pub struct PlanTool;
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, strum::IntoStaticStr)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+enum Action {
+    Propose,
+    Start,
+    Tick,
+    Finish,
+    Read,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Outcome {
+    Success,
+    Partial,
+    Failed,
+    Abandoned,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Arguments {
+    action: Action,
+    goal: Option<String>,
+    steps: Option<Vec<String>>,
+    notes: Option<String>,
+    ticks: Option<Vec<Tick>>,
+    outcome: Option<Outcome>,
+}
+
+impl Arguments {
+    /// The question is written from the arguments, so they must hold the plan itself.
+    fn can_be_approved(&self) -> bool {
+        let is_shown_whole = |steps: &Vec<String>| {
+            !steps.is_empty() && echo_shared::to_json(steps).chars().count() <= MOST_SHOWN_CHARS
+        };
+        self.goal.is_some() && self.steps.as_ref().is_some_and(is_shown_whole)
+    }
+}
+
+impl Tool for PlanTool {
+    type Arguments = Arguments;
+
+    const NAME: &'static str = "plan";
+    const DESCRIPTION: &'static str = "This chat's plan. propose (goal, steps) drafts or revises \
+        it; start (goal, steps) asks the user to approve it; tick as you work; finish (outcome).";
+    const FOR_AGENTS: bool = false;
+
+    fn conduct(&self, arguments: &Arguments) -> Conduct {
+        let effect =
+            if arguments.action == Action::Read { Effect::Read } else { Effect::Idempotent };
+        let asks = arguments.action == Action::Start && arguments.can_be_approved();
+        let summary = <&str>::from(arguments.action);
+        Conduct { person: asks.then_some(Person::Approval), ..Conduct::new(effect, summary) }
+    }
+
+    async fn run(&self, context: &Context, arguments: Arguments) -> Result<Output, ToolError> {
+        let (agenda, action) = (Agenda::of(context), arguments.action);
+        let chat = context.scope.chat().ok_or_else(no_such_plan)?;
+        if action == Action::Start && !arguments.can_be_approved() {
+            return Err(ToolError(format!(
+                "Give `goal` and `steps` in full, so that the user sees what they approve. \
+                 The steps must fit in {MOST_SHOWN_CHARS} characters."
+            )));
+        }
+        let store = context.scope.store();
+        let view = problem::write(store, move |space| act(&agenda, space, chat, arguments)).await?;
+        let advice = match (action, view.plan.state) {
+            (Action::Propose, _) => "\nNot approved yet: show it to the user, or call start.",
+            (Action::Start, _) => "\nApproved. Tick each step when it starts and when it ends.",
+            _ => "",
+        };
+        let shown = Exhibit::View { view: "plan".into(), id: view.tag() };
+        Ok(Output {
+            tags: vec![view.tag()],
+            exhibits: vec![shown],
+            ..Output::text(format!("{}{advice}", view.plan))
+        })
+    }
+}
+
+fn act(agenda: &Agenda, space: Space<'_>, chat: ChatId, arguments: Arguments) -> Result<PlanView> {
+    let Arguments { action, goal, steps, notes, ticks, outcome } = arguments;
+    let notes = notes.map(|notes| agenda.admit("notes", &notes, MOST_SHOWN_CHARS)).transpose()?;
+    let is_new_text = matches!(action, Action::Propose | Action::Start);
+    let state = if action == Action::Start { PlanState::Executing } else { PlanState::Proposed };
+    let Some(mut view) =
+        rows::newest(space, chat)?.filter(|view| view.plan.is_open() || !is_new_text)
+    else {
+        if !is_new_text {
+            return Err(no_such_plan());
+        }
+        let mut plan = Plan {
+            goal: String::new(),
+            notes: notes.unwrap_or_default(),
+            state,
+            steps: Vec::new(),
+        };
+        plan.rewrite(agenda, Some(required("goal", goal)?), Some(steps.unwrap_or_default()))?;
+        return Ok(rows::add(space, chat, plan)?);
+    };
+    let plan = &mut view.plan;
+    match action {
+        Action::Read => return Ok(view),
+        Action::Propose | Action::Start => {
+            plan.rewrite(agenda, goal, steps)?;
+            plan.state = state;
+        }
+        Action::Tick => plan.tick(&ticks.unwrap_or_default())?,
+        Action::Finish => {
+            plan.tick(&ticks.unwrap_or_default())?;
+            plan.state = match outcome {
+                Some(Outcome::Abandoned) => PlanState::Abandoned,
+                _ if !plan.is_open() => plan.state,
+                _ if plan.state == PlanState::Proposed => return Err(not_approved()),
+                Some(Outcome::Success) => PlanState::Success,
+                Some(Outcome::Partial) => PlanState::Partial,
+                Some(Outcome::Failed) => PlanState::Failed,
+                None => return Err(crate::missing("outcome")),
+            };
+        }
+    }
+    if let Some(notes) = notes {
+        plan.notes = notes;
+    }
+    Ok(rows::update(space, view)?)
+}

@@ -1,0 +1,224 @@
+//! The runs of a schedule: each is a headless turn in a chat of its own, and ends in a notification.
+
+use async_trait::async_trait;
+use echo_cortex::{
+    headless::{Run, RunHandler},
+    jobs::{JobError, JobHandler, payload},
+};
+use echo_shared::{aec::Artifact, draft::Setting, mask::Masker, say};
+use echo_store::{
+    ChatId, Result, Row, Space, UserStore,
+    inbox::Notice,
+    jobs::{Job, NewJob},
+    stored_by_name,
+};
+use jiff::{Timestamp, tz::TimeZone};
+use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr};
+
+use super::{
+    Definition, RunId, RunView, ScheduleId, clock,
+    rows::{self, Schedule},
+};
+use crate::moment::show_instant;
+
+const JOB: &str = "scheduled_run";
+const FAILURES_BEFORE_PAUSE: u32 = 3;
+const RUNS_SHOWN: u32 = 10;
+const UNATTENDED: &str = "Ce message est une tâche planifiée, et personne ne te lit en direct. \
+    Fais-la maintenant, sans la replanifier : ta réponse sera notifiée à l'utilisateur.";
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Serialize, EnumString, IntoStaticStr, utoipa::ToSchema,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+#[schema(as = ScheduledRunState)]
+pub enum RunState {
+    Running,
+    Done,
+    /// It stopped on a question to the user.
+    Asked,
+    Failed,
+    /// The run before it was still under way.
+    Skipped,
+}
+
+stored_by_name!(RunState);
+
+/// It also reads as a plain [`Run`].
+#[derive(Serialize, Deserialize)]
+struct Payload {
+    id: RunId,
+    #[serde(flatten)]
+    run: Run,
+}
+
+pub(super) fn start(
+    space: Space<'_>,
+    schedule: &Schedule,
+    due: Timestamp,
+    name: String,
+) -> Result<()> {
+    let Definition { name: title, prompt, folder, model, timing, setting } = &schedule.definition;
+    let chat = space.touch_chat(&name, false)?;
+    let when = timing.time_zone().to_datetime(due).strftime("%F %H:%M");
+    space.set_chat_title(chat, &format!("{title} · {when}"))?;
+    let sql = "UPDATE chats SET folder = ? WHERE id = ?";
+    space.db().execute(sql, &[folder.as_ref().unwrap_or(title), &chat])?;
+    let setting = Setting {
+        artifacts: format!("{}{}\n", setting.artifacts, Artifact::directive(UNATTENDED)),
+        time_zone: timing.zone.clone(),
+        ..setting.clone()
+    };
+    let run = Run { chat: name, after: None, text: prompt.clone(), model: *model, setting };
+    let id = record(space, schedule.id, due, RunState::Running, Some(chat))?;
+    space.enqueue(&NewJob::new(JOB, &Payload { id, run }))
+}
+
+pub(super) fn skip(space: Space<'_>, schedule: &Schedule, due: Timestamp) -> Result<()> {
+    record(space, schedule.id, due, RunState::Skipped, None).map(drop)
+}
+
+fn record(
+    space: Space<'_>,
+    schedule: ScheduleId,
+    due: Timestamp,
+    state: RunState,
+    chat: Option<ChatId>,
+) -> Result<RunId> {
+    space.db().execute(
+        "DELETE FROM schedule_runs WHERE schedule = ?1 AND state <> 'running' AND id NOT IN (
+             SELECT id FROM schedule_runs WHERE schedule = ?1 ORDER BY id DESC LIMIT ?2)",
+        &[&schedule, &RUNS_SHOWN],
+    )?;
+    let sql =
+        "INSERT INTO schedule_runs (schedule, due, state, chat) VALUES (?, ?, ?, ?) RETURNING id";
+    space.db().value(sql, &[&schedule, &due, &state, &chat])
+}
+
+pub(super) fn latest(
+    space: Space<'_>,
+    schedule: ScheduleId,
+    zone: &TimeZone,
+) -> Result<Vec<RunView>> {
+    space.db().all(
+        "SELECT due, state, name FROM schedule_runs AS runs LEFT JOIN chats ON chats.id = chat
+         WHERE schedule = ? ORDER BY runs.id DESC LIMIT ?",
+        &[&schedule, &RUNS_SHOWN],
+        |row| {
+            Ok(RunView {
+                due: show_instant(row.take()?, zone),
+                state: row.take()?,
+                chat: row.take()?,
+            })
+        },
+    )
+}
+
+/// A run whose job the queue has given up, after crashes or its time limit, is counted as failed here.
+pub(super) fn is_under_way(space: Space<'_>, schedule: &mut Schedule) -> Result<bool> {
+    let given_up = space.db().execute(
+        "UPDATE schedule_runs SET state = 'failed' WHERE schedule = ? AND state = 'running' AND id NOT IN (
+             SELECT payload ->> 'id' FROM jobs WHERE user = ? AND kind = ? AND state <> 'dead')",
+        &[&schedule.id, &space.user(), &JOB],
+    )?;
+    if given_up > 0 {
+        count_failure(space, schedule)?;
+    }
+    let sql =
+        "SELECT EXISTS (SELECT 1 FROM schedule_runs WHERE schedule = ? AND state = 'running')";
+    space.db().value(sql, &[&schedule.id])
+}
+
+/// Whether this chat is a run that nobody has joined yet.
+pub(super) fn is_unattended(space: Space<'_>, chat: ChatId) -> Result<bool> {
+    space.db().value(
+        "SELECT EXISTS (SELECT 1 FROM jobs JOIN chats ON name = payload ->> 'chat'
+                        WHERE jobs.user = ? AND kind = ? AND state = 'running' AND chats.id = ?)",
+        &[&space.user(), &JOB, &chat],
+    )
+}
+
+fn count_failure(space: Space<'_>, schedule: &mut Schedule) -> Result<()> {
+    schedule.failures += 1;
+    if schedule.failures < FAILURES_BEFORE_PAUSE || schedule.is_paused {
+        return Ok(());
+    }
+    schedule.is_paused = true;
+    let Definition { name, setting, .. } = &schedule.definition;
+    let language = setting.language.unwrap_or_default();
+    let notice = Notice {
+        title: say!(language, en: "The schedule “{name}” is paused", fr: "La tâche « {name} » est en pause"),
+        body: say!(language,
+            en: "It failed {FAILURES_BEFORE_PAUSE} times in a row. Mend the cause, then resume it.",
+            fr: "Elle a échoué {FAILURES_BEFORE_PAUSE} fois de suite. Corrigez la cause, puis reprenez-la."),
+        ..Notice::default()
+    };
+    space.notify(&notice).map(drop)
+}
+
+pub struct ScheduledRuns(pub RunHandler);
+
+#[async_trait]
+impl JobHandler for ScheduledRuns {
+    fn kind(&self) -> &'static str {
+        JOB
+    }
+
+    fn attempts(&self) -> u32 {
+        4
+    }
+
+    async fn run(&self, store: UserStore, job: &Job) -> Result<Option<Notice>, JobError> {
+        let Payload { id, .. } = payload(job)?;
+        if store.read(move |space| running(space, id)).await?.is_none() {
+            return Ok(None);
+        }
+        let outcome = match self.0.run(store.clone(), job).await {
+            Err(passing @ JobError::Passing(_)) if job.attempts < self.attempts() => {
+                return Err(passing);
+            }
+            outcome => outcome.map(Option::unwrap_or_default),
+        };
+        store.write(move |space| settle(space, id, outcome)).await?;
+        Ok(None)
+    }
+}
+
+/// `None` once the run is settled, or its schedule deleted.
+fn running(space: Space<'_>, run: RunId) -> Result<Option<(Schedule, Option<ChatId>)>> {
+    let sql = "SELECT schedule, chat FROM schedule_runs WHERE id = ? AND state = 'running'";
+    let read = |row: &mut Row| Ok((row.take()?, row.take()?));
+    let Some((schedule, chat)) = space.db().optional(sql, &[&run], read)? else { return Ok(None) };
+    Ok(rows::find(space, schedule)?.map(|schedule| (schedule, chat)))
+}
+
+fn settle(space: Space<'_>, run: RunId, outcome: Result<Notice, JobError>) -> Result<()> {
+    let Some((mut schedule, chat)) = running(space, run)? else { return Ok(()) };
+    let Definition { name, setting, .. } = &schedule.definition;
+    let language = setting.language.unwrap_or_default();
+    let (state, notice) = match outcome {
+        Ok(notice) if notice.question.is_some() => {
+            let title = say!(language, en: "“{name}” waits for your reply", fr: "« {name} » attend votre réponse");
+            (RunState::Asked, Notice { title, ..notice })
+        }
+        Ok(notice) => {
+            let title = say!(language, en: "“{name}” has run", fr: "« {name} » a été exécutée");
+            (RunState::Done, Notice { title, ..notice })
+        }
+        Err(error) => {
+            let title = say!(language, en: "“{name}” has failed", fr: "« {name} » a échoué");
+            let body = Masker::default().mask(&error.to_string()).into_owned();
+            (RunState::Failed, Notice { title, body, chat, question: None })
+        }
+    };
+    space.notify(&notice)?;
+    space.db().execute("UPDATE schedule_runs SET state = ? WHERE id = ?", &[&state, &run])?;
+    match state {
+        RunState::Failed => count_failure(space, &mut schedule)?,
+        _ => schedule.failures = 0,
+    }
+    rows::save(space, &schedule)?;
+    clock::arm(space)
+}

@@ -1,0 +1,58 @@
+import { api, byId, refresh, type Schema } from "@/api";
+import { t, timeZone } from "@/i18n";
+import { Field, FormDialog, Select, TextArea } from "@/ui";
+import { addDays, today } from "../calendar/days";
+import { RepeatField } from "../calendar/RepeatField";
+
+const MODELS = ["echo", "echo-zephyr", "echo-apollo", "echo-prometheus", "echo-local"];
+
+interface Props {
+  schedule: Partial<Schema<"ScheduleView">>;
+  outdates: string[];
+  onClose: () => void;
+}
+
+export function ScheduleForm({ schedule, outdates, onClose }: Props) {
+  const { id, name, prompt, start, rrule, folder, model, zone = timeZone } = schedule;
+  async function save(field: (name: string) => string) {
+    const names = ["name", "prompt", "start", "rrule", "folder", "model"];
+    const body = Object.fromEntries(names.map((name) => [name, field(name)]));
+    await (id
+      ? api.PATCH("/api/schedules/{id}", { ...byId(id), body })
+      : api.POST("/api/schedules", { body }));
+    await refresh(...outdates);
+  }
+  const title = id
+    ? t({ en: "Edit a schedule", fr: "Modifier une tâche" })
+    : t({ en: "New schedule", fr: "Nouvelle tâche" });
+  return (
+    <FormDialog title={title} onSubmit={save} onClose={onClose}>
+      <Field name="name" label={t({ en: "Name", fr: "Nom" })} defaultValue={name} required />
+      <TextArea
+        name="prompt"
+        label={t({ en: "Prompt", fr: "Demande" })}
+        defaultValue={prompt}
+        required
+      />
+      <Field
+        name="start"
+        type="datetime-local"
+        label={t({ en: `First run (${zone})`, fr: `Première exécution (${zone})` })}
+        defaultValue={start?.slice(0, 16) ?? `${addDays(today(), 1)}T08:00`}
+        required
+      />
+      <RepeatField rule={rrule} />
+      <Select name="model" label={t({ en: "Model", fr: "Modèle" })} defaultValue={model}>
+        {MODELS.map((choice) => (
+          <option key={choice}>{choice}</option>
+        ))}
+      </Select>
+      <Field
+        name="folder"
+        label={t({ en: "Folder of its chats", fr: "Dossier de ses discussions" })}
+        placeholder={t({ en: "Its own name", fr: "Son propre nom" })}
+        defaultValue={folder ?? ""}
+      />
+    </FormDialog>
+  );
+}

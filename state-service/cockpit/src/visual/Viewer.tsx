@@ -1,0 +1,132 @@
+import { Code2, Download, FileCode, Image, Layers } from "lucide-react";
+import { useEffect, useMemo, useRef, useState } from "react";
+import { t } from "@/i18n";
+import { useIsDark } from "@/theme";
+import { Button, IconButton, Menu, MenuItem, Notice } from "@/ui";
+import { download } from "@/ui/download";
+import { framePage, standalonePage, type Visual } from "./page";
+
+const EXTENSIONS = {
+  mermaid: "mmd",
+  mindmap: "md",
+  chart: "json",
+  map: "geojson",
+  svg: "svg",
+  html: "html",
+};
+
+/** Whatever the frame sends is the source's own doing, and is checked before it is used. */
+interface FromFrame {
+  error?: unknown;
+  image?: unknown;
+  tile?: unknown;
+}
+
+async function fetchTile(template: string, tile: unknown): Promise<Blob | undefined> {
+  if (!Array.isArray(tile) || tile.length !== 3 || !tile.every(Number.isInteger)) return;
+  const url = template.replace(/{([zxy])}/g, (_, axis) => tile["zxy".indexOf(axis)]);
+  const response = await fetch(url, { credentials: "omit" }).catch(() => undefined);
+  return response?.ok ? response.blob() : undefined;
+}
+
+export function Viewer({ visual, scripts }: { visual: Visual; scripts: string[] }) {
+  const { kind, title, source, tiles } = visual;
+  const isDark = useIsDark();
+  const page = useMemo(() => framePage(visual, scripts, isDark), [visual, scripts, isDark]);
+  const frame = useRef<HTMLIFrameElement>(null);
+  const drawn = useRef<HTMLIFrameElement>(null);
+  const wantsImage = useRef(false);
+  const [error, setError] = useState<string>();
+  const [hasTiles, setHasTiles] = useState(visual.tiles_unasked);
+  const tell = (message: unknown) => frame.current?.contentWindow?.postMessage(message, "*");
+
+  useEffect(() => {
+    async function hear({ source: sender, data }: MessageEvent<FromFrame | null>) {
+      const inside = frame.current?.contentWindow;
+      if (!inside || sender !== inside || !data) return;
+      if (typeof data.error === "string") {
+        const text = data.error.slice(0, 1000);
+        setError((first) => first ?? text);
+      }
+      if (typeof data.image === "string" && wantsImage.current) {
+        wantsImage.current = false;
+        download(`${title}.svg`, data.image);
+      }
+      if (data.tile && tiles && hasTiles) {
+        inside.postMessage({ tile: data.tile, picture: await fetchTile(tiles, data.tile) }, "*");
+      }
+    }
+    addEventListener("message", hear);
+    return () => removeEventListener("message", hear);
+  }, [title, tiles, hasTiles]);
+
+  useEffect(() => {
+    if (error) fetch(`${location.pathname}/error`, { method: "POST", body: error }).catch(() => {});
+  }, [error]);
+
+  /** Writing the page loads the frame again, and only its first load is handed anything. */
+  function draw() {
+    if (drawn.current === frame.current) return;
+    drawn.current = frame.current;
+    tell(page);
+    if (tiles && hasTiles) tell("tiles");
+  }
+
+  function saveImage() {
+    wantsImage.current = true;
+    tell("image");
+  }
+
+  return (
+    <main className="visual">
+      <header className="row">
+        <h1 className="grow truncate">{title}</h1>
+        {tiles && !hasTiles && (
+          <Button
+            variant="quiet"
+            icon={Layers}
+            title={new URL(tiles).host}
+            onClick={() => setHasTiles(true)}
+          >
+            {t({ en: "Load the background", fr: "Charger le fond" })}
+          </Button>
+        )}
+        <Menu
+          trigger={<IconButton icon={Download} label={t({ en: "Download", fr: "Télécharger" })} />}
+        >
+          {["mermaid", "mindmap", "chart"].includes(kind) && !error && (
+            <MenuItem icon={Image} onSelect={saveImage}>
+              {t({ en: "Image", fr: "Image" })}
+            </MenuItem>
+          )}
+          <MenuItem
+            icon={FileCode}
+            onSelect={() => download(`${title}.html`, standalonePage(title, page))}
+          >
+            {t({ en: "Interactive page", fr: "Page interactive" })}
+          </MenuItem>
+          <MenuItem icon={Code2} onSelect={() => download(`${title}.${EXTENSIONS[kind]}`, source)}>
+            {t({ en: "Source", fr: "Source" })}
+          </MenuItem>
+        </Menu>
+      </header>
+      {error && (
+        <Notice tone="warning">
+          {t({
+            en: "This visual has an error. ECHO learns of it with your next message.",
+            fr: "Ce visuel contient une erreur. ECHO l’apprendra à votre prochain message.",
+          })}
+          <pre>{error}</pre>
+        </Notice>
+      )}
+      <iframe
+        key={`${isDark} ${hasTiles}`}
+        ref={frame}
+        title={title}
+        src="/visuals/frame"
+        sandbox="allow-scripts"
+        onLoad={draw}
+      />
+    </main>
+  );
+}

@@ -1,0 +1,54 @@
+// Charts, and mind maps as a tree that folds.
+
+/** Headings nest by their level, and list items by their indent, under the last heading. */
+function outline(markdown) {
+  const top = { name: "", children: [] };
+  const open = [{ depth: -1, node: top }];
+  for (const line of markdown
+    .replaceAll("\t", "    ")
+    .split("\n")
+    .filter((line) => line.trim())) {
+    const [, indent, hashes, text] = /^(\s*)(?:(#+)\s|[-*+]\s|\d+[.)]\s)?(.*)/.exec(line);
+    const depth = hashes ? hashes.length : 10 + indent.length;
+    while (open.at(-1).depth >= depth) open.pop();
+    const node = { name: text.replace(/\*\*|`/g, "").trim(), children: [] };
+    open.at(-1).node.children.push(node);
+    open.push({ depth, node });
+  }
+  return top.children.length === 1 ? top.children[0] : top;
+}
+
+function mindMap(markdown) {
+  const { color } = getComputedStyle(document.body);
+  const width = Math.min(160, innerWidth / 4);
+  const label = { color, textBorderWidth: 0, fontSize: 13, overflow: "break" };
+  const tree = {
+    type: "tree",
+    data: [outline(markdown)],
+    left: width / 2 + 12,
+    right: width + 16,
+    top: 28,
+    bottom: 16,
+    roam: true,
+    initialTreeDepth: 3,
+    symbolSize: 10,
+    itemStyle: { color: "#2a9d8f" },
+    lineStyle: { color: "#8a949066" },
+    label: { ...label, position: "top", width },
+    leaves: { label: { position: "right", align: "left" } },
+  };
+  return { series: [tree] };
+}
+
+try {
+  const theme = visual.isDark ? "dark" : undefined;
+  const chart = echarts.init(document.getElementById("stage"), theme, { renderer: "svg" });
+  const option =
+    visual.kind === "mindmap"
+      ? mindMap(visual.source)
+      : { tooltip: {}, ...JSON.parse(visual.source) };
+  chart.setOption({ backgroundColor: "transparent", aria: { enabled: true }, ...option });
+  addEventListener("resize", () => chart.resize());
+} catch (error) {
+  report(error);
+}

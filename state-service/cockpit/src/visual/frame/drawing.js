@@ -1,0 +1,45 @@
+// Mermaid and SVG. Dragging moves the drawing, Ctrl and the wheel zoom, a double click resets.
+
+async function markup() {
+  if (visual.kind === "svg") return visual.source;
+  mermaid.initialize({
+    startOnLoad: false,
+    suppressErrorRendering: true,
+    theme: visual.isDark ? "dark" : "neutral",
+    fontFamily: "system-ui, sans-serif",
+  });
+  return (await mermaid.render("diagram", visual.source)).svg;
+}
+
+function show(text) {
+  const stage = document.getElementById("stage");
+  stage.className = "drawing";
+  stage.append(document.createRange().createContextualFragment(text));
+  const svg = stage.querySelector("svg");
+  if (!svg.hasAttribute("viewBox")) {
+    const box = svg.getBBox();
+    const size = (name, drawn) => Number(svg.getAttribute(name)) || drawn;
+    const [width, height] = [size("width", box.x + box.width), size("height", box.y + box.height)];
+    svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
+  }
+
+  let place = new DOMMatrix();
+  function move(to) {
+    place = to;
+    stage.style.transform = to.toString();
+  }
+  addEventListener("pointermove", ({ buttons, movementX, movementY }) => {
+    if (buttons === 1) move(new DOMMatrix().translate(movementX, movementY).multiply(place));
+  });
+  addEventListener("dblclick", () => move(new DOMMatrix()));
+  function zoom(event) {
+    if (!event.ctrlKey) return;
+    event.preventDefault();
+    const [x, y] = [event.clientX - innerWidth / 2, event.clientY - innerHeight / 2];
+    const factor = Math.exp(-event.deltaY / 300);
+    move(new DOMMatrix().scale(factor, factor, 1, x, y).multiply(place));
+  }
+  addEventListener("wheel", zoom, { passive: false });
+}
+
+markup().then(show).catch(report);

@@ -1,0 +1,26 @@
+// The scripts of this folder run in the frame, where `visual` holds the kind and the source.
+
+const report = (error) => parent.postMessage({ error: String(error?.message ?? error) }, "*");
+
+addEventListener("error", (event) => {
+  if (!event.message.startsWith("ResizeObserver")) report(event.message);
+});
+addEventListener("unhandledrejection", (event) => report(event.reason));
+addEventListener("securitypolicyviolation", ({ blockedURI }) => {
+  report(`A visual has no network, and cannot load ${blockedURI}`);
+});
+
+addEventListener("message", ({ source, data }) => {
+  const image = source === parent && data === "image" && document.querySelector("#stage svg");
+  if (!image) return;
+  image.style.background = getComputedStyle(document.body).backgroundColor;
+  parent.postMessage({ image: new XMLSerializer().serializeToString(image) }, "*");
+});
+
+// No policy covers it.
+delete window.RTCPeerConnection;
+delete window.webkitRTCPeerConnection;
+
+window.run = (code) => {
+  document.head.append(Object.assign(document.createElement("script"), { textContent: code }));
+};

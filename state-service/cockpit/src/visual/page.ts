@@ -1,0 +1,66 @@
+// The document that the frame is handed. It can load nothing, so all that it needs is in it.
+// The libraries are their makers' own builds, which Vite only copies.
+
+import mermaid from "@mermaid-js/tiny/dist/mermaid.tiny.js?url";
+import echarts from "echarts/dist/echarts.min.js?url";
+import leafletStyle from "leaflet/dist/leaflet.css?raw";
+import leaflet from "leaflet/dist/leaflet.js?url";
+import topojson from "topojson-client/dist/topojson-client.min.js?url";
+import countries from "world-atlas/countries-110m.json?url";
+import { request } from "@/api";
+import chart from "./frame/chart.js?raw";
+import drawing from "./frame/drawing.js?raw";
+import style from "./frame/frame.css?raw";
+import map from "./frame/map.js?raw";
+import prelude from "./frame/prelude.js?raw";
+
+export interface Visual {
+  kind: "mermaid" | "mindmap" | "chart" | "map" | "svg" | "html";
+  title: string;
+  source: string;
+  /** The address of a map's background, with `{z}`, `{x}` and `{y}`. */
+  tiles: string | null;
+  tiles_unasked: boolean;
+}
+
+const read = async (url: string) => (await request(url)).text();
+
+export function loadScripts(kind: Visual["kind"]): Promise<string[]> {
+  const world = async () => `const world = ${await read(countries)};`;
+  const scripts = {
+    mermaid: () => [read(mermaid), drawing],
+    svg: () => [drawing],
+    mindmap: () => [read(echarts), chart],
+    chart: () => [read(echarts), chart],
+    map: () => [read(leaflet), read(topojson), world(), map],
+    html: () => [],
+  };
+  return Promise.all(scripts[kind]());
+}
+
+const asScript = (value: unknown) => JSON.stringify(value).replaceAll("<", "\\u003c");
+
+export function framePage(visual: Visual, scripts: string[], isDark: boolean): string {
+  const { kind, source } = visual;
+  // Free markup seldom sets its own colours, and takes the page to be white.
+  const isFree = kind === "html" || kind === "svg";
+  const settings = { kind, source, isDark: isDark && !isFree };
+  const head = `<!doctype html><meta charset="utf-8">
+    <script>const visual = ${asScript(settings)}; ${prelude}</script>`;
+  if (kind === "html") return `${head}<style>html { background: white }</style>${source}`;
+  return `${head}<style>${kind === "map" ? leafletStyle : ""}${style}</style>
+    <body class="${settings.isDark ? "dark" : ""}"><div id="stage"></div>
+    <script>${asScript(scripts)}.forEach(run)</script>`;
+}
+
+/** For a download: the same frame, just as confined, in a page that needs no server. */
+export function standalonePage(title: string, page: string): string {
+  const saved = document.implementation.createHTMLDocument(title);
+  const policy = `default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval';
+    style-src 'unsafe-inline'; img-src data: blob:; font-src data:; media-src data: blob:`;
+  const srcdoc = page.replaceAll("&", "&amp;").replaceAll('"', "&quot;");
+  return `<!doctype html><meta charset="utf-8">${saved.head.innerHTML}
+    <meta http-equiv="Content-Security-Policy" content="${policy}">
+    <style>iframe { position: fixed; inset: 0; width: 100%; height: 100%; border: 0 }</style>
+    <iframe sandbox="allow-scripts" srcdoc="${srcdoc}"></iframe>`;
+}

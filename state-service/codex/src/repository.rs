@@ -1,0 +1,216 @@
+//! A bare git repository with one straight branch. Everything here blocks.
+//!
+//! Objects are written first, then the store takes the commit as its head, and the branch follows.
+//! A stop in between leaves unused objects, or a branch that the next opening puts right.
+
+use std::{
+    collections::HashSet,
+    fs::{self, File},
+    io,
+    path::{Path, PathBuf},
+};
+
+use echo_cortex::problem::{Problem, Result};
+use echo_store::{StoreError, private_file};
+use git2::{
+    Commit, FileMode, Oid, RepositoryInitOptions, Signature, Time, Tree, TreeWalkMode,
+    TreeWalkResult, build::TreeUpdateBuilder,
+};
+use jiff::Timestamp;
+
+use crate::path::DocumentPath;
+
+const BRANCH: &str = "refs/heads/main";
+
+/// A path, with its text before and after a commit.
+type Changed = (String, Option<Oid>, Option<Oid>);
+
+pub(crate) struct Repository {
+    git: git2::Repository,
+    head: Option<Oid>,
+}
+
+pub(crate) fn failed(cause: git2::Error) -> Problem {
+    StoreError::NotCommitted(format!("a chat's git repository failed: {cause}")).into()
+}
+
+impl Repository {
+    pub fn open(folder: &Path, head: Option<&str>) -> Result<Self> {
+        if !folder.exists() {
+            create(folder)?;
+        }
+        // A copy of the data folder may have dropped the empty ones.
+        for needed in ["objects", "refs/heads"] {
+            private_file::create_folder(&folder.join(needed))?;
+        }
+        let git = git2::Repository::open_bare(folder).map_err(failed)?;
+        let mut repository = Self { git, head: None };
+        repository.move_to(head.map(Oid::from_str).transpose().map_err(failed)?)?;
+        Ok(repository)
+    }
+
+    pub fn move_to(&mut self, head: Option<Oid>) -> Result<()> {
+        self.head = head;
+        let path = self.git.path().join(BRANCH);
+        match head {
+            _ if self.git.refname_to_id(BRANCH).ok() == head => Ok(()),
+            // Not through git's lock file, which a stop would leave in the way.
+            Some(head) => Ok(private_file::write(&path, format!("{head}\n").as_bytes())?),
+            None => {
+                self.git.find_reference(BRANCH).and_then(|mut own| own.delete()).map_err(failed)
+            }
+        }
+    }
+
+    pub fn keep_text(&self, text: &str) -> Result<Oid> {
+        self.git.blob(text.as_bytes()).map_err(failed)
+    }
+
+    pub fn text(&self, revision: Oid) -> Option<String> {
+        Some(String::from_utf8_lossy(self.git.find_blob(revision).ok()?.content()).into_owned())
+    }
+
+    /// A child of the head, in which each path has this text, or none. The head does not move.
+    pub fn commit(
+        &self,
+        texts: &[(&DocumentPath, Option<Oid>)],
+        author: &str,
+        message: &str,
+        now: Timestamp,
+    ) -> Result<Oid> {
+        let commit = || {
+            let parent = self.head.map(|head| self.git.find_commit(head)).transpose()?;
+            let mut update = TreeUpdateBuilder::new();
+            for (path, text) in texts {
+                match text {
+                    Some(text) => update.upsert(path.as_str(), *text, FileMode::Blob)?,
+                    None => update.remove(path.as_str())?,
+                };
+            }
+            let tree = update.create_updated(&self.git, &self.tree_of(parent.as_ref())?)?;
+            let signature =
+                Signature::new(author, "echo@localhost", &Time::new(now.as_second(), 0))?;
+            let (tree, parents) = (self.git.find_tree(tree)?, Vec::from_iter(&parent));
+            self.git.commit(None, &signature, &signature, message, &tree, &parents)
+        };
+        commit().map_err(failed)
+    }
+
+    /// The newest first.
+    pub fn commits(&self) -> impl Iterator<Item = Commit<'_>> {
+        let head = self.head.and_then(|head| self.git.find_commit(head).ok());
+        std::iter::successors(head, |commit| commit.parent(0).ok())
+    }
+
+    pub fn changes(&self, commit: &Commit<'_>) -> Result<Vec<Changed>> {
+        let changes = || {
+            let (old, new) =
+                (commit.parents().next().map(|parent| parent.tree()).transpose()?, commit.tree()?);
+            let diff = self.git.diff_tree_to_tree(old.as_ref(), Some(&new), None)?;
+            let text = |file: git2::DiffFile<'_>| file.exists().then(|| file.id());
+            let change = |delta: git2::DiffDelta<'_>| {
+                let path =
+                    String::from_utf8_lossy(delta.new_file().path_bytes().unwrap_or_default());
+                (path.into_owned(), text(delta.old_file()), text(delta.new_file()))
+            };
+            Ok(diff.deltas().map(change).collect())
+        };
+        changes().map_err(failed)
+    }
+
+    /// The same history, had `path` never been in it. The head does not move.
+    pub fn without(&self, path: &DocumentPath) -> Result<Option<Oid>> {
+        let rewrite = || {
+            let mut head: Option<Commit<'_>> = None;
+            for commit in Vec::from_iter(self.commits()).into_iter().rev() {
+                let mut tree = commit.tree()?;
+                if text_at(&commit, path).is_some() {
+                    let rest = TreeUpdateBuilder::new()
+                        .remove(path.as_str())?
+                        .create_updated(&self.git, &tree)?;
+                    tree = self.git.find_tree(rest)?;
+                }
+                if tree.id() != self.tree_of(head.as_ref())?.id() {
+                    let (author, parents) = (commit.author(), Vec::from_iter(&head));
+                    let id = self.git.commit(
+                        None,
+                        &author,
+                        &author,
+                        commit.message()?,
+                        &tree,
+                        &parents,
+                    )?;
+                    head = Some(self.git.find_commit(id)?);
+                }
+            }
+            Ok(head.map(|head| head.id()))
+        };
+        rewrite().map_err(failed)
+    }
+
+    /// Deletes the objects that the head does not reach, and returns the bytes of the others.
+    pub fn prune(&self) -> Result<u64> {
+        let (mut reached, mut all, mut bytes) = (HashSet::new(), Vec::new(), 0);
+        for commit in self.commits() {
+            reached.extend([commit.id(), commit.tree_id()]);
+            let walked = commit.tree().map_err(failed)?.walk(TreeWalkMode::PreOrder, |_, entry| {
+                if reached.insert(entry.id()) { TreeWalkResult::Ok } else { TreeWalkResult::Skip }
+            });
+            walked.map_err(failed)?;
+        }
+        let listed = self.git.odb().map_err(failed)?.foreach(|id| {
+            all.push(*id);
+            true
+        });
+        listed.map_err(failed)?;
+        // A history that cannot be read to its root says nothing of what is unused.
+        let is_whole =
+            self.commits().last().map_or(self.head.is_none(), |root| root.parent_count() == 0);
+        for id in all {
+            if reached.contains(&id) || !is_whole {
+                bytes += self.size_on_disk(id);
+            } else if let Err(cause) = fs::remove_file(self.path_of(id))
+                && cause.kind() != io::ErrorKind::NotFound
+            {
+                return Err(StoreError::File { path: self.path_of(id), cause }.into());
+            }
+        }
+        Ok(bytes)
+    }
+
+    pub fn size_on_disk(&self, id: Oid) -> u64 {
+        fs::metadata(self.path_of(id)).map_or(0, |file| file.len())
+    }
+
+    fn path_of(&self, id: Oid) -> PathBuf {
+        let name = id.to_string();
+        self.git.path().join("objects").join(&name[..2]).join(&name[2..])
+    }
+
+    fn tree_of<'a>(&'a self, commit: Option<&Commit<'a>>) -> Result<Tree<'a>, git2::Error> {
+        commit
+            .map_or_else(|| self.git.find_tree(self.git.treebuilder(None)?.write()?), Commit::tree)
+    }
+}
+
+pub(crate) fn text_at(commit: &Commit<'_>, path: &DocumentPath) -> Option<Oid> {
+    let entry = commit.tree().ok()?.get_path(path.as_path()).ok()?;
+    (entry.kind() == Some(git2::ObjectType::Blob)).then(|| entry.id())
+}
+
+/// It takes its name only once it is whole and on disk.
+fn create(folder: &Path) -> Result<()> {
+    let (parent, at) = (folder.parent().unwrap_or(folder), StoreError::at(folder));
+    private_file::create_folder(parent)?;
+    let draft = tempfile::tempdir_in(parent).map_err(&at)?;
+    let mut options = RepositoryInitOptions::new();
+    options.bare(true).external_template(false).initial_head("main").map_err(failed)?;
+    let git = git2::Repository::init_opts(draft.path(), &options).map_err(failed)?;
+    git.config()
+        .and_then(|mut config| config.set_bool("core.fsyncObjectFiles", true))
+        .map_err(failed)?;
+    let sync = |path: PathBuf| File::open(path).and_then(|file| file.sync_all()).map_err(&at);
+    ["HEAD", "config", ""].into_iter().try_for_each(|name| sync(draft.path().join(name)))?;
+    fs::rename(draft.keep(), folder).map_err(&at)?;
+    Ok(parent.ancestors().take(4).try_for_each(|folder| sync(folder.to_owned()))?)
+}

@@ -1,0 +1,97 @@
+//! Visuals. The model writes the source, the store keeps it, and a browser draws it in a frame
+//! that can reach nothing. Its link is all that it takes to see one.
+
+mod check;
+mod tool;
+
+use echo_cortex::problem::Result;
+use echo_shared::{abridge, mask::Masker};
+use echo_store::{
+    ChatId, Db, Row, UserId,
+    events::{Event, EventKind},
+    id_type, stored_by_name,
+};
+use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr};
+pub use tool::ShowVisual;
+
+id_type!(VisualId, "visual");
+
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    EnumString,
+    IntoStaticStr,
+    schemars::JsonSchema,
+    utoipa::ToSchema,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+#[schema(as = VisualKind)]
+pub enum Kind {
+    Mermaid,
+    Mindmap,
+    Chart,
+    Map,
+    Svg,
+    Html,
+}
+
+stored_by_name!(Kind);
+
+#[derive(Debug)]
+pub struct Visual {
+    pub user: UserId,
+    pub kind: Kind,
+    pub title: String,
+    pub source: String,
+    id: VisualId,
+    chat: ChatId,
+}
+
+impl Visual {
+    /// Whoever has the token may see it, so this is the one query that names no user.
+    pub fn with_token(db: &Db, token: &str) -> echo_store::Result<Option<Self>> {
+        let read = |row: &mut Row| {
+            Ok(Self {
+                user: row.take()?,
+                kind: row.take()?,
+                title: row.take()?,
+                source: row.take()?,
+                id: row.take()?,
+                chat: row.take()?,
+            })
+        };
+        let sql = "SELECT user, kind, visuals.title, source, visuals.id, chat
+                   FROM visuals JOIN chats ON chats.id = chat WHERE token = ?";
+        db.optional(sql, &[&token], read)
+    }
+
+    /// Keeps the first error that a browser reports. An event speaks as ECHO, so it only points to
+    /// the error, which the model then gets from the tool, as outside content.
+    pub fn report(
+        &self,
+        db: &Db,
+        error: &str,
+        masker: &Masker,
+    ) -> Result<(), echo_store::StoreError> {
+        let (id, error) = (self.id, abridge(&masker.mask(error), 1000));
+        if db.execute(
+            "UPDATE visuals SET error = ? WHERE id = ? AND error IS NULL",
+            &[&error, &id],
+        )? > 0
+        {
+            let text = format!(
+                "{id} n'a pas pu s'afficher. `show_visual` avec ce seul `id` donne l'erreur."
+            );
+            let event = Event { kind: EventKind::Event, source: "outil/HUD".into(), text };
+            db.space(self.user).queue_event(Some(self.chat), &event)?;
+        }
+        Ok(())
+    }
+}

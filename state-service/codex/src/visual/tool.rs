@@ -1,0 +1,113 @@
+//! `show_visual`.
+
+use echo_cortex::tool::{Conduct, Context, Effect, Exhibit, Output, Tool, ToolError};
+use echo_shared::abridge;
+use echo_store::Row;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Kind, VisualId, check::check};
+
+const MAX_KIB: usize = 512;
+
+pub struct ShowVisual {
+    /// No trailing slash.
+    pub public_url: String,
+    /// For each user, in bytes.
+    pub quota: Option<u64>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Arguments {
+    kind: Option<Kind>,
+    title: Option<String>,
+    source: Option<String>,
+    /// Alone: gives the rendering error of that visual.
+    id: Option<String>,
+}
+
+impl Tool for ShowVisual {
+    type Arguments = Arguments;
+
+    const NAME: &'static str = "show_visual";
+    const DESCRIPTION: &'static str = "Shows the user an interactive visual. The source is, for \
+        mermaid: a diagram, gantt or timeline; mindmap: a Markdown outline; chart: an ECharts \
+        option in JSON, also for network graphs; map: GeoJSON, with properties name and color; \
+        svg, html: self-contained, no network.";
+    const FOR_AGENTS: bool = false;
+
+    fn conduct(&self, arguments: &Arguments) -> Conduct {
+        let effect = if arguments.source.is_some() { Effect::Idempotent } else { Effect::Read };
+        Conduct::new(effect, arguments.title.clone().unwrap_or_default())
+    }
+
+    async fn run(&self, context: &Context, arguments: Arguments) -> Result<Output, ToolError> {
+        match arguments {
+            Arguments { kind: Some(kind), source: Some(source), title, .. } => {
+                self.show(context, kind, title.as_deref().unwrap_or(kind.into()), &source).await
+            }
+            Arguments { id: Some(id), source: None, .. } => error_of(context, &id).await,
+            _ => Err(ToolError::new("Give `kind`, `title` and `source`.")),
+        }
+    }
+}
+
+impl ShowVisual {
+    async fn show(
+        &self,
+        context: &Context,
+        kind: Kind,
+        title: &str,
+        source: &str,
+    ) -> Result<Output, ToolError> {
+        if source.trim().is_empty() || source.len() > MAX_KIB << 10 {
+            return Err(ToolError(format!(
+                "The source must not be empty, nor larger than {MAX_KIB} KiB."
+            )));
+        }
+        let masker = context.secrets.masker();
+        let source = masker.mask(crate::without_fence(source).trim()).into_owned();
+        check(kind, &source)
+            .map_err(|error| ToolError(format!("Not shown. {}", abridge(&error, 600))))?;
+        let title = abridge(&masker.mask(title.trim()), 120).replace(char::is_control, " ");
+        let (token, quota, name) =
+            (context.scope.store().world().random_id("v"), self.quota, title.clone());
+        let kept = context.scope.write(move |space, chat| {
+            let read = |row: &mut Row| Ok((row.take::<VisualId>()?, row.take::<String>()?));
+            let (db, bytes) = (space.db(), source.len() as u64);
+            let sql = "SELECT id, token FROM visuals
+                       WHERE chat = ? AND bytes = ? AND kind = ? AND title = ? AND source = ?";
+            if let Some(same) = db.optional(sql, &[&chat, &bytes, &kind, &name, &source], read)? {
+                return Ok(same);
+            }
+            space.check_quota(bytes, quota)?;
+            let sql = "INSERT INTO visuals (chat, token, kind, title, bytes, source)
+                       VALUES (?, ?, ?, ?, ?, ?) RETURNING id";
+            Ok((db.value(sql, &[&chat, &token, &kind, &name, &bytes, &source])?, token))
+        });
+        // The model is not given the link, which would let it show the visual to anybody.
+        let (id, token) = kept.await?;
+        let link = Exhibit::Link { title, url: format!("{}/visuals/{token}", self.public_url) };
+        let exhibits = vec![Exhibit::View { view: "visual".into(), id: token }, link];
+        Ok(Output {
+            exhibits,
+            ..Output::text(format!("{id} is shown to the user. Do not repeat its source."))
+        })
+    }
+}
+
+async fn error_of(context: &Context, id: &str) -> Result<Output, ToolError> {
+    let (id, chat) = (id.trim().parse::<VisualId>().ok(), context.scope.chat());
+    let sql = "SELECT error FROM visuals WHERE id = ? AND chat = ?";
+    let found = context
+        .scope
+        .store()
+        .read(move |space| space.db().optional(sql, &[&id, &chat], Row::take::<Option<String>>));
+    match found.await?.ok_or_else(|| ToolError::new("This chat has no such visual."))? {
+        Some(error) => {
+            let text = format!("The browser reported: {error}\nShow it again, corrected.");
+            Ok(Output { is_outside: true, ..Output::text(text) })
+        }
+        None => Ok(Output::text("No error was reported.")),
+    }
+}

@@ -1,0 +1,104 @@
+//! Visuals. These routes take no key: a visual's link is its key, so that it opens from any client.
+//!
+//! The link gives ECHO's viewer. The source runs only in the frame inside it, which has an opaque
+//! origin, may load nothing, and is empty until the viewer hands it what to draw.
+
+use std::sync::Arc;
+
+use axum::{
+    Json, Router,
+    extract::{DefaultBodyLimit, Path, State},
+    http::{StatusCode, header},
+    response::{Html, IntoResponse, Response},
+    routing::{get, post},
+};
+use echo_codex::visual::{Kind, Visual};
+use echo_shared::error::ApiError;
+use serde::Serialize;
+
+use super::error::Result;
+use crate::app::App;
+
+const MAX_ERROR_BYTES: usize = 16 << 10;
+
+const FRAME: &str = "<!doctype html><script>addEventListener('message', ({ source, data }) => {\
+    if (source === parent && source !== window) { document.open(); document.write(data); document.close(); }\
+    })</script>";
+const FRAME_POLICY: &str = "sandbox allow-scripts; default-src 'none'; \
+    script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; img-src data: blob:; \
+    font-src data:; media-src data: blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'self'";
+
+pub fn routes() -> Router<Arc<App>> {
+    Router::new()
+        .route("/visuals/frame", get(frame))
+        .route("/visuals/{token}", get(viewer))
+        .route("/visuals/{token}/source", get(source))
+        .route("/visuals/{token}/error", post(report).layer(DefaultBodyLimit::max(MAX_ERROR_BYTES)))
+}
+
+async fn find(app: &App, token: String) -> Result<Visual> {
+    let missing =
+        || ApiError::not_found("There is no such visual. Its chat may have been deleted.");
+    Ok(app.store.read(move |db| Visual::with_token(db, &token)).await?.ok_or_else(missing)?)
+}
+
+async fn frame() -> Response {
+    ([(header::CONTENT_SECURITY_POLICY, FRAME_POLICY)], Html(FRAME)).into_response()
+}
+
+async fn viewer(State(app): State<Arc<App>>, Path(token): Path<String>) -> Result<Response> {
+    find(&app, token).await?;
+    let page = echo_cockpit::asset("src/visual/index.html", false).ok_or_else(|| {
+        ApiError::not_found(
+            "This echod was built without its web page. Add /source to the link for the source.",
+        )
+    })?;
+    let tiles = app.settings.maps.map_tiles.0.as_ref().map_or("", |tiles| &tiles.origin);
+    // `frame-src` also keeps the frame from going to another site by itself.
+    let policy = format!(
+        "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; img-src 'self'; \
+         frame-src 'self'; connect-src 'self' {tiles}; base-uri 'none'; form-action 'none'"
+    );
+    let headers = [
+        (header::CONTENT_SECURITY_POLICY, policy.as_str()),
+        (header::REFERRER_POLICY, "strict-origin"),
+        (header::CACHE_CONTROL, "no-store"),
+        (header::HeaderName::from_static("x-robots-tag"), "noindex"),
+    ];
+    Ok((headers, Html(page.bytes)).into_response())
+}
+
+#[derive(Serialize)]
+struct Source {
+    kind: Kind,
+    title: String,
+    source: String,
+    /// Of a map.
+    tiles: Option<String>,
+    tiles_unasked: bool,
+}
+
+async fn source(State(app): State<Arc<App>>, Path(token): Path<String>) -> Result<Response> {
+    let visual = find(&app, token).await?;
+    let (masker, maps) = (app.cortex.masker(visual.user).await?, &app.settings.maps);
+    let tiles = maps.map_tiles.0.as_ref().filter(|_| visual.kind == Kind::Map);
+    let source = Source {
+        kind: visual.kind,
+        title: masker.mask(&visual.title).into_owned(),
+        source: masker.mask(&visual.source).into_owned(),
+        tiles: tiles.map(|tiles| tiles.template.clone()),
+        tiles_unasked: maps.map_tiles_unasked,
+    };
+    Ok(([(header::CACHE_CONTROL, "no-store")], Json(source)).into_response())
+}
+
+async fn report(
+    State(app): State<Arc<App>>,
+    Path(token): Path<String>,
+    error: String,
+) -> Result<StatusCode> {
+    let visual = find(&app, token).await?;
+    let masker = app.cortex.masker(visual.user).await?;
+    app.store.write(move |db| visual.report(db, &error, &masker)).await?;
+    Ok(StatusCode::NO_CONTENT)
+}

@@ -1,0 +1,236 @@
+//! The Codex. These tests need `git`.
+
+use std::process::Command;
+
+use echo_tests::{gemini::*, *};
+use serde_json::{Value, json};
+
+const DOCUMENT: &str = "/api/chats/c/codex/document";
+const LETTER: &str = "Dear Ada,\n\nFirst point.\n\nSecond point.\n\nRegards\n";
+
+struct Desk {
+    echo: Echo,
+    gemini: Gemini,
+    chat: Chat,
+}
+
+impl Desk {
+    async fn with_letter(settings: &[(&str, &str)]) -> Self {
+        let (echo, gemini) = start(settings).await;
+        let mut desk = Self { echo, gemini, chat: Chat::new("c") };
+        assert_eq!(desk.write(LETTER).await, "letter.md: Saved.");
+        desk
+    }
+
+    async fn call(&mut self, arguments: Value) -> String {
+        self.echo.use_tool(&self.gemini, &mut self.chat, "codex", arguments).await
+    }
+
+    async fn write(&mut self, text: &str) -> String {
+        self.call(json!({"action": "write", "path": "letter.md", "text": text})).await
+    }
+
+    async fn letter(&self) -> Value {
+        self.echo.get(&format!("{DOCUMENT}?path=letter.md")).await
+    }
+
+    async fn save(&self, base: &Value, text: &str) -> Value {
+        self.echo
+            .api(
+                "PUT",
+                DOCUMENT,
+                json!({"path": "letter.md", "text": text, "base": base["revision"]}),
+            )
+            .await
+    }
+
+    fn git(&self, arguments: &[&str]) -> String {
+        let folder = self.echo.launch.data().join("spaces/user_1/chats/chat_1/codex.git");
+        let output = Command::new("git")
+            .arg("--git-dir")
+            .arg(folder)
+            .args(arguments)
+            .output()
+            .expect("git is installed");
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8_lossy(&output.stdout).into_owned()
+    }
+}
+
+#[tokio::test]
+async fn documents_have_a_history_that_git_itself_reads() {
+    let mut desk = Desk::with_letter(&[]).await;
+    let edit =
+        |old| json!({"action": "edit", "path": "letter.md", "old_text": old, "text": "Best point"});
+    assert!(desk.call(edit("point")).await.contains("stands 2 times"));
+    desk.call(edit("First point")).await;
+    assert!(desk.call(json!({"action": "diff"})).await.contains("-First point.\n+Best point."));
+    assert!(
+        desk.call(json!({"action": "search", "pattern": "^best"}))
+            .await
+            .contains("letter.md:3: Best")
+    );
+    desk.call(json!({"action": "move", "path": "letter.md", "text": "sent/été.md"})).await;
+    desk.call(json!({"action": "delete", "path": "sent/été.md"})).await;
+    let traced = desk.call(json!({"action": "history", "pattern": "first"})).await;
+    assert_eq!(traced.lines().count(), 3, "{traced}");
+    let first = &traced.lines().last().unwrap()[..10];
+    desk.call(json!({"action": "restore", "path": "letter.md", "version": first})).await;
+    assert!(
+        desk.echo
+            .use_tool(&desk.gemini, &mut desk.chat, "query_registry", json!({}))
+            .await
+            .contains("letter.md")
+    );
+
+    desk.echo.restart(&[]).await;
+    desk.git(&["fsck", "--strict"]);
+    assert_eq!(desk.git(&["show", "HEAD:letter.md"]), LETTER);
+    let log = desk.git(&["log", "--reverse", "--format=%an: %s"]);
+    let expected = format!(
+        "echo: Create letter.md\necho: Edit letter.md\necho: Move letter.md to sent/été.md\n\
+         echo: Delete sent/été.md\necho: Restore letter.md from {}\n",
+        &first[..8]
+    );
+    assert_eq!(log, expected);
+    assert_eq!(desk.echo.api_for("bob", "GET", "/api/chats/c/codex", Value::Null).await.0, 404);
+    desk.echo.api("DELETE", "/api/chats/c", Value::Null).await;
+    assert!(
+        !desk.echo.stored().contains("Dear Ada")
+            && !desk.echo.launch.data().join("spaces/user_1/chats/chat_1").exists()
+    );
+}
+
+#[tokio::test]
+async fn edits_of_both_hands_are_merged_and_the_model_is_told_of_the_user_s() {
+    let mut desk = Desk::with_letter(&[]).await;
+    let opened = desk.letter().await;
+    desk.save(&opened, &LETTER.replace("Ada", "Grace")).await;
+    assert!(desk.write(&LETTER.replace("Regards", "Yours")).await.contains("merged"));
+    assert_eq!(desk.gemini.last().raw.matches("+Dear Grace").count(), 1);
+    // The model still has not read the user's edit, and must not undo it.
+    desk.write(&LETTER.replace("Regards", "Love")).await;
+    let saved = desk.save(&opened, &LETTER.replace("Second", "Last")).await;
+    assert_eq!(saved["merge"], "clean");
+    assert_eq!(saved["document"]["text"], "Dear Grace,\n\nFirst point.\n\nLast point.\n\nLove\n");
+
+    assert!(desk.write(&LETTER.replace("Ada", "Alan")).await.contains("CONFLICT"));
+    let text = desk.letter().await["text"].take().to_string();
+    assert!(
+        ["<<<<<<<", "Dear Grace", "Dear Alan", "Last point"].iter().all(|kept| text.contains(kept)),
+        "{text}"
+    );
+    desk.call(json!({"action": "read", "path": "letter.md"})).await;
+    assert_eq!(desk.write("Settled.\n").await, "letter.md: Saved.");
+}
+
+#[tokio::test]
+async fn saves_that_come_at_once_all_last() {
+    let desk = Desk::with_letter(&[]).await;
+    let lines = |edited: usize| {
+        (0..8)
+            .map(|line| format!("line {line}{}\n\n", if line == edited { "!" } else { "" }))
+            .collect::<String>()
+    };
+    let base = desk.save(&desk.letter().await, &lines(9)).await["document"].take();
+    futures::future::join_all((0..8).map(async |line| desk.save(&base, &lines(line)).await)).await;
+    assert_eq!(desk.letter().await["text"], lines(9).replace("\n\n", "!\n\n"));
+    desk.git(&["fsck", "--strict"]);
+}
+
+#[tokio::test]
+async fn a_save_is_whole_or_absent_wherever_the_service_is_stopped() {
+    let mut desk = Desk::with_letter(&[]).await;
+    let mut cut_saves = Vec::new();
+    for phase in 1.. {
+        let text = format!("EDIT-{phase}-");
+        let edit =
+            json!({"path": "letter.md", "text": text, "base": desk.letter().await["revision"]});
+        desk.echo.restart(&[("STOP_AT_COMMIT_PHASE", &phase.to_string())]).await;
+        let was_answered = desk.echo.request("PUT", DOCUMENT).json(&edit).send().await.is_ok();
+        desk.echo.restart(&[("STOP_AT_COMMIT_PHASE", "")]).await;
+        desk.call(json!({"action": "history"})).await;
+        let is_kept = desk.letter().await["text"] == text;
+        assert_eq!(desk.gemini.last().raw.contains(&format!("+{text}")), is_kept);
+        assert_eq!(desk.git(&["show", "HEAD:letter.md"]), desk.letter().await["text"]);
+        if was_answered {
+            assert!(is_kept && cut_saves.contains(&false), "{cut_saves:?}");
+            return;
+        }
+        cut_saves.push(is_kept);
+    }
+}
+
+#[tokio::test]
+async fn bad_paths_secrets_and_excess_are_kept_out() {
+    let mut desk = Desk::with_letter(&[("ECHO_DISK_QUOTA_MIB", "1")]).await;
+    let put = async |path: &str, text: &str| {
+        desk.echo.api_for("", "PUT", DOCUMENT, json!({"path": path, "text": text})).await.0
+    };
+    for path in [
+        "",
+        "../a",
+        "a/../../b",
+        "/tmp/a",
+        ".git/config",
+        "a/.GiT/b",
+        ".git./a",
+        "GIT~1/a",
+        ".g\u{200C}it/a",
+        "a\\b",
+        "c:a",
+        "a//b",
+        "a\nb",
+        ".gitmodules",
+    ] {
+        assert_eq!(put(path, "text").await, 400, "{path}");
+    }
+    for taken in ["letter.md", "LETTER.md", "letter.md/inside"] {
+        assert_eq!(put(taken, "text").await, 409, "{taken}");
+    }
+    assert_eq!(put("large", &"a".repeat((1 << 20) + 1)).await, 413);
+    let noise = |seed| {
+        let mut random = fastrand::Rng::with_seed(seed);
+        (0..700_000).map(|_| random.alphanumeric()).collect::<String>()
+    };
+    assert_eq!((put("one", &noise(1)).await, put("two", &noise(2)).await), (200, 413));
+    desk.echo.api("DELETE", &format!("{DOCUMENT}?path=one&erase=true"), Value::Null).await;
+    assert_eq!(put("two", &noise(2)).await, 200);
+
+    desk.echo
+        .api("PUT", "/api/vault/CRM", json!({"value": "hunter2-hunter2", "hosts": ["example.org"]}))
+        .await;
+    assert_eq!(put("keys.txt", "It is hunter2-hunter2").await, 200);
+    assert_eq!(desk.git(&["show", "HEAD:keys.txt"]), "It is __ECHO_SECRET_CRM__");
+    let unread = desk.call(json!({"action": "write", "path": "keys.txt", "text": "Gone"})).await;
+    assert!(unread.contains("Read it whole"), "{unread}");
+    desk.git(&["fsck", "--strict"]);
+}
+
+#[tokio::test]
+async fn a_small_text_upload_is_versioned_and_leaves_with_its_file() {
+    let mut desk = Desk::with_letter(&[]).await;
+    let id = desk
+        .echo
+        .upload("notes.txt", b"Le caf\xE9 de ZANZIBAR est tr\xE8s r\xE9put\xE9.\r\n")
+        .await;
+    desk.chat.say(&desk.echo.client, &desk.echo.url, cite("Read", &id)).await;
+    assert_eq!(desk.git(&["show", "HEAD:notes.txt"]), "Le café de ZANZIBAR est très réputé.\n");
+    desk.write("Later.").await;
+
+    desk.echo.api("DELETE", &format!("/v1/files/{id}"), Value::Null).await;
+    assert!(!desk.git(&["cat-file", "--batch-all-objects", "--batch"]).contains("ZANZIBAR"));
+    assert_eq!(desk.git(&["log", "--format=%s"]), "Edit letter.md\nCreate letter.md\n");
+    desk.git(&["fsck", "--strict"]);
+}
+
+#[tokio::test]
+async fn a_quick_edit_is_a_side_job_and_is_never_used_half_written() {
+    let (echo, gemini) = start(&[]).await;
+    let edit = json!({"path": "a.py", "before": "", "selection": "x=1\n", "after": "", "instruction": "Tidy"});
+    gemini.side_jobs(|_| say("```python\nx = 1\n```"));
+    assert_eq!(echo.api("POST", "/api/codex/rewrite", edit.clone()).await["text"], "x = 1\n");
+    assert!(gemini.turns().is_empty() && gemini.requests()[0].text().contains("Tidy"));
+    gemini.side_jobs(|_| say_ending("x =", "MAX_TOKENS"));
+    assert_eq!(echo.api_for("", "POST", "/api/codex/rewrite", edit).await.0, 502);
+}
