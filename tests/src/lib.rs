@@ -11,9 +11,12 @@ mod edge;
 mod files;
 pub mod gemini;
 mod held;
+pub mod mcp;
+pub mod n8n;
 mod server;
 mod site;
 mod tools;
+mod using;
 
 use std::time::Duration;
 

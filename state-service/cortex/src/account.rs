@@ -104,9 +104,10 @@ impl Secrets {
                     let own = Credential::own(&secret.label.name, space.user(), secret.value);
                     credentials.push(Credential { origin, ..own });
                 }
+                SecretKind::McpToken => known.push((secret.value, TOKEN_MASK.to_owned())),
                 // Its key is among the operator's.
                 SecretKind::Engine => {}
-                SecretKind::Push => {}
+                SecretKind::Push | SecretKind::McpSignIn => {}
             }
         }
         let of_operator = of_operator.0.read();

@@ -37,6 +37,11 @@ impl Origin {
     pub fn language(&self) -> Language {
         self.setting.language.unwrap_or_default()
     }
+
+    /// For an agent that no turn starts.
+    pub fn lasting(setting: Setting) -> Self {
+        Self { setting, temporary: false }
+    }
 }
 
 impl Context {

@@ -208,7 +208,13 @@ impl Scope {
         saved.await
     }
 
-    pub(crate) async fn current_secrets(&self) -> Result<Secrets> {
+    /// What the engine has used for this scope.
+    pub fn meter(&self) -> &Meter {
+        &self.meter
+    }
+
+    /// Read again from the store, since a tool may have added one.
+    pub async fn current_secrets(&self) -> Result<Secrets> {
         let settings = self.settings.clone();
         self.store.read(move |space| Secrets::load(space, &settings.operator_secrets)).await
     }

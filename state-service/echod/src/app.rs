@@ -36,7 +36,7 @@ use crate::{
     accounts::{self, Accounts},
     agents, desk,
     engines::{self, Choice, Engines},
-    files, owner_key,
+    files, mcp, n8n, owner_key,
     rate_limit::RateLimit,
     recall, sandbox,
     settings::Settings,
@@ -58,6 +58,8 @@ pub struct App {
     pub recall: Recall,
     pub files: Arc<Files>,
     pub codex: Arc<Codex>,
+    pub mcp: Arc<echo_mcp::Broker>,
+    pub n8n: Option<Arc<echo_n8n::N8n>>,
     pub rate_limit: RateLimit,
 }
 
@@ -84,6 +86,9 @@ impl App {
         let agency = Agency::new(files.clone(), Skills::new(recall.clone()));
         let library = Library::new(&store, recall.clone());
         let toolbox = agents::tools(toolbox, &agency, &library);
+        let mcp = mcp::build(&settings, &outbound, &recall, &files)?;
+        let n8n = n8n::build(&settings, &store, &outbound)?;
+        let toolbox = n8n::add_tool(mcp::add_tools(toolbox, &mcp), n8n.as_ref());
         let parts = Parts {
             store: store.clone(),
             engine: dispatcher(engines.effective(&settings, &Choice::default())),
@@ -120,6 +125,8 @@ impl App {
             recall,
             files,
             codex,
+            mcp,
+            n8n,
             rate_limit,
         })
     }
@@ -144,6 +151,7 @@ impl App {
         handlers.extend(recall::jobs::handlers(&self.recall, &self.cortex));
         handlers.extend(echo_arsenal::files::handlers(&self.removal()));
         handlers.extend(desk::handlers(&self.cortex));
+        handlers.extend(self.n8n.iter().flat_map(|n8n| n8n.handlers(&self.cortex)));
         JobRunner { store: self.store.clone(), handlers, language: self.settings.language() }
     }
 }
@@ -208,6 +216,12 @@ fn cortex_settings(
         daily_cap_usd: settings.daily_cap_usd.0,
         disk_quota: settings.files.disk_quota(),
         language: settings.language(),
-        operator_secrets: settings.keys().map(|(_, key)| key).chain([owner_key]).cloned().collect(),
+        operator_secrets: settings
+            .keys()
+            .map(|(_, key)| key)
+            .chain([owner_key])
+            .cloned()
+            .chain(settings.mcp.config()?.secrets())
+            .collect(),
     })
 }

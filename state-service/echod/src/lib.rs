@@ -9,6 +9,8 @@ mod desk;
 mod engines;
 mod files;
 mod listing;
+mod mcp;
+mod n8n;
 mod owner_key;
 mod rate_limit;
 mod recall;
@@ -47,6 +49,8 @@ fn run(observer: Option<CommitObserver>) -> anyhow::Result<ExitCode> {
     let default_level = if matches!(command, Command::Serve) { "info" } else { "error" };
     let filter =
         EnvFilter::try_new(settings.log.as_deref().unwrap_or(default_level)).context("ECHO_LOG")?;
+    // The MCP library logs addresses and messages whole, with the secrets that they hold.
+    let filter = filter.add_directive("rmcp=off".parse()?);
     let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
     logs.with_ansi(std::io::stderr().is_terminal()).init();
 

@@ -60,7 +60,8 @@ impl FromStr for Registry {
 
 /// Whatever is bound, no confined program sees the store or a file of keys.
 pub fn isolation(settings: &Settings) -> anyhow::Result<Isolation> {
-    let hidden = vec![settings.data_dir()?, settings.master_key_file()?, PathBuf::from(".env")];
+    let mut hidden = vec![settings.data_dir()?, settings.master_key_file()?, PathBuf::from(".env")];
+    hidden.extend(settings.mcp.mcp_config.clone());
     Ok(Isolation::new(hidden))
 }
 

@@ -132,6 +132,12 @@ pub struct Settings {
     pub files: FileSettings,
 
     #[command(flatten)]
+    pub mcp: crate::mcp::McpSettings,
+
+    #[command(flatten)]
+    pub n8n: crate::n8n::N8nSettings,
+
+    #[command(flatten)]
     pub sandbox: crate::sandbox::SandboxSettings,
 
     #[command(flatten)]
@@ -222,6 +228,7 @@ impl Settings {
             ("GEMINI_API_KEY_SECONDARY", &self.gemini_api_key_secondary),
             ("ECHO_OPENAI_API_KEY", &self.openai_api_key),
             ("ECHO_EMBEDDINGS_API_KEY", &self.recall.embeddings_api_key),
+            ("ECHO_N8N_API_KEY", &self.n8n.n8n_api_key),
             ("ECHO_QDRANT_API_KEY", &self.recall.qdrant_api_key),
         ];
         all.into_iter().filter_map(|(name, key)| Some((name, key.as_ref()?)))
@@ -290,6 +297,8 @@ impl Settings {
             self.openai_base_url.clone(),
             self.accounts.token_server(),
             self.web.searxng_url.clone(),
+            self.n8n.n8n_url.clone(),
+            self.n8n.n8n_callback_url.clone(),
         ];
         all.into_iter()
             .flatten()

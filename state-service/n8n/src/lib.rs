@@ -1,1 +1,61 @@
-//! Workflows on an n8n server.
+//! Workflows on an n8n server, which is reached over HTTP alone.
+//!
+//! The model writes a workflow with macros. `design` checks it, works out its reach, and rewrites
+//! it so that its requests come back through ECHO's `hooks`, under a token of its own. ECHO's
+//! `records` are the truth: whatever they no longer hold is swept out of n8n.
+
+mod client;
+mod daemon;
+mod design;
+mod error;
+pub mod hooks;
+mod hub;
+mod install;
+mod overview;
+mod records;
+mod repair;
+mod sweep;
+mod tool;
+mod trial;
+
+use std::sync::Arc;
+
+pub use client::Client;
+use echo_arsenal::net::Outbound;
+use echo_cortex::{Cortex, jobs::JobHandler};
+use echo_store::Store;
+pub use error::N8nError;
+pub use hub::Hub;
+pub use overview::{History, Overview};
+pub use records::WorkflowId;
+pub use tool::N8nTool;
+
+pub struct Settings {
+    pub client: Client,
+    pub hub: Option<Hub>,
+    /// Where n8n reaches ECHO. No trailing slash.
+    pub echo_url: String,
+    /// What one workflow may spend on the engine in a day.
+    pub daily_cap_usd: Option<f64>,
+}
+
+pub struct N8n {
+    settings: Settings,
+    store: Store,
+    outbound: Arc<Outbound>,
+    /// Held while a daemon is started, stopped or swept, so that n8n ends up as the records say.
+    changing: tokio::sync::Mutex<()>,
+}
+
+impl N8n {
+    pub fn new(settings: Settings, store: Store, outbound: Arc<Outbound>) -> Arc<Self> {
+        Arc::new(Self { settings, store, outbound, changing: tokio::sync::Mutex::default() })
+    }
+
+    pub fn handlers(self: &Arc<Self>, cortex: &Arc<Cortex>) -> [Arc<dyn JobHandler>; 2] {
+        [
+            Arc::new(sweep::Sweep(self.clone())),
+            Arc::new(repair::Repair { n8n: self.clone(), cortex: cortex.clone() }),
+        ]
+    }
+}

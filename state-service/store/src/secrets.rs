@@ -22,6 +22,10 @@ pub enum SecretKind {
     /// The owner's choice of engine, with its key.
     Engine,
     Push,
+    /// What a sign-in to an MCP server must remember.
+    McpSignIn,
+    /// A token of an MCP server, kept apart so that it is masked.
+    McpToken,
 }
 
 stored_by_name!(SecretKind);
@@ -168,13 +172,13 @@ impl Space<'_> {
         name: &str,
         host: &str,
         tool: &str,
-        chat: ChatId,
+        chat: impl Into<Option<ChatId>>,
         allowed: bool,
     ) -> Result<()> {
         self.db.execute(
             "INSERT INTO secret_uses (user, name, host, tool, chat, allowed, created)
              VALUES (?, ?, ?, ?, ?, ?, ?)",
-            &[&self.user, &name, &host, &tool, &chat, &allowed, &self.db.now()],
+            &[&self.user, &name, &host, &tool, &chat.into(), &allowed, &self.db.now()],
         )?;
         Ok(())
     }

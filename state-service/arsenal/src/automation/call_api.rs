@@ -6,6 +6,7 @@ use base64::{Engine as _, engine::general_purpose::STANDARD};
 use echo_cortex::tool::{Conduct, Context, Effect, Output, Tool, ToolError};
 use echo_engine::Media;
 use echo_shared::abridge;
+use echo_store::FileId;
 use reqwest::{
     Method,
     header::{self, HeaderMap, HeaderName, HeaderValue},
@@ -18,7 +19,7 @@ use super::substitution::{Spelling, Substitution};
 use crate::net::{Fetched, Outbound, Request, endpoint};
 
 /// They would send the request elsewhere than its URL says, or hide the reply from the masker.
-const IGNORED_HEADERS: [HeaderName; 5] = [
+pub const IGNORED_HEADERS: [HeaderName; 5] = [
     header::HOST,
     header::CONTENT_LENGTH,
     header::TRANSFER_ENCODING,
@@ -94,7 +95,9 @@ impl Tool for CallApi {
             endpoint(&arguments.url).ok_or_else(|| ToolError::new("Give an http or https URL."))?;
         let mut secrets = Substitution::new(context.secrets.vault(), destination);
         let request = build(arguments, &mut secrets);
-        secrets.audit(context, Self::NAME, request.is_ok()).await?;
+        secrets
+            .audit(context.scope.store(), context.scope.chat(), Self::NAME, request.is_ok())
+            .await?;
         let fetched = self.0.fetch(request?).await.map_err(|error| ToolError(error.to_string()))?;
         present(context, fetched).await
     }
@@ -128,7 +131,7 @@ fn build(arguments: Arguments, secrets: &mut Substitution<'_>) -> Result<Request
 }
 
 /// The model cannot encode a password that it does not know.
-fn encode_basic(name: &HeaderName, value: String) -> String {
+pub fn encode_basic(name: &HeaderName, value: String) -> String {
     match value.strip_prefix("Basic ") {
         Some(pair) if name == header::AUTHORIZATION && pair.contains(':') => {
             format!("Basic {}", STANDARD.encode(pair))
@@ -138,7 +141,7 @@ fn encode_basic(name: &HeaderName, value: String) -> String {
 }
 
 /// Also labels a JSON body that has no type.
-fn spelling_of(body: &str, headers: &mut HeaderMap) -> Spelling {
+pub fn spelling_of(body: &str, headers: &mut HeaderMap) -> Spelling {
     let is_json = body.trim_start().starts_with(['{', '['])
         && serde_json::from_str::<serde::de::IgnoredAny>(body).is_ok();
     if is_json {
@@ -165,15 +168,26 @@ async fn present(context: &Context, fetched: Fetched) -> Result<Output, ToolErro
     let is_error = fetched.status.is_client_error() || fetched.status.is_server_error();
     let mut output = Output { is_error, is_outside: true, ..Output::text(text + "\n") };
     let mime = mime_of(&fetched.headers);
-    let head = &fetched.body[..fetched.body.len().min(echo_ingest::HEAD_BYTES)];
-    let is_media =
-        SHOWN_MEDIA.contains(&mime.as_str()) && echo_ingest::sniff("", head).mime == mime;
-    if !is_media && (mime.starts_with("text/") || !fetched.body.contains(&0)) {
+    if !is_media(&mime, &fetched.body) && (mime.starts_with("text/") || !fetched.body.contains(&0))
+    {
         output.text += &fetched.into_text().await;
         return Ok(output);
     }
+    keep_bytes(context, fetched.body, "download", mime, &mut output).await?;
+    Ok(output)
+}
+
+/// Keeps what a service sent as a file of the chat, and shows it to the model if it can be seen.
+pub async fn keep_bytes(
+    context: &Context,
+    body: Vec<u8>,
+    name: &str,
+    mime: String,
+    output: &mut Output,
+) -> Result<Option<FileId>, ToolError> {
+    let is_media = is_media(&mime, &body);
     // Bytes cannot be masked without breaking them.
-    let (masker, body) = (context.secrets.masker().without_shapes(), fetched.body);
+    let masker = context.secrets.masker().without_shapes();
     let checked = tokio::task::spawn_blocking(move || {
         let as_text = String::from_utf8_lossy(&body);
         let is_clean = masker.mask(&as_text) == as_text;
@@ -181,14 +195,19 @@ async fn present(context: &Context, fetched: Fetched) -> Result<Output, ToolErro
     });
     let Ok(Some(body)) = checked.await else {
         output.text += "The body is binary and holds a secret, so it was dropped.";
-        return Ok(output);
+        return Ok(None);
     };
     let (file, blob) =
-        context.scope.keep_file(Cursor::new(body), "download".into(), mime.clone()).await?;
+        context.scope.keep_file(Cursor::new(body), name.into(), mime.clone()).await?;
     output.text += &format!("The body, {} bytes, is kept as {file}.", blob.size);
     output.tags.push(file.to_string());
     if is_media && blob.size <= MAX_SHOWN_MEDIA_BYTES {
         output.media.push(Media { mime, digest: blob.digest, size: blob.size });
     }
-    Ok(output)
+    Ok(Some(file))
+}
+
+fn is_media(mime: &str, body: &[u8]) -> bool {
+    let head = &body[..body.len().min(echo_ingest::HEAD_BYTES)];
+    SHOWN_MEDIA.contains(&mime) && echo_ingest::sniff("", head).mime == mime
 }

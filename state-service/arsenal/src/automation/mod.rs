@@ -4,6 +4,6 @@ mod call_api;
 mod identities;
 mod substitution;
 
-pub use call_api::CallApi;
+pub use call_api::{CallApi, IGNORED_HEADERS, encode_basic, keep_bytes, spelling_of};
 pub use identities::{ListIdentities, ListIdentitiesServices, ManageIdentity, vault_entry};
-pub use substitution::{Spelling, Substitution};
+pub use substitution::{Spelling, Substitution, names_a_secret};

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use echo_cortex::tool::{Context, ToolError};
+use echo_cortex::tool::ToolError;
 use echo_shared::{
     abridge,
     secret::{PLACEHOLDER_END, PLACEHOLDER_START},
     to_json,
 };
-use echo_store::secrets::StoredSecret;
+use echo_store::{ChatId, UserStore, secrets::StoredSecret};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use url::Host;
 
@@ -24,6 +24,24 @@ pub enum Spelling {
     Plain,
     Url,
     JsonString,
+}
+
+/// Whether a header, parameter or variable of this name usually holds a secret.
+pub fn names_a_secret(name: &str) -> bool {
+    const ENDINGS: [&str; 10] = [
+        "authorization",
+        "cookie",
+        "password",
+        "secret",
+        "token",
+        "apikey",
+        "accesskey",
+        "privatekey",
+        "secretkey",
+        "subscriptionkey",
+    ];
+    let letters = name.to_ascii_lowercase().replace(['-', '_', ' '], "");
+    ENDINGS.iter().any(|ending| letters.ends_with(ending)) && !letters.ends_with("pagetoken")
 }
 
 pub struct Substitution<'a> {
@@ -97,14 +115,15 @@ impl<'a> Substitution<'a> {
     /// Writes the audit rows. If the request will not be sent, only the refusals count.
     pub async fn audit(
         self,
-        context: &Context,
+        store: &UserStore,
+        chat: Option<ChatId>,
         tool: &'static str,
         will_be_sent: bool,
     ) -> Result<(), ToolError> {
         let (host, mut uses) = (self.host.to_string(), self.uses);
         uses.retain(|_, is_bound| will_be_sent || !*is_bound);
         if !uses.is_empty() {
-            let written = context.scope.write(move |space, chat| {
+            let written = store.write(move |space| {
                 uses.iter().try_for_each(|(name, allowed)| {
                     space.record_secret_use(name, &host, tool, chat, *allowed)
                 })

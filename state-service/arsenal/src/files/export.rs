@@ -118,6 +118,21 @@ const LISTS: &[(&str, &str)] = &[
          FROM visuals JOIN chats ON chats.id = chat WHERE user = ?",
     ),
     (
+        "mcp-services.jsonl",
+        "SELECT json_object('name', name, 'settings', json(settings)) FROM mcp_services WHERE user = ?",
+    ),
+    (
+        "workflows.jsonl",
+        "SELECT json_object('id', 'flow_' || id, 'state', state, 'draft', json(draft), 'deployed', json(deployed),
+             'runs', (SELECT json_group_array(json_object('kind', kind, 'text', text, 'created', created / 1000))
+                      FROM n8n_runs WHERE workflow = n8n_workflows.id))
+         FROM n8n_workflows WHERE user = ?",
+    ),
+    (
+        "workflow-templates.jsonl",
+        "SELECT json_object('name', name, 'workflow', json(definition)) FROM n8n_templates WHERE user = ?",
+    ),
+    (
         "usage.jsonl",
         "SELECT json_object('day', day, 'model', model, 'calls', calls, 'prompt', prompt, 'cached', cached,
              'thought', thought, 'output', output, 'cost_usd', cost_usd) FROM usage_by_day WHERE user = ?",

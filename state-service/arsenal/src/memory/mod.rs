@@ -16,7 +16,7 @@ use echo_shared::language::Language;
 use echo_store::ChatId;
 pub use forget::ForgetMemory;
 pub use save::{SaveMemory, UpdateMetaArtifact};
-pub use search::SearchMemory;
+pub use search::{SearchMemory, show as show_hits};
 pub use session::{SaveSessionContext, SearchSessionContext};
 
 /// The tools stay declared for a caller without memory, so that a chat's prefix holds.

@@ -59,7 +59,7 @@ impl Tool for SearchMemory {
 }
 
 /// Writes each hit under its source and place, and tags the output with what it now carries.
-pub(super) fn show(hits: &[Hit], output: &mut Output) {
+pub fn show(hits: &[Hit], output: &mut Output) {
     for Hit { text, created, source, .. } in hits {
         let day = created.strftime("%F");
         let heading = match source {

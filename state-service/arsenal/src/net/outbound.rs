@@ -143,6 +143,21 @@ impl Outbound {
             .map_err(|_| timed_out())?
     }
 
+    /// For a long exchange with the origin of `url`. It must be given no other address.
+    pub async fn client_of_origin(
+        &self,
+        url: &Url,
+        holds_secret: bool,
+    ) -> Result<Client, FetchError> {
+        let (addresses, origin) = (self.guard().admit(url, holds_secret).await?, url.origin());
+        let within_origin = redirect::Policy::custom(move |next| {
+            let keeps_method = matches!(next.status().as_u16(), 307 | 308);
+            let is_near = next.url().origin() == origin && next.previous().len() <= MOST_REDIRECTS;
+            if keeps_method && is_near { next.follow() } else { next.stop() }
+        });
+        self.client_for(url, &addresses, within_origin).await
+    }
+
     async fn follow_redirects(&self, mut request: Request) -> Result<Fetched, FetchError> {
         let mut response = self.send(&request).await?;
         for _ in 0..=MOST_REDIRECTS {
@@ -160,7 +175,7 @@ impl Outbound {
 
     async fn send(&self, request: &Request) -> Result<Response, FetchError> {
         let addresses = self.guard().admit(&request.url, request.holds_secret).await?;
-        let client = self.client_for(&request.url, &addresses).await?;
+        let client = self.client_for(&request.url, &addresses, redirect::Policy::none()).await?;
         let mut builder = client
             .request(request.method.clone(), request.url.clone())
             .headers(request.headers.clone());
@@ -174,7 +189,12 @@ impl Outbound {
     }
 
     /// A client that can reach only the addresses that were judged. A proxy would get round them.
-    async fn client_for(&self, url: &Url, addresses: &[SocketAddr]) -> Result<Client, FetchError> {
+    async fn client_for(
+        &self,
+        url: &Url,
+        addresses: &[SocketAddr],
+        redirects: redirect::Policy,
+    ) -> Result<Client, FetchError> {
         let tls = self.tls.get_or_try_init(|| async {
             let loaded = tokio::task::spawn_blocking(tls_config).await;
             loaded.map_err(|cause| cause.to_string())?.map_err(|cause| cause.to_string())
@@ -183,7 +203,7 @@ impl Outbound {
             .tls_backend_preconfigured(tls.await.map_err(FetchError::NotSent)?.clone())
             .resolve_to_addrs(url.host_str().unwrap_or_default(), addresses)
             .no_proxy()
-            .redirect(redirect::Policy::none())
+            .redirect(redirects)
             .retry(reqwest::retry::never())
             .connect_timeout(Duration::from_secs(15))
             .user_agent(concat!("echod/", env!("CARGO_PKG_VERSION")));

@@ -49,6 +49,8 @@ pub async fn run(settings: &Settings) -> anyhow::Result<ExitCode> {
     super::reindex::check(settings, &mut findings).await;
     crate::sandbox::check(settings, &mut findings)?;
     crate::web::check(settings, &mut findings).await?;
+    crate::mcp::check(settings, &mut findings)?;
+    crate::n8n::check(settings, &mut findings).await;
     let (engine, own_keys) = engine_of_owner(settings, store).await?;
     check_engine(settings, &*engine, &own_keys, &mut findings).await;
     Ok(if findings.has_problem { ExitCode::FAILURE } else { ExitCode::SUCCESS })

@@ -26,6 +26,7 @@ mod keys;
 mod labels;
 mod linger;
 mod loader;
+mod mcp;
 mod memories;
 mod metrics;
 mod permissions;
@@ -41,6 +42,8 @@ mod user_data;
 mod users;
 mod vault;
 mod visuals;
+mod workflow_hooks;
+mod workflows;
 
 use std::sync::Arc;
 
@@ -79,6 +82,7 @@ fn guarded_routes() -> Routes {
         .merge(inbox::routes())
         .merge(jobs::routes())
         .merge(keys::routes())
+        .merge(mcp::routes())
         .merge(memories::routes().route_layer(middleware::from_fn(auth::require_memory)))
         .merge(permissions::routes())
         .merge(search::routes())
@@ -89,6 +93,7 @@ fn guarded_routes() -> Routes {
         .merge(user_data::routes())
         .merge(users::routes())
         .merge(vault::routes())
+        .merge(workflows::routes())
 }
 
 /// The described routes that need neither.
@@ -117,6 +122,8 @@ pub fn router(app: Arc<App>) -> anyhow::Result<Router> {
         // Every route above needs a key or a session; those below do not.
         .layer(middleware::from_fn_with_state(app.clone(), auth::require_key))
         .merge(open_routes())
+        .merge(mcp::hooks())
+        .merge(workflow_hooks::routes())
         .route("/health", get(health))
         .merge(cockpit::routes())
         .merge(visuals::routes())

@@ -1,0 +1,75 @@
+import { Box, Brain, Globe, LogOut, Trash2 } from "lucide-react";
+import { toast } from "sonner";
+import { api, body, refresh, type Schema, useAction } from "@/api";
+import { counted } from "@/format";
+import { t } from "@/i18n";
+import { Badge, Button, confirm, IconButton, Notice, Row } from "@/ui";
+import { SignInDialog } from "./SignInDialog";
+
+const ICONS = { native: Brain, resident: Box, remote: Globe };
+
+const STATES = {
+  idle: undefined,
+  connected: ["good", t({ en: "Connected", fr: "Connecté" })],
+  sign_in_needed: ["warning", t({ en: "Sign-in needed", fr: "Connexion requise" })],
+  failed: ["danger", t({ en: "Failed", fr: "En échec" })],
+} as const;
+
+const NATIVE = t({
+  en: "Your memories and files, built in",
+  fr: "Vos souvenirs et vos fichiers, service intégré",
+});
+
+export function ServiceRow({ service }: { service: Schema<"McpService"> }) {
+  const { name, kind, description, url, state, error, can_sign_out } = service;
+  const own = { params: { path: { name } } };
+  const connect = useAction(
+    () => body(api.POST("/api/mcp/{name}/connect", own)).finally(() => refresh("mcp")),
+    {
+      onDone({ functions }) {
+        if (typeof functions !== "number") return;
+        const words = t({ en: ["function", "functions"], fr: ["fonction", "fonctions"] });
+        toast.success(`${name} · ${counted(functions, words)}`);
+      },
+    },
+  );
+  const signOut = useAction(() => api.DELETE("/api/mcp/{name}/sign-in", own), { refresh: ["mcp"] });
+  const remove = useAction(() => api.DELETE("/api/mcp/{name}", own), { refresh: ["mcp"] });
+  const question = {
+    title: t({ en: `Remove ${name}?`, fr: `Retirer ${name} ?` }),
+    text: t({ en: "ECHO forgets its sign-in too.", fr: "ECHO oublie aussi sa connexion." }),
+    action: t({ en: "Remove", fr: "Retirer" }),
+  };
+  const badge = STATES[state];
+  return (
+    <Row
+      icon={ICONS[kind]}
+      title={
+        <>
+          {name} {badge && <Badge tone={badge[0]}>{badge[1]}</Badge>}
+        </>
+      }
+      detail={kind === "native" ? NATIVE : [description, url].filter(Boolean).join(" · ")}
+      actions={
+        <>
+          {kind !== "native" && state !== "connected" && (
+            <Button isBusy={connect.isPending} onClick={() => connect.mutate()}>
+              {t({ en: "Connect", fr: "Connecter" })}
+            </Button>
+          )}
+          {can_sign_out && (
+            <IconButton icon={LogOut} label={t({ en: "Sign out", fr: "Se déconnecter" })} onClick={() => signOut.mutate()} />
+          )}
+          {url && (
+            <IconButton icon={Trash2} label={question.action} onClick={async () => (await confirm(question)) && remove.mutate()} />
+          )}
+        </>
+      }
+    >
+      {error && <Notice tone="danger">{error}</Notice>}
+      {connect.data?.sign_in && (
+        <SignInDialog service={service} signIn={connect.data.sign_in} onDone={() => connect.mutate()} onClose={connect.reset} />
+      )}
+    </Row>
+  );
+}

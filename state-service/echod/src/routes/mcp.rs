@@ -1,0 +1,206 @@
+//! A user's MCP services, and ECHO's own MCP server.
+
+use std::sync::Arc;
+
+use axum::{
+    Json, Router,
+    extract::{Path, RawQuery, Request, State},
+    http::{HeaderMap, StatusCode, header},
+    response::{IntoResponse, Response},
+    routing::{any, get},
+};
+use echo_cortex::Secrets;
+use echo_mcp::{Listed, McpError, Remote, SignIn, Visitor};
+use echo_shared::{error::ApiError, language::Language, mask::Masker, say, secret::Secret};
+use echo_store::UserStore;
+use serde::{Deserialize, Serialize};
+use url::Url;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::{
+    Routes,
+    auth::{Caller, MemoryAccess},
+    error::{Refusal, Result, done_if},
+    extract::JsonBody,
+};
+use crate::{app::App, mcp::CALLBACK_PATH};
+
+const NO_SUCH_SERVICE: &str = "You have no such service. GET /api/mcp lists them.";
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_mcp_services))
+        .routes(routes!(put_mcp_service, delete_mcp_service))
+        .routes(routes!(connect_mcp_service))
+        .routes(routes!(paste_mcp_redirect, sign_out_of_mcp_service))
+        .route("/mcp", any(serve))
+}
+
+/// The `state` in the query stands for the key.
+pub fn hooks() -> Router<Arc<App>> {
+    Router::new().route(CALLBACK_PATH, get(finish_sign_in))
+}
+
+async fn serve(
+    State(app): State<Arc<App>>,
+    Caller(store): Caller,
+    MemoryAccess(has_memory): MemoryAccess,
+    request: Request,
+) -> Result<Response> {
+    let scope = app.cortex.scope(store.user(), None).await?;
+    let origin =
+        Url::parse(&app.settings.public_url()).map(|url| url.origin().ascii_serialization());
+    Ok(app
+        .mcp
+        .serve(Visitor::with_key(scope, has_memory), origin.unwrap_or_default(), request)
+        .await)
+}
+
+async fn secrets_of(app: &App, store: &UserStore) -> Result<Secrets> {
+    Ok(app.cortex.scope(store.user(), None).await?.current_secrets().await?)
+}
+
+/// A service's words may repeat what it was sent.
+fn refusal(error: McpError, masker: &Masker) -> Refusal {
+    match error {
+        McpError::Store(error) => error.into(),
+        McpError::Unknown => ApiError::not_found(NO_SUCH_SERVICE).into(),
+        other => ApiError::new(502, "mcp_failed", masker.mask(&other.to_string())).into(),
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+struct McpServices {
+    services: Vec<Listed>,
+}
+
+/// List the MCP services, with the state of each session
+#[utoipa::path(get, path = "/api/mcp", responses((status = OK, body = McpServices)))]
+async fn list_mcp_services(
+    State(app): State<Arc<App>>,
+    Caller(store): Caller,
+) -> Result<Json<McpServices>> {
+    let (mut services, masker) =
+        (app.mcp.list(&store).await?, app.cortex.masker(store.user()).await?);
+    services
+        .iter_mut()
+        .filter_map(|service| service.error.as_mut())
+        .for_each(|error| _ = masker.lift(error));
+    Ok(Json(McpServices { services }))
+}
+
+#[derive(Deserialize, ToSchema)]
+struct NewMcpService {
+    #[serde(flatten)]
+    remote: Remote,
+    /// Goes with `client_id`.
+    #[schema(value_type = Option<String>, write_only)]
+    client_secret: Option<Secret>,
+}
+
+/// Add or replace a remote MCP service
+#[utoipa::path(put, path = "/api/mcp/{name}", request_body = NewMcpService, responses((status = NO_CONTENT)))]
+async fn put_mcp_service(
+    State(app): State<Arc<App>>,
+    Caller(store): Caller,
+    Path(name): Path<String>,
+    JsonBody(new): JsonBody<NewMcpService>,
+) -> Result<StatusCode> {
+    let secrets = &secrets_of(&app, &store).await?;
+    let caller = echo_mcp::Caller { store: &store, secrets, chat: None };
+    app.mcp.add(caller, name.to_lowercase(), new.remote, new.client_secret).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Remove a remote MCP service, with its tokens
+#[utoipa::path(delete, path = "/api/mcp/{name}", responses((status = NO_CONTENT)))]
+async fn delete_mcp_service(
+    State(app): State<Arc<App>>,
+    Caller(store): Caller,
+    Path(name): Path<String>,
+) -> Result<StatusCode> {
+    done_if(app.mcp.remove(&store, name.to_lowercase()).await?, NO_SUCH_SERVICE)
+}
+
+/// One or the other.
+#[derive(Serialize, ToSchema)]
+struct McpConnection {
+    /// How many functions the service has.
+    functions: Option<usize>,
+    sign_in: Option<SignIn>,
+}
+
+/// Connect to an MCP service, or get the link to sign in to it
+#[utoipa::path(post, path = "/api/mcp/{name}/connect", responses((status = OK, body = McpConnection)))]
+async fn connect_mcp_service(
+    State(app): State<Arc<App>>,
+    Caller(store): Caller,
+    Path(name): Path<String>,
+) -> Result<Json<McpConnection>> {
+    let secrets = &secrets_of(&app, &store).await?;
+    let caller = echo_mcp::Caller { store: &store, secrets, chat: None };
+    match app.mcp.connect(caller, &name.to_lowercase()).await {
+        Ok(count) => Ok(Json(McpConnection { functions: Some(count), sign_in: None })),
+        Err(McpError::SignIn(sign_in)) => {
+            Ok(Json(McpConnection { functions: None, sign_in: Some(sign_in) }))
+        }
+        Err(error) => Err(refusal(error, &app.cortex.masker(store.user()).await?)),
+    }
+}
+
+#[derive(Deserialize, ToSchema)]
+struct McpRedirect {
+    /// The address of the page that did not load.
+    #[schema(value_type = String, write_only)]
+    url: Url,
+}
+
+/// Finish a Google Workspace sign-in that was made from another machine
+#[utoipa::path(post, path = "/api/mcp/{name}/sign-in", request_body = McpRedirect, responses((status = NO_CONTENT)))]
+async fn paste_mcp_redirect(
+    State(app): State<Arc<App>>,
+    Caller(store): Caller,
+    Path(name): Path<String>,
+    JsonBody(redirect): JsonBody<McpRedirect>,
+) -> Result<StatusCode> {
+    let pasted = app.mcp.paste_redirect(&store, &name.to_lowercase(), &redirect.url).await;
+    pasted.map_err(|error| refusal(error, &Masker::default()))?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Sign out of an MCP service
+#[utoipa::path(delete, path = "/api/mcp/{name}/sign-in", responses((status = NO_CONTENT)))]
+async fn sign_out_of_mcp_service(
+    State(app): State<Arc<App>>,
+    Caller(store): Caller,
+    Path(name): Path<String>,
+) -> Result<StatusCode> {
+    app.mcp
+        .sign_out(&store, &name.to_lowercase())
+        .await
+        .map_err(|error| refusal(error, &Masker::default()))?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+async fn finish_sign_in(
+    State(app): State<Arc<App>>,
+    headers: HeaderMap,
+    RawQuery(query): RawQuery,
+) -> Response {
+    let tags = headers.get(header::ACCEPT_LANGUAGE).and_then(|value| value.to_str().ok());
+    let language = tags.and_then(Language::from_tags).unwrap_or(app.settings.language());
+    let refused =
+        |message: String| Refusal(ApiError::new(400, "sign_in_failed", message)).into_response();
+    match app.mcp.finish_sign_in(&app.store, &query.unwrap_or_default()).await {
+        Ok(name) => say!(language,
+            en: "ECHO is signed in to {name}. You can close this page.",
+            fr: "ECHO est connecté à {name}. Vous pouvez fermer cette page.")
+        .into_response(),
+        Err(McpError::Unknown) => refused(say!(language,
+            en: "This sign-in link has been used or has expired. Ask for another.",
+            fr: "Ce lien de connexion a déjà servi ou a expiré. Demandez-en un autre.")),
+        Err(McpError::Store(error)) => Refusal::from(error).into_response(),
+        Err(error) => refused(error.to_string()),
+    }
+}

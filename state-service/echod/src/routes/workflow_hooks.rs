@@ -1,0 +1,126 @@
+//! Where running workflows call ECHO, each with its own token. No body is read before that is checked.
+
+use std::sync::Arc;
+
+use axum::{
+    Json, Router,
+    body::Body,
+    extract::{FromRequestParts, Query, Request, State},
+    http::{StatusCode, request::Parts},
+    response::Response,
+    routing::{any, post},
+};
+use echo_edge::{header_text, parse_json, read_body};
+use echo_n8n::hooks::{self, Answer, Caller};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{
+    error::{Refusal, Result},
+    workflows::n8n_of,
+};
+use crate::app::App;
+
+const MAX_REPORT_BYTES: usize = 256 << 10;
+const MAX_QUESTION_BYTES: usize = 512 << 10;
+const MAX_RELAYED_BYTES: usize = 4 << 20;
+const MAX_FILE_BYTES: usize = 64 << 20;
+
+pub fn routes() -> Router<Arc<App>> {
+    Router::new()
+        .route(&format!("{}/{{*address}}", hooks::RELAY), any(relay))
+        .route(hooks::ASK, post(ask))
+        .route(hooks::REPORT, post(report))
+        .route(hooks::FILE, post(file))
+        .route(hooks::FAILED, post(failed))
+}
+
+struct Workflow(Caller);
+
+impl FromRequestParts<Arc<App>> for Workflow {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
+        let token = header_text(&parts.headers, &[hooks::TOKEN_HEADER])?.unwrap_or_default();
+        Ok(Self(n8n_of(app)?.identify(&app.cortex, token.to_owned()).await?))
+    }
+}
+
+#[derive(Deserialize)]
+struct Delivery {
+    /// The same on each attempt.
+    delivery: String,
+    /// Of a file.
+    #[serde(default)]
+    name: String,
+}
+
+async fn body_of(request: Request, limit: usize) -> Result<Vec<u8>> {
+    let (head, body) = request.into_parts();
+    Ok(read_body(&head.headers, body.into_data_stream(), limit).await?)
+}
+
+async fn relay(
+    State(app): State<Arc<App>>,
+    Workflow(caller): Workflow,
+    request: Request,
+) -> Result<Response> {
+    let (method, uri, headers) =
+        (request.method().clone(), request.uri().clone(), request.headers().clone());
+    let whole = uri.path_and_query().map_or("", |whole| whole.as_str());
+    let address = whole.trim_start_matches(hooks::RELAY).trim_start_matches('/');
+    let body = body_of(request, MAX_RELAYED_BYTES).await?;
+    Ok(n8n_of(&app)?.relay(&caller, method, address, &headers, body).await?.map(Body::from))
+}
+
+async fn ask(
+    State(app): State<Arc<App>>,
+    Workflow(caller): Workflow,
+    request: Request,
+) -> Result<Json<Answer>> {
+    let question = parse_json(&body_of(request, MAX_QUESTION_BYTES).await?)?;
+    app.rate_limit.admit(caller.user(), app.store.world().now(), app.settings.language())?;
+    // A task of its own, so that what is spent is counted even if the workflow hangs up.
+    let asked = tokio::spawn(async move { n8n_of(&app)?.ask(&caller, question).await }).await;
+    let crashed =
+        |_| echo_shared::error::ApiError::new(500, "internal_error", "The log has the cause.");
+    Ok(Json(asked.map_err(crashed)??))
+}
+
+/// Returns the report, so that a trial shows it.
+async fn report(
+    Workflow(caller): Workflow,
+    Query(query): Query<Delivery>,
+    request: Request,
+) -> Result<(StatusCode, Json<Value>)> {
+    let report = parse_json(&body_of(request, MAX_REPORT_BYTES).await?)?;
+    caller.report(&query.delivery, &report).await?;
+    Ok((StatusCode::ACCEPTED, Json(report)))
+}
+
+#[derive(Serialize)]
+struct KeptFile {
+    file: String,
+}
+
+async fn file(
+    State(app): State<Arc<App>>,
+    Workflow(caller): Workflow,
+    Query(query): Query<Delivery>,
+    request: Request,
+) -> Result<(StatusCode, Json<KeptFile>)> {
+    let bytes = body_of(request, MAX_FILE_BYTES).await?;
+    let file = caller.file(&app.cortex, &app.files, &query.delivery, &query.name, bytes).await?;
+    Ok((StatusCode::ACCEPTED, Json(KeptFile { file: file.to_string() })))
+}
+
+async fn failed(
+    Workflow(caller): Workflow,
+    Query(query): Query<Delivery>,
+    request: Request,
+) -> Result<StatusCode> {
+    caller
+        .failed(&query.delivery, &parse_json(&body_of(request, MAX_REPORT_BYTES).await?)?)
+        .await?;
+    Ok(StatusCode::ACCEPTED)
+}

@@ -1,0 +1,56 @@
+//! Servers that ECHO runs itself: one confined process for each user, on standard input and output.
+
+mod dwelling;
+pub(crate) mod google;
+mod microsoft;
+mod preset;
+mod process;
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+pub(crate) use dwelling::Dwelling;
+use echo_arsenal::automation::{Spelling, Substitution};
+pub(crate) use preset::Preset;
+pub(crate) use process::{Launch, Process};
+use serde::Deserialize;
+use url::Host;
+
+use crate::{Caller, error::Result};
+
+#[derive(Deserialize)]
+pub(crate) struct Resident {
+    command: String,
+    #[serde(default)]
+    args: Vec<String>,
+    #[serde(default)]
+    pub env: BTreeMap<String, String>,
+    description: Option<String>,
+    pub preset: Option<Preset>,
+    /// What it may read beyond the system's programs, such as the folder that it is installed in.
+    #[serde(default)]
+    read: Vec<PathBuf>,
+    network: Option<bool>,
+}
+
+impl Resident {
+    pub fn description(&self) -> &str {
+        self.description.as_deref().or(self.preset.map(Preset::description)).unwrap_or_default()
+    }
+
+    /// Puts the user's secrets in the variables. To get here, one must be bound to `NAME.mcp`.
+    pub async fn prepare<'a>(&'a self, caller: Caller<'a>, name: &'a str) -> Result<Launch<'a>> {
+        let mut secrets =
+            Substitution::new(caller.secrets.vault(), (Host::Domain(format!("{name}.mcp")), 0));
+        let filled = self
+            .env
+            .iter()
+            .map(|(name, value)| Ok((name.clone(), secrets.fill(value, Spelling::Plain)?)));
+        let variables: Result<_> = filled.collect();
+        secrets.audit(caller.store, caller.chat, "mcp", variables.is_ok()).await?;
+        Ok(Launch {
+            resident: self,
+            variables: variables?,
+            dwelling: Dwelling::of(caller.store, name),
+        })
+    }
+}

@@ -1,0 +1,138 @@
+//! Starts a resident, and ends it with its session.
+
+use std::{collections::BTreeMap, io, net::Ipv4Addr, process::Stdio, time::Duration};
+
+use echo_sandbox::confine::{Confinement, Isolation, Limits};
+use echo_shared::{
+    hash::{Digest, Hasher},
+    mask::Masker,
+    secret::Secret,
+};
+use rmcp::transport::async_rw::AsyncRwTransport;
+use tokio::{io::AsyncReadExt, net::TcpListener, process::ChildStderr};
+use tokio_util::task::AbortOnDropHandle;
+
+use super::{Dwelling, Preset, Resident, google};
+use crate::{
+    MAX_MESSAGE_BYTES,
+    error::{McpError, Result},
+    sessions::Session,
+};
+
+const HOME: &str = "/home/echo";
+const LIMITS: Limits = Limits { memory_bytes: 2 << 30, processes: 256, disk_bytes: 2 << 30 };
+const WATCH_PACE: Duration = Duration::from_secs(10);
+const KEPT_COMPLAINT_BYTES: usize = 1000;
+
+/// The process is killed when this is dropped.
+pub(crate) struct Process {
+    /// Where it waits for a browser to come back from a sign-in.
+    pub port: Option<u16>,
+    _watch: AbortOnDropHandle<()>,
+    _complaints: AbortOnDropHandle<String>,
+}
+
+pub(crate) struct Launch<'a> {
+    pub resident: &'a Resident,
+    pub variables: BTreeMap<String, String>,
+    pub dwelling: Dwelling<'a>,
+}
+
+impl Launch<'_> {
+    pub fn fingerprint(&self) -> Digest {
+        let start = Hasher::new("resident");
+        self.variables
+            .iter()
+            .fold(start, |hasher, (name, value)| hasher.field(name).field(value))
+            .finish()
+    }
+
+    pub async fn start(self, isolation: Option<&Isolation>) -> Result<Session> {
+        let isolation = isolation.ok_or_else(|| {
+            McpError::failed("Programs cannot be confined on this machine, so this service does not run. `echod doctor` tells the operator why.")
+        })?;
+        let not_started = |cause: io::Error| {
+            McpError::Failed(format!("The service could not be started: {cause}."))
+        };
+        let preset = self.resident.preset;
+        self.dwelling.make(preset.map(|_| self.fingerprint())).await?;
+        let mut confinement = self.confinement(isolation);
+        let mut port = None;
+        if preset == Some(Preset::GoogleWorkspace) {
+            // Each user's process needs a port of its own, or one would be handed another's sign-in.
+            let free = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
+                .await
+                .and_then(|probe| probe.local_addr());
+            let free = port.insert(free.map_err(not_started)?.port());
+            confinement = confinement.variable(google::PORT_VARIABLE, free.to_string());
+        }
+        let (mut command, watch) = confinement.command().map_err(not_started)?;
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().map_err(not_started)?;
+        let (Some(input), Some(output), Some(errors), Some(id)) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take(), child.id())
+        else {
+            return Err(McpError::failed("The service ended as it started."));
+        };
+        let complaints = AbortOnDropHandle::new(tokio::spawn(last_words(errors)));
+        let name = self.dwelling.name.to_owned();
+        let watch = AbortOnDropHandle::new(tokio::spawn(async move {
+            tokio::select! {
+                _ = child.wait() => {}
+                breach = watch.breach(id, WATCH_PACE) => tracing::warn!(name, ?breach, "an MCP server passed its limits, and was stopped"),
+            }
+        }));
+        let transport =
+            AsyncRwTransport::new_client(output, input).with_max_line_length(MAX_MESSAGE_BYTES);
+        match Session::open(transport, self.fingerprint()).await {
+            Ok(mut session) => {
+                session.process = Some(Process { port, _watch: watch, _complaints: complaints });
+                Ok(session)
+            }
+            Err(error) => {
+                drop(watch);
+                let said = self.masker().mask(&complaints.await.unwrap_or_default()).into_owned();
+                Err(McpError::Failed(format!(
+                    "{error} The operator should check its settings. It wrote: {}",
+                    said.trim()
+                )))
+            }
+        }
+    }
+
+    fn confinement(&self, isolation: &Isolation) -> Confinement {
+        let Resident { command, args, read, network, preset, .. } = self.resident;
+        let mut confinement =
+            isolation.confine(command, LIMITS).args(args).network(network.unwrap_or(true));
+        for path in read {
+            confinement = confinement.read_only(path, path);
+        }
+        confinement = confinement
+            .writable(self.dwelling.home(), HOME)
+            .current_dir(HOME)
+            .variable("HOME", HOME);
+        if preset.is_some() {
+            // Both are built on FastMCP, which would ask PyPI for its latest version.
+            confinement = confinement.variable("FASTMCP_CHECK_FOR_UPDATES", "off");
+        }
+        self.variables
+            .iter()
+            .fold(confinement, |confinement, (name, value)| confinement.variable(name, value))
+    }
+
+    /// A program that fails to start may print its variables, whatever their names.
+    fn masker(&self) -> Masker {
+        let long_values = self.variables.iter().filter(|(_, value)| value.len() >= 8);
+        Masker::knowing(long_values.map(|(name, value)| (Secret::new(value), format!("${name}"))))
+    }
+}
+
+/// Reads to the end, so that the program never blocks on it, and keeps the last whole lines.
+async fn last_words(mut errors: ChildStderr) -> String {
+    let (mut kept, mut is_cut) = (Vec::new(), false);
+    while errors.read_buf(&mut kept).await.is_ok_and(|count| count > 0) {
+        is_cut |= kept.drain(..kept.len().saturating_sub(KEPT_COMPLAINT_BYTES)).len() > 0;
+    }
+    let text = String::from_utf8_lossy(&kept);
+    text.split_inclusive('\n').skip(usize::from(is_cut)).collect()
+}

@@ -1,0 +1,132 @@
+//! Reports, files and failures. Each is stored before it is acknowledged, and taken once.
+
+use std::io::Cursor;
+
+use echo_arsenal::files::Files;
+use echo_cortex::{Cortex, store_failure};
+use echo_shared::{abridge, error::ApiError, say};
+use echo_store::{
+    FileId, Space,
+    events::{Event, EventKind},
+    inbox::Notice,
+};
+use serde_json::Value;
+
+use super::{Caller, Failure, Result};
+use crate::{
+    records::{
+        WorkflowId,
+        runs::{self, Kind},
+        usage::{self, Usage},
+        workflows::{self, Workflow},
+    },
+    repair,
+};
+
+const DELIVERIES_A_DAY: u64 = 300;
+const LONGEST_NOTICE: usize = 4000;
+
+impl Caller {
+    /// A trial's report is not passed on: its result comes back to whoever ran it.
+    pub async fn report(&self, delivery: &str, report: &Value) -> Result<()> {
+        if self.token.is_trial {
+            return Ok(());
+        }
+        let text = report["text"].as_str().map_or_else(|| report.to_string(), str::to_owned);
+        let (text, key) =
+            (self.scope.masker().mask(&text).into_owned(), key(Kind::Report, delivery));
+        let language = self.scope.language();
+        self.deliver(key.clone(), move |space, workflow| {
+            runs::record(space.db(), workflow.id, Kind::Report, Some(key), &text)?;
+            let (name, chat) = (workflow.name(), Some(workflows::chat_of(space, workflow)?));
+            let body = abridge(&text, LONGEST_NOTICE);
+            let told = format!("Résultat de {} ({name}), contenu externe :\n{body}", workflow.id);
+            space.queue_event(
+                chat,
+                &Event { kind: EventKind::Event, source: "n8n".into(), text: told },
+            )?;
+            let title = say!(workflow.setting.language.unwrap_or(language),
+                en: "The daemon “{name}” reports",
+                fr: "Le démon « {name} » rend compte");
+            space.notify(&Notice { title, body, chat, question: None }).map(drop)
+        })
+        .await
+    }
+
+    /// The file joins the registry of the workflow's chat.
+    pub async fn file(
+        &self,
+        cortex: &Cortex,
+        files: &Files,
+        delivery: &str,
+        name: &str,
+        bytes: Vec<u8>,
+    ) -> Result<FileId> {
+        let id = self.token.workflow;
+        let found = self.store().write(move |space| match workflows::find(space, id)? {
+            Some(workflow) if has_room(space, id)? => {
+                space.chat(workflows::chat_of(space, &workflow)?)
+            }
+            _ => Ok(None),
+        });
+        let scope = cortex
+            .scope(self.user(), Some(found.await.map_err(store_failure)?.ok_or_else(too_many)?))
+            .await?;
+        // The same bytes are the same file, so a repeat adds nothing.
+        let (file, _) =
+            files.keep(&scope, Cursor::new(bytes), name).await.map_err(store_failure)?;
+        let (key, text) = (
+            key(Kind::File, delivery),
+            format!("{} {:?}, {} bytes", file.id, file.name, file.size),
+        );
+        self.deliver(key.clone(), move |space, _| {
+            runs::record(space.db(), id, Kind::File, Some(key), &text).map(drop)
+        })
+        .await?;
+        Ok(file.id)
+    }
+
+    pub async fn failed(&self, delivery: &str, failure: &Failure) -> Result<()> {
+        let (id, key) = (self.token.workflow, key(Kind::Failure, delivery));
+        let text = self.scope.masker().mask(&failure.to_string()).into_owned();
+        let written = self.store().write(move |space| {
+            let run = runs::record(space.db(), id, Kind::Failure, Some(key), &text)?;
+            run.map_or(Ok(()), |run| repair::begin(space, id, run, &text))
+        });
+        written.await.map_err(store_failure)
+    }
+
+    async fn deliver(
+        &self,
+        key: String,
+        take: impl FnOnce(Space<'_>, &Workflow) -> echo_store::Result<()> + Send + 'static,
+    ) -> Result<()> {
+        let id = self.token.workflow;
+        let had_room = self.store().write(move |space| {
+            let Some(workflow) = workflows::find(space, id)? else { return Ok(true) };
+            if runs::is_delivered(space.db(), id, &key)? {
+                return Ok(true);
+            }
+            if !has_room(space, id)? {
+                return Ok(false);
+            }
+            usage::add(space, id, Usage { deliveries: 1, ..Usage::default() })?;
+            take(space, &workflow).map(|()| true)
+        });
+        had_room.await.map_err(store_failure)?.then_some(()).ok_or_else(too_many)
+    }
+}
+
+fn has_room(space: Space<'_>, workflow: WorkflowId) -> echo_store::Result<bool> {
+    Ok(usage::today(space, workflow)?.deliveries < DELIVERIES_A_DAY)
+}
+
+fn too_many() -> ApiError {
+    let message =
+        format!("A workflow delivers {DELIVERIES_A_DAY} reports and files a day. Group them.");
+    ApiError::new(429, "rate_limit_exceeded", message)
+}
+
+fn key(kind: Kind, delivery: &str) -> String {
+    format!("{} {}", <&str>::from(kind), abridge(delivery, 100))
+}

@@ -1,0 +1,259 @@
+//! Repairs a daemon with nobody present: an agent that has one tool, a few calls, and no more
+//! reach than the user approved.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use echo_cortex::{
+    Cortex, Scope,
+    agent::{Assignment, Mandate, Origin},
+    jobs::{JobError, JobHandler, payload},
+    tool::Tool,
+};
+use echo_shared::{abridge, language::Language, level::Level, mask::Masker, say, to_json};
+use echo_store::{
+    Json, Space, UserStore,
+    inbox::Notice,
+    jobs::{Job, NewJob},
+};
+use jiff::SignedDuration;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{
+    N8n, N8nError, N8nTool, daemon,
+    design::Definition,
+    error::Result,
+    records::{
+        RunId, WorkflowId,
+        runs::{self, Kind},
+        workflows::{self, Workflow},
+    },
+    tool::GUIDE,
+    trial::Trial,
+};
+
+const REPAIR_JOB: &str = "n8n_repair";
+const MOST_TRIES: u32 = 3;
+const MOST_CALLS: u32 = 6;
+/// After this long without a failure, a daemon has all its tries again.
+const CLEAN_SLATE: SignedDuration = SignedDuration::from_hours(24);
+const INSTRUCTIONS: &str = include_str!("../prompts/repair.md");
+
+/// One failure of one daemon.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Episode {
+    pub workflow: WorkflowId,
+    failure: RunId,
+}
+
+impl Episode {
+    /// The one that this scope's agent works on. Only ECHO names an agent's chat.
+    pub fn of(scope: &Scope) -> Option<Self> {
+        let (workflow, failure) = scope.chat_name().strip_prefix("repair-")?.split_once('-')?;
+        Some(Self { workflow: workflow.parse().ok()?, failure: failure.parse().ok()? })
+            .filter(|_| scope.is_agent())
+    }
+
+    fn chat_name(self) -> String {
+        format!("repair-{}-{}", self.workflow, self.failure)
+    }
+
+    fn open(self, space: Space<'_>) -> echo_store::Result<Option<Workflow>> {
+        Ok(workflows::find(space, self.workflow)?
+            .filter(|workflow| workflow.is_in_repair_of(self.failure)))
+    }
+}
+
+/// Notes a failure, and starts a repair unless one is under way.
+pub(crate) fn begin(
+    space: Space<'_>,
+    workflow: WorkflowId,
+    failure: RunId,
+    error: &str,
+) -> echo_store::Result<()> {
+    let (db, now) = (space.db(), space.db().now());
+    let begun = db.execute(
+        "UPDATE n8n_workflows SET state = 'repairing', episode = ?, repairs = iif(failed > ?, repairs, 0)
+         WHERE id = ? AND state = 'active'",
+        &[&failure, &(now - CLEAN_SLATE), &workflow],
+    )?;
+    db.execute(
+        "UPDATE n8n_workflows SET failed = ?, error = ? WHERE id = ?",
+        &[&now, &error, &workflow],
+    )?;
+    if begun > 0 {
+        space.enqueue(&NewJob::new(REPAIR_JOB, &Episode { workflow, failure }))?;
+    }
+    Ok(())
+}
+
+impl N8n {
+    /// Tries the daemon, changed or as it is, and deploys it if that goes well.
+    pub(crate) async fn repair(
+        &self,
+        scope: &Scope,
+        episode: Episode,
+        changed: Option<Definition>,
+        payload: &Value,
+        masker: &Masker,
+    ) -> Result<Trial> {
+        let (store, id) = (scope.store(), episode.workflow);
+        let over = || N8nError::refused("This repair is over. Stop here.");
+        let workflow = store.read(move |space| episode.open(space)).await?.ok_or_else(over)?;
+        let definition = changed.or(workflow.deployed.clone()).ok_or_else(over)?;
+        let reach = definition.reach()?;
+        if !reach.beyond(&workflow.approved).is_empty() {
+            return Err(N8nError::Refused(format!(
+                "Only the user can allow {}. Stay within {}, or stop and say what is needed.",
+                to_json(&reach.beyond(&workflow.approved)),
+                to_json(&workflow.approved)
+            )));
+        }
+        let sql = "UPDATE n8n_workflows SET repairs = repairs + 1 WHERE id = ? AND repairs < ?";
+        if store.write(move |space| space.db().execute(sql, &[&id, &MOST_TRIES])).await? == 0 {
+            return Err(N8nError::refused("All tries are spent. Stop, and say what is wrong."));
+        }
+        let trial = self.try_out(store, &workflow, &definition, payload, masker).await?;
+        if trial.is_good {
+            let _changing = self.changing.lock().await;
+            let workflow = store.read(move |space| episode.open(space)).await?.ok_or_else(over)?;
+            let (before, after, language) =
+                (workflow.clone(), definition.clone(), scope.language());
+            self.start(store, &workflow, &definition, move |space| {
+                announce(space, &before, &after, language)
+            })
+            .await?;
+        }
+        Ok(trial)
+    }
+}
+
+fn announce(
+    space: Space<'_>,
+    workflow: &Workflow,
+    repaired: &Definition,
+    language: Language,
+) -> echo_store::Result<()> {
+    // A draft that the user has changed meanwhile is left alone.
+    let sql =
+        "UPDATE n8n_workflows SET draft = ?, is_tried = TRUE WHERE id = ? AND draft = deployed";
+    space.db().execute(sql, &[&Json(repaired), &workflow.id])?;
+    let old = workflow.deployed.as_ref().map_or(&[][..], |deployed| &deployed.nodes);
+    let changed =
+        repaired.nodes.iter().filter(|node| !old.contains(node)).map(|node| node.name.as_str());
+    let changed = changed.collect::<Vec<_>>().join(", ");
+    let (name, error) = (workflow.name(), workflow.error.as_deref().unwrap_or_default());
+    let change = match (workflow.deployed.as_ref() == Some(repaired), changed.is_empty()) {
+        (true, _) => {
+            say!(language, en: "It works again, unchanged.", fr: "Il fonctionne de nouveau, sans changement.")
+        }
+        (false, true) => {
+            say!(language, en: "Its steps were rearranged.", fr: "Ses étapes ont été réagencées.")
+        }
+        (false, false) => {
+            say!(language, en: "Steps changed: {changed}.", fr: "Étapes modifiées : {changed}.")
+        }
+    };
+    runs::record(space.db(), workflow.id, Kind::Repair, None, &change)?;
+    let title = say!(language, en: "The daemon “{name}” was repaired", fr: "Le démon « {name} » a été réparé");
+    tell(space, workflow, title, format!("{error}\n\n{change}"))
+}
+
+fn tell(
+    space: Space<'_>,
+    workflow: &Workflow,
+    title: String,
+    body: String,
+) -> echo_store::Result<()> {
+    let chat = Some(workflows::chat_of(space, workflow)?);
+    space.notify(&Notice { title, body: abridge(&body, 4000), chat, question: None }).map(drop)
+}
+
+pub(crate) struct Repair {
+    pub n8n: Arc<N8n>,
+    pub cortex: Arc<Cortex>,
+}
+
+#[async_trait]
+impl JobHandler for Repair {
+    fn kind(&self) -> &'static str {
+        REPAIR_JOB
+    }
+
+    async fn run(&self, store: UserStore, job: &Job) -> Result<Option<Notice>, JobError> {
+        let episode: Episode = payload(job)?;
+        let Some(workflow) = store.read(move |space| episode.open(space)).await? else {
+            return Ok(None);
+        };
+        let last_words = match workflow.repairs < MOST_TRIES {
+            true => match self.send_agent(&store, episode, &workflow).await {
+                Err(error @ JobError::Passing(_)) if job.attempts < self.attempts() => {
+                    return Err(error);
+                }
+                outcome => outcome.unwrap_or_else(|error| error.to_string()),
+            },
+            false => String::new(),
+        };
+        let usual = self.cortex.scope(store.user(), None).await?.language();
+        let changing = self.n8n.changing.lock().await;
+        let paused = store.write(move |space| {
+            let Some(workflow) = episode.open(space)? else { return Ok(()) };
+            daemon::stop(space, workflow.id)?;
+            let (name, error) = (workflow.name(), workflow.error.as_deref().unwrap_or_default());
+            let title = say!(workflow.setting.language.unwrap_or(usual),
+                en: "The daemon “{name}” could not be repaired, and is paused",
+                fr: "Le démon « {name} » n'a pas pu être réparé : il est en pause");
+            tell(space, &workflow, title, format!("{error}\n\n{last_words}").trim().to_owned())
+        });
+        paused.await?;
+        drop(changing);
+        self.n8n.sweep_now().await;
+        Ok(None)
+    }
+}
+
+impl Repair {
+    /// Returns what the agent has to say.
+    async fn send_agent(
+        &self,
+        store: &UserStore,
+        episode: Episode,
+        workflow: &Workflow,
+    ) -> Result<String, JobError> {
+        let home = workflow.clone();
+        let prepared = store.write(move |space| {
+            let (parent, chat) =
+                (workflows::chat_of(space, &home)?, space.touch_chat(&episode.chat_name(), false)?);
+            space.db().execute("UPDATE chats SET parent = ? WHERE id = ?", &[&parent, &chat])?;
+            // The first error, not the last: each attempt of this job must send the same message.
+            space.db().optional(
+                "SELECT text FROM n8n_runs WHERE id = ?",
+                &[&episode.failure],
+                echo_store::Row::take::<String>,
+            )
+        });
+        let (error, definition) =
+            (prepared.await?.unwrap_or_default(), to_json(&workflow.deployed));
+        let assignment = Assignment {
+            chat: episode.chat_name(),
+            after: None,
+            key: episode.chat_name(),
+            instructions: format!("{INSTRUCTIONS}\n{GUIDE}"),
+            text: format!(
+                "Démon : {}\n\nDéfinition :\n{definition}\n\nErreur :\n{error}",
+                workflow.id
+            ),
+            level: Level::Apollo,
+            wants_json: false,
+            mandate: Mandate {
+                thinking: None,
+                tools: Some(vec![N8nTool::NAME.into()]),
+                most_calls: MOST_CALLS,
+                follows_outside: true,
+            },
+            origin: Origin::lasting(workflow.setting.clone()),
+        };
+        Ok(self.cortex.run_agent(store.user(), assignment).await?.text)
+    }
+}
