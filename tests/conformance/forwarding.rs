@@ -1,6 +1,6 @@
 //! What the edge passes on without reading it.
 
-use std::io;
+use std::{io, time::Duration};
 
 use axum::{Router, body::Body, extract::Request};
 use echo_tests::*;
@@ -42,10 +42,14 @@ pub async fn cookies_and_redirects_pass_and_forged_headers_do_not(host: Host) {
     // The Worker's default is Cloudflare's header, which this client writes in Cloudflare's place.
     let named = if host == Host::Worker { "" } else { "cf-connecting-ip" };
     let edge = host.edge(&state.url(""), &[("ECHO_CLIENT_ADDRESS_HEADER", named)]).await;
-    for path in ["/", "/api/chats?q=a%20b%2F&x=%C3%A9", "/hooks/door", "/edge/v1/work"] {
+    for path in ["/", "/api/chats?q=a%20b%2F&x=%C3%A9", "/hooks/door", "/mcp", "/edge/v1/work"] {
         let request = client()
             .put(format!("{}{path}", edge.url))
             .header("cookie", "session=1")
+            .header("origin", "https://echo.example.org")
+            .header("sec-fetch-site", "same-origin")
+            .header("last-event-id", "7")
+            .header("mcp-session-id", "a:b")
             .header("authorization", "Bearer personal")
             .header("cf-connecting-ip", "2001:db8::7")
             .header("x-forwarded-for", "192.0.2.1")
@@ -66,6 +70,10 @@ pub async fn cookies_and_redirects_pass_and_forged_headers_do_not(host: Host) {
         assert_eq!((hit.method.as_str(), &*hit.body), ("PUT", " signed bytes "));
         for (name, expected) in [
             ("cookie", "session=1"),
+            ("origin", "https://echo.example.org"),
+            ("sec-fetch-site", "same-origin"),
+            ("last-event-id", "7"),
+            ("mcp-session-id", "a:b"),
             ("authorization", "Bearer personal"),
             ("content-length", "14"),
             ("x-echo-edge-key", EDGE_KEY),
@@ -79,6 +87,26 @@ pub async fn cookies_and_redirects_pass_and_forged_headers_do_not(host: Host) {
             assert_eq!(hit.header(name), expected, "{name}");
         }
     }
+}
+
+/// The cockpit's stream may be silent for longer than the edge waits for a turn.
+pub async fn an_event_stream_under_api_outlasts_a_long_silence(host: Host) {
+    let events = async || {
+        let pieces = async_stream::stream! {
+            yield io::Result::Ok("data: first\n\n");
+            tokio::time::sleep(Duration::from_secs(35)).await;
+            yield Ok("data: second\n\n");
+            std::future::pending::<()>().await;
+        };
+        ([("content-type", "text/event-stream")], Body::from_stream(pieces))
+    };
+    let state = Server::start(Router::new().fallback(events)).await;
+    let edge = host.edge(&state.url, &[]).await;
+    let request = client().get(format!("{}/api/events", edge.url)).header("cookie", "session=1");
+    let mut response = request.send().await.unwrap();
+    assert_eq!(response.headers()["content-type"], "text/event-stream");
+    assert_eq!(soon(response.chunk()).await.unwrap().unwrap(), "data: first\n\n");
+    assert_eq!(soon(response.chunk()).await.unwrap().unwrap(), "data: second\n\n");
 }
 
 type Pieces = mpsc::Sender<io::Result<&'static str>>;

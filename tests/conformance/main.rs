@@ -58,6 +58,7 @@ macro_rules! cases_for_a_deployed_edge {
             forwarding::cookies_and_redirects_pass_and_forged_headers_do_not,
             forwarding::both_bodies_stream_and_a_hang_up_is_passed_on,
             forwarding::half_an_upload_is_not_passed_off_as_whole,
+            forwarding::an_event_stream_under_api_outlasts_a_long_silence,
             refusals::a_wrong_setting_is_named,
         );
     };

@@ -1,74 +1,76 @@
 //! The runtime's streams, read and written piece by piece.
 
 use std::{
-    pin::Pin,
+    pin::{Pin, pin},
     task::{Context, Poll},
 };
 
 use bytes::Bytes;
 use echo_edge::{Cause, Payload};
 use futures::{
-    FutureExt, Stream, StreamExt,
+    Stream, StreamExt,
+    future::{Either, select},
     stream::{self, LocalBoxStream},
 };
 use http::{HeaderMap, header::CONTENT_LENGTH};
 use wasm_bindgen::prelude::*;
 use worker::{
     js_sys::{Promise, Uint8Array},
-    wasm_bindgen_futures::{JsFuture, spawn_local},
-    web_sys::{ReadableStream, TransformStream, WritableStreamDefaultWriter},
+    wasm_bindgen_futures::JsFuture,
+    web_sys::ReadableStream,
 };
 
 use crate::convert::cause;
 
-#[wasm_bindgen]
+#[wasm_bindgen(module = "/src/runtime.js")]
 extern "C" {
-    /// The runtime's own pipe of bytes.
-    #[wasm_bindgen(extends = TransformStream)]
-    type IdentityTransformStream;
+    type Source;
+
+    #[wasm_bindgen(constructor, catch)]
+    fn new(stream: &ReadableStream, buffer_bytes: u32) -> Result<Source, JsValue>;
+
+    #[wasm_bindgen(method)]
+    fn read(this: &Source, least: u32) -> Promise;
+
+    #[wasm_bindgen(method)]
+    fn cancel(this: &Source);
+
+    type Sink;
 
     #[wasm_bindgen(constructor)]
-    fn new() -> IdentityTransformStream;
-
-    /// Reads into a buffer of ours. The default reader's pieces are small, and each has a cost.
-    #[wasm_bindgen(js_name = ReadableStreamBYOBReader)]
-    type Reader;
-
-    #[wasm_bindgen(constructor, js_class = ReadableStreamBYOBReader, catch)]
-    fn new(stream: &ReadableStream) -> Result<Reader, JsValue>;
-
-    #[wasm_bindgen(method)]
-    fn read(this: &Reader, buffer: Uint8Array) -> Promise;
-
-    #[wasm_bindgen(method)]
-    fn cancel(this: &Reader) -> Promise;
-
-    type Reading;
+    fn new() -> Sink;
 
     #[wasm_bindgen(method, getter)]
-    fn done(this: &Reading) -> bool;
+    fn readable(this: &Sink) -> JsValue;
 
     #[wasm_bindgen(method, getter)]
-    fn value(this: &Reading) -> Uint8Array;
+    fn ended(this: &Sink) -> Promise;
+
+    #[wasm_bindgen(method)]
+    fn write(this: &Sink, bytes: &[u8]) -> Option<Promise>;
+
+    #[wasm_bindgen(method)]
+    fn close(this: &Sink);
+
+    #[wasm_bindgen(method)]
+    fn abort(this: &Sink, cause: &str);
 }
 
-/// A body of a known length gets a buffer to match, within these bounds.
-const SMALLEST_BUFFER: u32 = 8 << 10;
+const STREAM_BUFFER: u32 = 8 << 10;
 const LARGEST_BUFFER: u32 = 1 << 20;
 
 /// Locks its stream only when it is first read, so that until then it can be handed on.
 pub struct Body {
     untouched: Option<ReadableStream>,
-    buffer_bytes: u32,
+    announced_bytes: Option<u32>,
     pieces: LocalBoxStream<'static, Result<Bytes, JsValue>>,
 }
 
 impl Body {
     pub fn new(stream: Option<ReadableStream>, headers: &HeaderMap) -> Self {
-        let length =
+        let announced_bytes =
             headers.get(CONTENT_LENGTH).and_then(|value| value.to_str().ok()?.parse().ok());
-        let buffer_bytes = length.unwrap_or(0).clamp(SMALLEST_BUFFER, LARGEST_BUFFER);
-        Self { untouched: stream, buffer_bytes, pieces: stream::empty().boxed_local() }
+        Self { untouched: stream, announced_bytes, pieces: stream::empty().boxed_local() }
     }
 }
 
@@ -77,7 +79,7 @@ impl Stream for Body {
 
     fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
         if let Some(stream) = self.untouched.take() {
-            self.pieces = pieces_of(stream, self.buffer_bytes).boxed_local();
+            self.pieces = pieces_of(stream, self.announced_bytes).boxed_local();
         }
         self.pieces.poll_next_unpin(context).map_err(cause)
     }
@@ -85,63 +87,63 @@ impl Stream for Body {
 
 fn pieces_of(
     stream: ReadableStream,
-    buffer_bytes: u32,
+    announced_bytes: Option<u32>,
 ) -> impl Stream<Item = Result<Bytes, JsValue>> {
+    // Asking for a byte more than there is brings a whole body and its end in one read.
+    let least = announced_bytes.map_or(1, |bytes| bytes.min(LARGEST_BUFFER) + 1);
     async_stream::try_stream! {
-        let mut source = HangUpOnDrop(Some(Reader::new(&stream)?));
-        let mut buffer = Uint8Array::new_with_length(buffer_bytes);
-        while let Some(reader) = &source.0 {
-            let reading: Reading = JsFuture::from(reader.read(buffer)).await?.unchecked_into();
-            if reading.done() {
-                source.0 = None;
-                break;
+        let mut open = HangUpOnDrop(Some(Source::new(&stream, least.max(STREAM_BUFFER))?));
+        while let Some(source) = &open.0 {
+            let piece = JsFuture::from(source.read(least)).await?;
+            let piece = piece.unchecked_into::<Uint8Array>().to_vec();
+            if piece.len() < least as usize {
+                open.0 = None;
             }
-            let piece = reading.value();
-            buffer = Uint8Array::new(&piece.buffer());
-            yield piece.to_vec().into();
+            if !piece.is_empty() {
+                yield piece.into();
+            }
         }
     }
 }
 
-struct HangUpOnDrop(Option<Reader>);
+struct HangUpOnDrop(Option<Source>);
 
 impl Drop for HangUpOnDrop {
     fn drop(&mut self) {
-        if let Some(reader) = &self.0 {
-            // A stream that has failed refuses, and a refusal that nobody awaits is logged.
-            spawn_local(JsFuture::from(reader.cancel()).map(drop));
-        }
+        self.0.iter().for_each(Source::cancel);
     }
 }
 
 /// A body as `fetch` and `Response` take it.
-pub fn outgoing(payload: Payload<Body>, context: &worker::Context) -> Result<JsValue, JsValue> {
-    Ok(match payload {
+pub fn outgoing(payload: Payload<Body>, context: &worker::Context) -> JsValue {
+    match payload {
         Payload::Whole(text) if text.is_empty() => JsValue::NULL,
         Payload::Whole(text) => Uint8Array::from(text.as_bytes()).into(),
         Payload::Relayed(body) => body.untouched.map_or(JsValue::NULL, JsValue::from),
         Payload::Pieces(pieces) => {
-            let pipe = IdentityTransformStream::new();
-            context.wait_until(pour(pieces, pipe.writable().get_writer()?));
-            pipe.readable().into()
+            let sink = Sink::new();
+            let readable = sink.readable();
+            context.wait_until(deliver(pieces, sink));
+            readable
         }
-    })
+    }
 }
 
-/// A write fails once the reader has left. Dropping the pieces then hangs up on their source.
-async fn pour(
-    mut pieces: LocalBoxStream<'static, Result<Bytes, Cause>>,
-    writer: WritableStreamDefaultWriter,
-) {
-    let end = loop {
-        let piece = match pieces.next().await {
-            Some(Ok(piece)) => Uint8Array::from(&piece[..]),
-            Some(Err(cause)) => break writer.abort_with_reason(&cause.into()),
-            None => break writer.close(),
-        };
-        if JsFuture::from(writer.write_with_chunk(&piece)).await.is_err() {
-            return;
+/// If the reader leaves first, dropping the pieces hangs up on their source.
+async fn deliver(pieces: LocalBoxStream<'static, Result<Bytes, Cause>>, sink: Sink) {
+    let pouring = pin!(pour(pieces, &sink));
+    if let Either::Right(((), ended)) = select(JsFuture::from(sink.ended()), pouring).await {
+        let _ = ended.await;
+    }
+}
+
+async fn pour(mut pieces: LocalBoxStream<'static, Result<Bytes, Cause>>, sink: &Sink) {
+    while let Some(piece) = pieces.next().await {
+        match piece.map(|piece| sink.write(&piece)) {
+            Ok(None) => {}
+            Ok(Some(caught_up)) => _ = JsFuture::from(caught_up).await,
+            Err(cause) => return sink.abort(&cause),
         }
-    };
-    let _ = JsFuture::from(end).await;
+    }
+    sink.close();
 }

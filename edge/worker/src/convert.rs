@@ -8,27 +8,34 @@ use http::{HeaderMap, HeaderName, HeaderValue, Method};
 use wasm_bindgen::prelude::*;
 use worker::{
     Context,
-    js_sys::{Array, Error},
-    web_sys::{
-        Headers, Request, RequestCache, RequestInit, RequestRedirect, Response, ResponseInit,
-    },
+    js_sys::{Error, Promise},
+    web_sys::{AbortSignal, Request, Response},
 };
 
 use crate::body::{self, Body};
 
-#[wasm_bindgen]
+#[wasm_bindgen(module = "/src/runtime.js")]
 extern "C" {
-    /// A `Response`, with the constructor that takes any kind of body.
-    #[wasm_bindgen(js_name = Response, extends = Response)]
-    type AnyResponse;
+    /// Of a request or a response.
+    #[wasm_bindgen(js_name = headerLines)]
+    fn header_lines(message: &JsValue) -> String;
 
-    #[wasm_bindgen(constructor, js_class = Response, catch)]
-    fn new(body: &JsValue, init: &ResponseInit) -> Result<AnyResponse, JsValue>;
+    #[wasm_bindgen(catch)]
+    fn send(
+        url: &str,
+        method: &str,
+        headers: &str,
+        body: &JsValue,
+        signal: &AbortSignal,
+    ) -> Result<Promise, JsValue>;
+
+    #[wasm_bindgen(catch)]
+    fn respond(status: u16, headers: &str, body: &JsValue) -> Result<Response, JsValue>;
 }
 
 pub fn incoming_request(request: &Request) -> Result<http::Request<Body>, JsValue> {
     let head = http::Request::builder().method(request.method().as_str()).uri(request.url());
-    let headers = read_headers(&request.headers());
+    let headers = read_headers(request);
     let mut converted = head.body(Body::new(request.body(), &headers)).map_err(JsError::from)?;
     *converted.headers_mut() = headers;
     Ok(converted)
@@ -36,27 +43,24 @@ pub fn incoming_request(request: &Request) -> Result<http::Request<Body>, JsValu
 
 pub fn incoming_response(response: &Response) -> Result<http::Response<Body>, JsValue> {
     let head = http::Response::builder().status(response.status());
-    let headers = read_headers(&response.headers());
+    let headers = read_headers(response);
     let mut converted = head.body(Body::new(response.body(), &headers)).map_err(JsError::from)?;
     *converted.headers_mut() = headers;
     Ok(converted)
 }
 
+/// Starts the exchange, and returns the promise of its response.
 pub fn outgoing_request(
     request: http::Request<Payload<Body>>,
     context: &Context,
-) -> Result<RequestInit, JsValue> {
+    signal: &AbortSignal,
+) -> Result<Promise, JsValue> {
     let (head, payload) = request.into_parts();
-    let init = RequestInit::new();
-    init.set_method(head.method.as_str());
-    init.set_headers(&write_headers(&head.headers)?.into());
-    init.set_redirect(RequestRedirect::Manual);
-    // Cloudflare caches by a path's extension, and would give one user's file to the next.
-    init.set_cache(RequestCache::NoStore);
-    if !matches!(head.method, Method::GET | Method::HEAD) {
-        init.set_body(&body::outgoing(payload, context)?);
-    }
-    Ok(init)
+    let body = match head.method {
+        Method::GET | Method::HEAD => JsValue::NULL,
+        _ => body::outgoing(payload, context),
+    };
+    send(&head.uri.to_string(), head.method.as_str(), &write_headers(&head.headers), &body, signal)
 }
 
 pub fn outgoing_response(
@@ -64,30 +68,27 @@ pub fn outgoing_response(
     context: &Context,
 ) -> Result<Response, JsValue> {
     let (head, payload) = response.into_parts();
-    let init = ResponseInit::new();
-    init.set_status(head.status.as_u16());
-    init.set_headers(&write_headers(&head.headers)?.into());
-    Ok(AnyResponse::new(&body::outgoing(payload, context)?, &init)?.into())
+    respond(head.status.as_u16(), &write_headers(&head.headers), &body::outgoing(payload, context))
 }
 
 pub fn cause(error: JsValue) -> Cause {
     error.dyn_ref::<Error>().map_or_else(|| format!("{error:?}"), |error| error.message().into())
 }
 
-/// Each `Set-Cookie` stays a header of its own.
-fn read_headers(headers: &Headers) -> HeaderMap {
-    let read = |entry: JsValue| {
-        let entry: Array = entry.unchecked_into();
-        let name = HeaderName::try_from(entry.get(0).as_string()?).ok()?;
-        Some((name, HeaderValue::try_from(entry.get(1).as_string()?.into_bytes()).ok()?))
+fn read_headers(message: &JsValue) -> HeaderMap {
+    let read = |line: &str| {
+        let (name, value) = line.split_once(':')?;
+        let value = HeaderValue::from_bytes(value.as_bytes()).ok()?;
+        Some((HeaderName::try_from(name).ok()?, value))
     };
-    Array::from(headers).iter().filter_map(read).collect()
+    header_lines(message).lines().filter_map(read).collect()
 }
 
-fn write_headers(headers: &HeaderMap) -> Result<Headers, JsValue> {
-    let written = Headers::new()?;
+/// Neither side allows a line break in a header, so none can pass for two.
+fn write_headers(headers: &HeaderMap) -> String {
+    let mut lines = String::new();
     for (name, value) in headers {
-        written.append(name.as_str(), &String::from_utf8_lossy(value.as_bytes()))?;
+        lines.extend([name.as_str(), ":", &String::from_utf8_lossy(value.as_bytes()), "\n"]);
     }
-    Ok(written)
+    lines
 }

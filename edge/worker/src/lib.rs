@@ -13,9 +13,9 @@ use jiff::Timestamp;
 use wasm_bindgen::prelude::*;
 use worker::{
     Context, Delay, Env, console_warn, event,
-    js_sys::{Date, Promise, Reflect},
+    js_sys::{Date, Reflect},
     wasm_bindgen_futures::JsFuture,
-    web_sys::{AbortSignal, Request, RequestInit, Response},
+    web_sys::{AbortSignal, Request, Response},
 };
 
 use body::Body;
@@ -24,9 +24,6 @@ use body::Body;
 extern "C" {
     #[wasm_bindgen(js_namespace = crypto, js_name = randomUUID)]
     fn random_uuid() -> String;
-
-    #[wasm_bindgen(js_namespace = globalThis, js_name = fetch, catch)]
-    fn global_fetch(url: &str, init: &RequestInit) -> Result<Promise, JsValue>;
 }
 
 #[event(fetch)]
@@ -76,11 +73,8 @@ impl Platform for Workers {
         request: http::Request<Payload<Body>>,
     ) -> Result<http::Response<Body>, Cause> {
         let exchange = async {
-            let url = request.uri().to_string();
-            let init = convert::outgoing_request(request, &self.context)?;
-            init.set_signal(Some(&self.client_left));
-            let response = JsFuture::from(global_fetch(&url, &init)?).await?;
-            convert::incoming_response(&response.unchecked_into())
+            let sent = convert::outgoing_request(request, &self.context, &self.client_left)?;
+            convert::incoming_response(&JsFuture::from(sent).await?.unchecked_into())
         };
         exchange.await.map_err(convert::cause)
     }
