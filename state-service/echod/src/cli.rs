@@ -34,6 +34,8 @@ pub enum Command {
     User(commands::user::Options),
     /// Print the OpenAPI description of the routes
     Openapi,
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
     /// Copy the store and its files, also beside a running service
     Backup(commands::backup::BackupOptions),
     /// Bring a backup back, into an empty data folder
@@ -45,6 +47,10 @@ pub enum Command {
 }
 
 impl Cli {
+    pub fn with_settings() -> clap::Command {
+        Self::command().mut_args(as_setting)
+    }
+
     /// Exits with clap's message, which names the setting, if a value is bad.
     pub fn read() -> anyhow::Result<Self> {
         match dotenvy::from_path(".env") {
@@ -59,7 +65,7 @@ impl Cli {
             Err(error) if !error.not_found() => bail!("cannot read .env: {error}"),
             _ => {}
         }
-        let matches = Self::command().mut_args(as_setting).get_matches();
+        let matches = Self::with_settings().get_matches();
         let mut cli = Self::from_arg_matches(&matches)?;
         cli.settings.as_given = listing::of(&Self::command(), &matches);
         cli.settings.check()?;

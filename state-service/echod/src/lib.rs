@@ -63,6 +63,7 @@ fn run(observer: Option<CommitObserver>) -> anyhow::Result<ExitCode> {
             Command::Reindex => commands::reindex::run(&settings).await,
             Command::User(options) => commands::user::run(&settings, options).await,
             Command::Openapi => commands::openapi::run(),
+            Command::Completions { shell } => commands::completions::run(shell),
             Command::Verify => commands::verify::run(&settings).await,
             Command::Backup(options) => commands::backup::backup(&settings, options),
             Command::Restore(options) => commands::backup::restore(&settings, options).await,

@@ -2,6 +2,7 @@
 
 pub mod backup;
 pub mod chat;
+pub mod completions;
 pub mod doctor;
 pub mod openapi;
 pub mod reindex;

@@ -96,7 +96,8 @@ impl Element {
         let mut secrets = Substitution::new(context.secrets.vault(), destination);
         let filled = secrets.fill(text, Spelling::Plain);
         let admitted = guard.admit(url, true).await;
-        secrets.audit(context, Browser::NAME, filled.is_ok() && admitted.is_ok()).await?;
+        let (scope, will_be_sent) = (&context.scope, filled.is_ok() && admitted.is_ok());
+        secrets.audit(scope.store(), scope.chat(), Browser::NAME, will_be_sent).await?;
         let value = filled?;
         admitted.map_err(|refusal| Failure::Other(format!("Nothing was typed: {refusal}.")))?;
         Ok(Cleared { value, origin })

@@ -178,7 +178,8 @@ impl Browser {
         // These came from other steps, or from other chats' pages.
         chromium.gateway.proxy.take_failures();
         tab.follow_windows(chromium).await?;
-        let mut step = Step { context, guard: self.outbound.guard(), chromium, tab };
+        let guard = self.outbound.guard();
+        let mut step = Step { context, guard: &guard, chromium, tab };
         step.perform(arguments).await?;
         match step.report(&self.files, arguments).await {
             Err(Failure::Refused(cause)) if arguments.action.is_outward() => Ok(Output::text(
