@@ -1,7 +1,7 @@
 //! 200 MB of text against 20 MB, with embeddings off: the time from upload to answer, the memory
 //! that it adds, and the time of another user's turns meanwhile. It reads `/proc`, so Linux only.
 //!
-//!     cargo bench -p echo-tests --bench large_file
+//!     tests/benches/run.sh large_file
 
 #![allow(clippy::unwrap_used)]
 
@@ -29,12 +29,6 @@ fn prose(bytes: usize) -> String {
     text
 }
 
-fn peak_memory_mb(echo: &Echo) -> f64 {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", echo.process_id())).unwrap();
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-    line.trim_end_matches("kB").trim().parse::<f64>().unwrap() * 1024.0 / 1e6
-}
-
 /// The median and the longest time of a turn, in milliseconds.
 async fn turns_while(echo: &Echo, goes_on: impl Fn(usize) -> bool) -> (f64, f64) {
     let mut times = Vec::new();
@@ -54,7 +48,7 @@ async fn measure(megabytes: usize) -> f64 {
     let upload =
         echo.uploading("text.txt", (prose(megabytes * 1_000_000) + " zanzibar").as_bytes());
     let (idle, _) = turns_while(&echo, |done| done < IDLE_TURNS).await;
-    let (memory_before, is_done) = (peak_memory_mb(&echo), Cell::new(false));
+    let (memory_before, is_done) = (process::peak_resident_mb(echo.process_id()), Cell::new(false));
     let ingest = async {
         let start = Instant::now();
         assert!(upload.send().await.unwrap().status().is_success());
@@ -63,7 +57,7 @@ async fn measure(megabytes: usize) -> f64 {
         start.elapsed().as_secs_f64()
     };
     let (seconds, (median, longest)) = tokio::join!(ingest, turns_while(&echo, |_| !is_done.get()));
-    let added = peak_memory_mb(&echo) - memory_before;
+    let added = process::peak_resident_mb(echo.process_id()) - memory_before;
     assert!(echo.get("/api/search?scope=files&q=zanzibar").await.to_string().contains("zanzibar"));
     println!(
         "{megabytes} MB: {seconds:.1} s, {added:.0} MB of memory added. A turn meanwhile: \

@@ -1,7 +1,7 @@
 //! A chat of 500 turns with tools: how much of each prompt extends the one before, and whether
 //! ECHO's time per turn grows faster than the prompt.
 //!
-//!     cargo bench -p echo-tests --bench long_chat
+//!     tests/benches/run.sh long_chat
 
 #![allow(clippy::unwrap_used)]
 

@@ -10,12 +10,7 @@ const BOUNDARY: &str = "a-boundary-that-no-file-holds";
 impl Echo {
     /// A request to `/v1/files`, which can still be given headers.
     pub fn uploading(&self, name: &str, bytes: &[u8]) -> RequestBuilder {
-        let field = format!("--{BOUNDARY}\r\nContent-Disposition: form-data; name=");
-        let head = format!("{field}\"file\"; filename=\"{name}\"\r\n\r\n");
-        let tail = format!("\r\n{field}\"purpose\"\r\n\r\nassistants\r\n--{BOUNDARY}--\r\n");
-        self.request("POST", "/v1/files")
-            .header("content-type", format!("multipart/form-data; boundary={BOUNDARY}"))
-            .body([head.as_bytes(), bytes, tail.as_bytes()].concat())
+        upload_form(self.request("POST", "/v1/files"), name, bytes)
     }
 
     /// Returns the file's id.
@@ -23,6 +18,15 @@ impl Echo {
         let file: Value = self.uploading(name, bytes).send().await.unwrap().json().await.unwrap();
         file["id"].as_str().unwrap_or_else(|| panic!("{file}")).to_owned()
     }
+}
+
+pub fn upload_form(request: RequestBuilder, name: &str, bytes: &[u8]) -> RequestBuilder {
+    let field = format!("--{BOUNDARY}\r\nContent-Disposition: form-data; name=");
+    let head = format!("{field}\"file\"; filename=\"{name}\"\r\n\r\n");
+    let tail = format!("\r\n{field}\"purpose\"\r\n\r\nassistants\r\n--{BOUNDARY}--\r\n");
+    request
+        .header("content-type", format!("multipart/form-data; boundary={BOUNDARY}"))
+        .body([head.as_bytes(), bytes, tail.as_bytes()].concat())
 }
 
 pub fn cite(text: &str, file_id: &str) -> Value {

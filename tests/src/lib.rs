@@ -3,6 +3,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+pub mod bench;
 mod browser;
 mod client;
 mod clock;
@@ -13,10 +14,10 @@ pub mod gemini;
 mod held;
 pub mod mcp;
 pub mod n8n;
+pub mod process;
 mod server;
 mod site;
 mod tools;
-mod using;
 
 use std::time::Duration;
 
@@ -25,12 +26,12 @@ pub use client::{Answer, Ask, Chat, assistant, attach, user};
 pub use clock::Clock;
 pub use echo::{APOLLO, Echo, Launch, OWNER_KEY, PRIMARY, PROMETHEUS, ZEPHYR, google_key};
 pub use edge::{EDGE_KEY, Edge};
-pub use files::{cite, long_report};
+pub use files::{cite, long_report, upload_form};
 pub use gemini::Gemini;
 pub use held::Following;
+pub use process::has_ended;
 pub use server::{Gate, Reply, Server};
 pub use site::{Hit, Site};
-pub use tools::has_ended;
 
 pub const GOOGLE_MASK: &str = "[CLÉ API GOOGLE MASQUÉE PAR SÉCURITÉ]";
 

@@ -1,10 +1,8 @@
 //! One call of a tool, made by a scripted model, and what it leaves behind.
 
-use std::path::Path;
-
 use serde_json::Value;
 
-use crate::{Chat, Echo, Gemini, gemini::call};
+use crate::{Ask, Chat, Echo, Gemini, gemini::call};
 
 impl Echo {
     /// A turn of `chat` with this one call. Returns its result, after `error: ` if it failed.
@@ -18,6 +16,19 @@ impl Echo {
         gemini.script([call(tool, arguments)]);
         self.talk(chat, "Go on").await;
         gemini.last().results().pop().unwrap()
+    }
+
+    /// As [`Echo::use_tool`], in a chat of its own. An empty `who` is the owner.
+    pub async fn use_tool_as(
+        &self,
+        gemini: &Gemini,
+        who: &str,
+        tool: &str,
+        arguments: Value,
+    ) -> String {
+        let id = format!("chat-{}", gemini.requests().len());
+        let mut chat = Chat::like(Ask::new([]).by(who).in_chat(&id));
+        self.use_tool(gemini, &mut chat, tool, arguments).await
     }
 
     /// What the owner's calls have shown, oldest first, as the export has it.
@@ -35,30 +46,6 @@ impl Echo {
         let response = self.request("GET", &path).send().await.unwrap();
         response.error_for_status().unwrap().bytes().await.unwrap().to_vec()
     }
-
-    /// The ids of the processes under this `echod` that have `word` on their command line.
-    pub fn processes_with(&self, word: &str) -> Vec<u32> {
-        let is_ours = |id: &u32| {
-            std::iter::successors(Some(*id), |id| parent_of(*id)).any(|id| id == self.process_id())
-        };
-        let all = std::fs::read_dir("/proc").unwrap().flatten();
-        let ids = all.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-        ids.filter(|id| of_process(*id, "cmdline").contains(word)).filter(is_ours).collect()
-    }
-}
-
-/// Whether the process has ended, be it still waiting for its parent to notice.
-pub fn has_ended(process: u32) -> bool {
-    of_process(process, "cmdline").is_empty()
-}
-
-fn of_process(id: u32, file: &str) -> String {
-    let bytes = std::fs::read(Path::new("/proc").join(id.to_string()).join(file));
-    String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
-}
-
-fn parent_of(id: u32) -> Option<u32> {
-    of_process(id, "stat").rsplit_once(')')?.1.split_whitespace().nth(1)?.parse().ok()
 }
 
 fn exhibits_in(value: &Value) -> Vec<Value> {

@@ -41,7 +41,7 @@ use crate::{
     recall, sandbox,
     settings::Settings,
     voice::Voices,
-    web, world,
+    web,
 };
 
 pub struct App {

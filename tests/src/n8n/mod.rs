@@ -188,7 +188,7 @@ impl Books {
             return Err((400, "A credential does not exist"));
         }
         self.seen += &workflow.to_string();
-        self.workflows.insert(id.to_owned(), workflow);
+        self.workflows.insert(id.to_owned(), workflow.clone());
         Ok(())
     }
 }

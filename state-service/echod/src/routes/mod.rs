@@ -82,6 +82,7 @@ fn guarded_routes() -> Routes {
         .merge(inbox::routes())
         .merge(jobs::routes())
         .merge(keys::routes())
+        .merge(labels::routes())
         .merge(mcp::routes())
         .merge(memories::routes().route_layer(middleware::from_fn(auth::require_memory)))
         .merge(permissions::routes())

@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Runs the benchmarks of the service: all of them, or those that are named. Needs Linux and python3.
+#   run.sh [gateways] [long_chat] [large_chat] [large_store] [large_file]
+set -euo pipefail
+ECHOD=unused source "$(dirname "$0")/../real/prepare.sh"
+cd "$here/../.."
+
+[ $# -gt 0 ] || set -- gateways long_chat large_chat large_store large_file
+if [[ " $* " == *" gateways "* ]]; then
+    use_python gateways tensorzero 'litellm[proxy]'
+    export GATEWAYS_ENVIRONMENT="$VIRTUAL_ENV"
+fi
+
+# A thousand streams take two thousand sockets.
+ulimit -n "$(ulimit -Hn)"
+cargo bench --locked -p echo-tests "${@/#/--bench=}"

@@ -1,0 +1,80 @@
+//! Many users at work while ECHO is killed, its engine fails, its disk fills and its services stop.
+//! The seed decides what each user does and which faults come; how they interleave is up to the machine.
+
+#![allow(clippy::unwrap_used)]
+
+mod ledger;
+mod model;
+mod person;
+mod stage;
+
+use std::{sync::Arc, time::Duration};
+
+use echo_tests::{process, until};
+use fastrand::Rng;
+use ledger::Ledger;
+use person::Person;
+use stage::Stage;
+use tokio::{task::JoinSet, time::sleep};
+
+/// Of each of the three stretches that follow the faults.
+const CALM_TURNS_PER_USER: usize = 20;
+
+fn number(variable: &str) -> usize {
+    std::env::var(variable).expect("run.sh sets it").parse().unwrap()
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "it needs a disk that it may fill: run tests/soak/run.sh"]
+async fn nothing_is_lost_repeated_or_leaked() {
+    let (users, kills) = (number("ECHO_SOAK_USERS"), number("ECHO_SOAK_KILLS"));
+    let mut rng = Rng::with_seed(number("ECHO_TEST_SEED") as u64);
+    let ledger = Arc::new(Ledger::default());
+    let mut stage = Stage::set(ledger.clone(), rng.fork()).await;
+    let mut people = JoinSet::new();
+    for number in 0..users {
+        people.spawn(Person::join(number, &stage, rng.fork()).await.work());
+    }
+
+    for kill in 1..=kills {
+        sleep(Duration::from_millis(rng.u64(50..1500))).await;
+        stage.kill_and_start().await;
+        if kill == kills / 3 {
+            stage.fill_the_disk_until(|| ledger.store_failures() >= users).await;
+        }
+        if kill == kills / 2 {
+            stage.stop_mcp_and_n8n();
+        }
+    }
+    let under_faults = ledger.acknowledged();
+
+    let _hindrances = stage.calm_down_and_hinder().await;
+    let mut peaks = Vec::new();
+    for _ in 0..3 {
+        peaks.push(peaks_over(users * CALM_TURNS_PER_USER, &stage, &ledger).await);
+    }
+    stage.door.close();
+    people.join_all().await;
+
+    ledger.check(&stage).await;
+    stage.echo.assert_verifies().await;
+    println!("{users} users, {kills} kills, {under_faults} turns acknowledged among them");
+    println!("{}", ledger.summary());
+    println!("Peaks of MB and of open files, in three calm stretches: {peaks:.0?}");
+    // The first stretch fills the caches.
+    let ((memory, files), (later_memory, later_files)) = (peaks[1], peaks[2]);
+    assert!(later_memory < memory * 1.2, "memory grows");
+    assert!(later_files < files + users + 16, "open files pile up");
+}
+
+async fn peaks_over(turns: usize, stage: &Stage, ledger: &Ledger) -> (f64, usize) {
+    let (echod, mut peaks) = (stage.echo.process_id(), (0.0_f64, 0));
+    for _ in 0..turns {
+        let before = ledger.acknowledged();
+        until("one more turn ended", async || (ledger.acknowledged() > before).then_some(())).await;
+        peaks.0 = peaks.0.max(process::resident_mb(echod));
+        peaks.1 = peaks.1.max(process::open_files(echod));
+        stage.gemini.take_requests();
+    }
+    peaks
+}

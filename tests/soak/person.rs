@@ -1,0 +1,159 @@
+//! One user, who goes on asking until each request is acknowledged.
+
+use std::{sync::Arc, time::Duration};
+
+use echo_tests::{Ask, Chat, OWNER_KEY, cite, upload_form, user};
+use fastrand::Rng;
+use jiff::Timestamp;
+use reqwest::{Client, RequestBuilder};
+use serde_json::{Value, json};
+use tokio::time::sleep;
+
+use crate::{
+    ledger::{Kept, Ledger, secret_of, tag_of},
+    stage::{Door, Stage},
+};
+
+/// The first five are the person's own doing; the model sees to the others.
+const DEEDS: [&str; 14] = [
+    "upload",
+    "schedule",
+    "held",
+    "new-chat",
+    "talk",
+    "effect",
+    "effect",
+    "remember",
+    "search",
+    "delegate",
+    "background",
+    "council",
+    "mcp",
+    "workflow",
+];
+const BETWEEN_ATTEMPTS: Duration = Duration::from_millis(200);
+const MOST_ATTEMPTS: usize = 1_000;
+const MOST_SCHEDULES: usize = 50;
+
+pub struct Person {
+    number: usize,
+    name: String,
+    chat: (String, Chat),
+    schedules: usize,
+    client: Client,
+    door: Arc<Door>,
+    ledger: Arc<Ledger>,
+    rng: Rng,
+}
+
+impl Person {
+    pub async fn join(number: usize, stage: &Stage, rng: Rng) -> Self {
+        let name = format!("user{number}");
+        let secret = json!({"value": secret_of(number), "hosts": ["127.0.0.1"]});
+        let service = json!({"url": stage.mcp.as_ref().unwrap().url("/mcp")});
+        for (path, body) in [("/api/vault/TOKEN", secret), ("/api/mcp/ledger", service)] {
+            assert!(stage.echo.api_for(&name, "PUT", path, body).await.0 < 300);
+        }
+        Self {
+            number,
+            chat: new_chat(&name, "first"),
+            name,
+            schedules: 0,
+            client: stage.echo.client.clone(),
+            door: stage.door.clone(),
+            ledger: stage.ledger.clone(),
+            rng,
+        }
+    }
+
+    pub async fn work(mut self) {
+        for count in 0.. {
+            sleep(Duration::from_millis(self.rng.u64(..1500))).await;
+            if self.door.is_closed() {
+                break;
+            }
+            let (deed, tag) = (self.rng.choice(DEEDS).unwrap(), tag_of(self.number, count));
+            let order = format!("DO {deed} {tag} in so many words");
+            match deed {
+                "upload" => {
+                    let file = self.upload(&tag).await;
+                    self.talk(cite(&order, &file), &tag).await;
+                }
+                "schedule" if self.schedules < MOST_SCHEDULES => self.schedule(&tag).await,
+                "held" => self.hold(&tag).await,
+                "new-chat" => self.chat = new_chat(&self.name, &format!("chat{count}")),
+                _ => self.talk(user(&order), &tag).await,
+            }
+        }
+    }
+
+    async fn talk(&mut self, message: Value, tag: &str) {
+        let ask = self.chat.1.next(message.clone()).header("idempotency-key", tag);
+        for _ in 0..MOST_ATTEMPTS {
+            let answer = ask.send(&self.client, &self.door.url()).await;
+            self.ledger.inspect("a reply", Some(self.number), &answer.raw);
+            if !answer.finish.is_empty() {
+                self.chat.1.messages.extend([message, answer.message()]);
+                let (chat, answer) = (self.chat.0.clone(), answer.text.trim().to_owned());
+                return self.ledger.keep(&self.name, tag, Kept::Turn { chat, answer });
+            }
+            assert!(!(400..429).contains(&answer.status), "{}", answer.raw);
+            sleep(BETWEEN_ATTEMPTS).await;
+        }
+        panic!("{tag} was never answered");
+    }
+
+    async fn upload(&mut self, tag: &str) -> String {
+        let text = format!("A line of {tag}.\n").repeat(self.rng.usize(1..2_000));
+        for _ in 0..MOST_ATTEMPTS {
+            let request = upload_form(self.post("/v1/files"), "notes.txt", text.as_bytes());
+            if let Some(file) = self.attempt(request).await {
+                let id = file["id"].as_str().unwrap().to_owned();
+                self.ledger.keep(&self.name, tag, Kept::File { id: id.clone(), text });
+                return id;
+            }
+        }
+        panic!("{tag} was never uploaded");
+    }
+
+    /// Made once, as the next one is: a second attempt would be a second order.
+    async fn schedule(&mut self, tag: &str) {
+        self.schedules += 1;
+        let start = (Timestamp::now() + Duration::from_secs(3)).strftime("%FT%T").to_string();
+        let prompt = format!("DO effect {tag}");
+        let schedule = json!({"name": tag, "prompt": prompt, "start": start, "zone": "UTC"});
+        if self.attempt(self.post("/api/schedules").json(&schedule)).await.is_some() {
+            self.ledger.keep(&self.name, tag, Kept::Schedule);
+        }
+    }
+
+    async fn hold(&self, tag: &str) {
+        let turn = json!({"text": format!("DO effect {tag}")});
+        if self.attempt(self.post(&format!("/api/chats/{tag}/turns")).json(&turn)).await.is_some() {
+            self.ledger.keep(&self.name, tag, Kept::HeldTurn);
+        }
+    }
+
+    fn post(&self, path: &str) -> RequestBuilder {
+        let request = self.client.post(format!("{}{path}", self.door.url()));
+        request.bearer_auth(OWNER_KEY).header("x-echo-user", &self.name)
+    }
+
+    /// The reply, if the request was acknowledged.
+    async fn attempt(&self, request: RequestBuilder) -> Option<Value> {
+        if let Ok(response) = request.send().await
+            && let (status, Ok(body)) = (response.status(), response.text().await)
+        {
+            self.ledger.inspect("a reply", Some(self.number), &body);
+            if status.is_success() {
+                return Some(serde_json::from_str(&body).unwrap_or_default());
+            }
+        }
+        sleep(BETWEEN_ATTEMPTS).await;
+        None
+    }
+}
+
+fn new_chat(user: &str, id: &str) -> (String, Chat) {
+    (id.to_owned(), Chat::like(Ask::new([]).in_chat(id).by(user)))
+}
