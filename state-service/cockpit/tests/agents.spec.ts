@@ -10,12 +10,21 @@ import {
   test,
 } from "./support";
 
-test("a council is watched live, then its tree stays under the call", async ({ cockpit, gemini }) => {
+test("a council is watched live, then its tree stays under the call", async ({
+  cockpit,
+  gemini,
+}) => {
   const { closed, open } = gate();
   const experts = [{ name: "Structural engineer" }, { name: "Town treasurer" }];
   const first = () => ["The piers are sound, ", closed, "but the deck is not."];
   gemini.script(
-    [call("consult_council", { question: "Repair the bridge, or replace it?", experts, rounds: 2 })],
+    [
+      call("consult_council", {
+        question: "Repair the bridge, or replace it?",
+        experts,
+        rounds: 2,
+      }),
+    ],
     first(),
     first(),
     ["Repair it."],
@@ -46,14 +55,19 @@ test("a skill is written and published, and so is a document", async ({ cockpit 
   await cockpit.getByLabel("SKILL.md").fill("No front matter");
   await cockpit.getByRole("button", { name: "Save" }).click();
   await expect(cockpit.getByRole("alert")).toContainText("must start with");
-  const source = "---\nname: minutes\ndescription: Writes the minutes of a meeting.\n---\nBe brief.";
+  const source =
+    "---\nname: minutes\ndescription: Writes the minutes of a meeting.\n---\nBe brief.";
   await cockpit.getByLabel("SKILL.md").fill(source);
   await cockpit.getByRole("button", { name: "Save" }).click();
 
   const row = drawer.getByRole("listitem").filter({ hasText: "minutes" });
   await row.getByRole("button", { name: "Publish to all" }).click();
   await expect(row).toContainText("Published");
-  const handbook = { name: "handbook.txt", mimeType: "text/plain", buffer: Buffer.from("Be kind.") };
+  const handbook = {
+    name: "handbook.txt",
+    mimeType: "text/plain",
+    buffer: Buffer.from("Be kind."),
+  };
   await drawer.locator("input[type=file]").last().setInputFiles(handbook);
   await expect(drawer.getByText("handbook.txt")).toBeVisible();
   await expectAccessible(cockpit);

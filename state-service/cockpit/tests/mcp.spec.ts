@@ -7,11 +7,19 @@ test.use({ settings: { ECHO_HTTP_ALLOW: "127.0.0.1" } });
 async function startService() {
   const service = await serve((request, text, response) => {
     const url = new URL(request.url ?? "", service.url);
-    const json = (value: object) => response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(value));
-    const [authorize, token, register] = ["authorize", "token", "register"].map((path) => `${service.url}/${path}`);
+    const json = (value: object) =>
+      response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(value));
+    const [authorize, token, register] = ["authorize", "token", "register"].map(
+      (path) => `${service.url}/${path}`,
+    );
     switch (url.pathname) {
       case "/.well-known/oauth-authorization-server":
-        return json({ issuer: service.url, authorization_endpoint: authorize, token_endpoint: token, registration_endpoint: register });
+        return json({
+          issuer: service.url,
+          authorization_endpoint: authorize,
+          token_endpoint: token,
+          registration_endpoint: register,
+        });
       case "/register":
         return json({ client_id: "echo", redirect_uris: [] });
       case "/authorize": {
@@ -22,10 +30,15 @@ async function startService() {
         return json({ access_token: "the-access-token", token_type: "Bearer" });
     }
     if (url.pathname !== "/mcp") return response.writeHead(404).end();
-    if (!request.headers.authorization) return response.writeHead(401, { "www-authenticate": "Bearer" }).end();
+    if (!request.headers.authorization)
+      return response.writeHead(401, { "www-authenticate": "Bearer" }).end();
     const { id, method } = JSON.parse(text);
     if (id === undefined) return response.writeHead(202).end();
-    const opening = { protocolVersion: "2025-06-18", capabilities: {}, serverInfo: { name: "tickets", version: "1" } };
+    const opening = {
+      protocolVersion: "2025-06-18",
+      capabilities: {},
+      serverInfo: { name: "tickets", version: "1" },
+    };
     const tools = [{ name: "find_ticket", inputSchema: { type: "object" } }];
     json({ jsonrpc: "2.0", id, result: method === "initialize" ? opening : { tools } });
   });

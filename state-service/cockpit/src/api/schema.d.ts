@@ -20,6 +20,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agents/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Stop an agent, and erase its history */
+        delete: operations["close_agent"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/calendar/events": {
         parameters: {
             query?: never;
@@ -130,6 +147,23 @@ export interface paths {
         head?: never;
         /** Rename a chat, or set its folder or its tags */
         patch: operations["change_chat"];
+        trace?: never;
+    };
+    "/api/chats/{id}/agents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the chat's agents, councils and teams, the newest first */
+        get: operations["list_missions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/api/chats/{id}/codex": {
@@ -464,6 +498,62 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/credentials": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the caller's credentials and their state, without their values */
+        get: operations["list_credentials"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/credentials/gemini": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Test a Gemini key, and keep it for the caller alone, in place of their last */
+        put: operations["put_gemini_key"];
+        post?: never;
+        /** Delete the caller's own Gemini keys */
+        delete: operations["delete_gemini_key"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/engine": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show the engine, and the owner's choice (owner only) */
+        get: operations["get_engine"];
+        /**
+         * Test an engine with a small request, then keep it and use it (owner only)
+         * @description The embedded model is downloaded first, which can take minutes.
+         */
+        put: operations["put_engine"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/export": {
         parameters: {
             query?: never;
@@ -475,6 +565,91 @@ export interface paths {
         get: operations["export"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/folders": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the chats that are in a folder, 2,000 at most */
+        get: operations["list_filed_chats"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/google": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Forget the sign-in to Google, and have it revoked */
+        delete: operations["leave_google"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/google/callback": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Where Google sends the browser back to. The page says whether it worked */
+        get: operations["google_callback"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/google/finish": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Finish signing in with a pasted address */
+        post: operations["finish_google"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/google/start": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start signing in to Google */
+        post: operations["start_google"];
         delete?: never;
         options?: never;
         head?: never;
@@ -596,6 +771,111 @@ export interface paths {
         post?: never;
         /** Revoke a key */
         delete: operations["revoke_key"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/library": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the documents that the owner has published */
+        get: operations["list_library"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/library/{file}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Let every user's model search one of the owner's files */
+        put: operations["publish_document"];
+        post?: never;
+        /** Withdraw a document. The file stays the owner's */
+        delete: operations["withdraw_document"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/mcp": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the MCP services, with the state of each session */
+        get: operations["list_mcp_services"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/mcp/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Add or replace a remote MCP service */
+        put: operations["put_mcp_service"];
+        post?: never;
+        /** Remove a remote MCP service, with its tokens */
+        delete: operations["delete_mcp_service"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/mcp/{name}/connect": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Connect to an MCP service, or get the link to sign in to it */
+        post: operations["connect_mcp_service"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/mcp/{name}/sign-in": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Finish a Google Workspace sign-in that was made from another machine */
+        post: operations["paste_mcp_redirect"];
+        /** Sign out of an MCP service */
+        delete: operations["sign_out_of_mcp_service"];
         options?: never;
         head?: never;
         patch?: never;
@@ -868,6 +1148,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/search/labels": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find up to 50 chats whose title, folder or tags hold a text */
+        get: operations["find_chats_by_label"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/settings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List every setting, without secret values (owner only) */
+        get: operations["list_settings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sign-in": {
         parameters: {
             query?: never;
@@ -914,6 +1228,63 @@ export interface paths {
         /** End this session */
         post: operations["sign_out"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/skills": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the skills that the user has, or the 20 that best fit a need */
+        get: operations["list_skills"];
+        put?: never;
+        /**
+         * Add skills, or replace those of the same names
+         * @description The body is a `SKILL.md`, or a zip of skills' folders, of 16 MiB at most.
+         */
+        post: operations["import_skills"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/skills/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show a skill */
+        get: operations["get_skill"];
+        put?: never;
+        post?: never;
+        /** Delete one of the user's own skills */
+        delete: operations["delete_skill"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/skills/{name}/published": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Let every user have one of the owner's skills */
+        put: operations["publish_skill"];
+        post?: never;
+        /** Keep a skill to the owner again */
+        delete: operations["withdraw_skill"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1074,12 +1445,92 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/workflows": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List workflows and daemons, the newest first */
+        get: operations["list_workflows"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workflows/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show a workflow's last runs */
+        get: operations["get_workflow_history"];
+        put?: never;
+        post?: never;
+        /** Remove a workflow, from n8n too */
+        delete: operations["delete_workflow"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workflows/{id}/pause": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Pause a daemon, and revoke its token */
+        post: operations["pause_workflow"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workflows/{id}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start a daemon again as it last ran, with a new token */
+        post: operations["resume_workflow"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
         Activity: {
             chat: string;
+        };
+        AgentView: {
+            /** @description The id of its own chat. */
+            chat: string;
+            /** Format: double */
+            cost_usd: number;
+            id: string;
+            level: string;
+            name: string;
+            /** @description `running`, `stopped`, `done`, `question` or `failed`. */
+            state: string;
         };
         AttachedFile: {
             id: string;
@@ -1240,9 +1691,44 @@ export interface components {
             /** @description Shown this once. */
             key: string;
         };
+        /** @enum {string} */
+        CredentialKind: "google" | "personal" | "operator";
+        Credentials: {
+            /** @description In the order in which they are tried. */
+            credentials: components["schemas"]["CredentialView"][];
+            engine: components["schemas"]["EngineKind"];
+            /** @description The operator has set sign-in to Google up. */
+            google_configured: boolean;
+        };
+        /** @enum {string} */
+        CredentialState: "ready" | "resting" | "refused" | "unusable";
+        CredentialView: {
+            kind: components["schemas"]["CredentialKind"];
+            label: string;
+            /** @description The levels that it cannot serve just now. */
+            levels: string[];
+            /** @description As the last requests found it, on the lowest level that had trouble. */
+            state: components["schemas"]["CredentialState"];
+            /**
+             * Format: int64
+             * @description When it is tried again, in Unix seconds.
+             */
+            until?: number | null;
+        };
         DayUsage: components["schemas"]["ModelUsage"] & {
             /** @description In UTC. */
             day: string;
+        };
+        /** @enum {string} */
+        EngineKind: "gemini" | "server" | "embedded";
+        EngineView: {
+            choice?: components["schemas"]["StoredEngine"] | null;
+            /** @description The engine that serves now. */
+            kind: components["schemas"]["EngineKind"];
+            /** @description Of ZEPHYR, APOLLO and PROMETHEUS. */
+            models: string[];
+            /** @description The settings that win over that choice, or over a part of it. */
+            overridden_by: string[];
         };
         /** @description What is left out stays as it is, and an empty text clears a field. */
         EventFields: {
@@ -1330,6 +1816,14 @@ export interface components {
             /** Format: int64 */
             window: number;
         };
+        GoogleFinish: {
+            /** @description The address that Google sent the browser to, where ECHO was not there to answer. */
+            redirect: string;
+        };
+        GoogleStart: {
+            /** @description Google's consent page. It is good for at least ten minutes. */
+            url: string;
+        };
         Hashes: {
             cumulative: string;
             invariant: string;
@@ -1356,6 +1850,11 @@ export interface components {
             warning: string;
         } | {
             ids: string[];
+        };
+        ImportedSkills: {
+            /** @description Files that are not text, or are over 1 MiB. */
+            left_out: string[];
+            names: string[];
         };
         Inbox: {
             notifications: components["schemas"]["NotificationView"][];
@@ -1416,13 +1915,73 @@ export interface components {
              */
             used?: number | null;
         };
+        LabelledChats: {
+            /** @description The most recently used first. */
+            chats: components["schemas"]["ChatSummary"][];
+        };
         /** @enum {string} */
         LevelReason: "start" | "chosen" | "fallback";
+        LibraryView: {
+            documents: components["schemas"]["AttachedFile"][];
+        };
         LinkSignIn: {
             /** @description What follows `#link=`. */
             token: string;
         };
+        /** @description One or the other. */
+        McpConnection: {
+            /** @description How many functions the service has. */
+            functions?: number | null;
+            sign_in?: components["schemas"]["McpSignIn"] | null;
+        };
+        /** @enum {string} */
+        McpKind: "native" | "resident" | "remote";
+        McpRedirect: {
+            /** @description The address of the page that did not load. */
+            url: string;
+        };
+        /** @description A stored format. */
+        McpRemote: {
+            /** @description For an OAuth server that does not let clients register themselves. */
+            client_id?: string | null;
+            /** @description What it is for. The model reads this. */
+            description?: string;
+            /** @description A secret is written `__ECHO_SECRET_NAME__`. */
+            headers?: {
+                [key: string]: string;
+            };
+            transport?: components["schemas"]["McpTransport"] | null;
+            url: string;
+        };
+        McpService: {
+            /** @description ECHO holds a sign-in, finished or not, that the user can drop. */
+            can_sign_out: boolean;
+            description: string;
+            error?: string | null;
+            kind: components["schemas"]["McpKind"];
+            name: string;
+            state: components["schemas"]["McpState"];
+            /** @description Only of a service that the user added, and may remove. */
+            url?: string | null;
+        };
+        McpServices: {
+            services: components["schemas"]["McpService"][];
+        };
+        /** @description For the user's eyes alone. */
+        McpSignIn: {
+            /** @description To type on that page. */
+            code?: string | null;
+            url: string;
+        };
+        /** @enum {string} */
+        McpState: "idle" | "connected" | "sign_in_needed" | "failed";
+        /** @enum {string} */
+        McpTransport: "streamable_http" | "sse";
         Me: {
+            /** @description `/v1/audio/transcriptions` would serve this user. */
+            can_dictate: boolean;
+            /** @description `/v1/audio/speech` would. */
+            can_speak: boolean;
             has_password: boolean;
             id: string;
             /** @description This caller has the owner's rights, which a personal key never has. */
@@ -1483,6 +2042,18 @@ export interface components {
             /** @description What the turn used, by model. */
             usage: components["schemas"]["ModelUsage"][];
         };
+        Missions: {
+            missions: components["schemas"]["MissionView"][];
+        };
+        /** @description What one call set going. */
+        MissionView: {
+            agents: components["schemas"]["AgentView"][];
+            /** @description The start of its task. */
+            goal: string;
+            id: string;
+            /** @description `agent`, `council` or `team`. */
+            kind: string;
+        };
         /** @description What calls to one model used. Cached tokens are among the prompt's; thoughts are not among the output's. */
         ModelUsage: {
             /** Format: int64 */
@@ -1499,15 +2070,31 @@ export interface components {
             /** Format: int64 */
             thought_tokens: number;
         };
+        NewEngine: {
+            /** @description For a server, such as `http://127.0.0.1:8080/v1`. */
+            base_url?: string | null;
+            /** @description Every user's turns may use it. Left out, the stored key of the same engine stays; empty, it goes. */
+            key?: string | null;
+            kind: components["schemas"]["EngineKind"];
+            /** @description For a server. By default, the first that it lists. */
+            model?: string | null;
+        };
         NewEvent: {
             /** @description `event` (the default) tells the model of something; `directive` asks something of it. */
             kind?: string | null;
             text: string;
         };
+        NewGeminiKey: {
+            key: string;
+        };
         NewKey: {
             /** @description False makes a key that neither receives nor feeds long-term memories. True by default. */
             memory?: boolean | null;
             name: string;
+        };
+        NewMcpService: components["schemas"]["McpRemote"] & {
+            /** @description Goes with `client_id`. */
+            client_secret?: string | null;
         };
         NewMemory: {
             /**
@@ -1741,6 +2328,19 @@ export interface components {
         Sequel: {
             id: string;
         };
+        SettingList: {
+            settings: components["schemas"]["SettingView"][];
+        };
+        SettingView: {
+            help: string;
+            is_secret: boolean;
+            /** @description The operator has given it a value. */
+            is_set: boolean;
+            /** @description Of its environment variable. */
+            name: string;
+            /** @description None if it is unset, or a secret. */
+            value: string | null;
+        };
         SightingView: {
             chat?: string | null;
             /** Format: int64 */
@@ -1753,6 +2353,21 @@ export interface components {
             /** @description The login. */
             name: string;
             password: string;
+        };
+        SkillList: {
+            skills: components["schemas"]["SkillSummary"][];
+        };
+        SkillSummary: {
+            description: string;
+            name: string;
+            /** @description `own`, `published` by the owner, or `built_in`. */
+            provenance: string;
+        };
+        SkillView: {
+            files: string[];
+            name: string;
+            /** @description Its `SKILL.md`. */
+            source: string;
         };
         SourceView: {
             chat: string;
@@ -1837,6 +2452,12 @@ export interface components {
         };
         /** @enum {string} */
         StepStatus: "pending" | "active" | "done" | "failed" | "skipped";
+        StoredEngine: {
+            base_url?: string | null;
+            has_key: boolean;
+            kind: components["schemas"]["EngineKind"];
+            model?: string | null;
+        };
         SuggestionRequest: {
             /** @description The answer to follow up on. */
             message: string;
@@ -1915,6 +2536,67 @@ export interface components {
             id: string;
             tool: string;
         };
+        WorkflowExecution: {
+            /**
+             * Format: int64
+             * @description Unix seconds.
+             */
+            started?: number | null;
+            /** @description In n8n's words: `success`, `error`, `running`… */
+            status: string;
+        };
+        WorkflowHistory: {
+            /** @description Each time n8n has run the daemon, the newest first. Null if n8n did not answer. */
+            executions?: components["schemas"]["WorkflowExecution"][] | null;
+            /** @description What ECHO has seen of it, the newest first. */
+            runs: components["schemas"]["WorkflowRun"][];
+        };
+        WorkflowOverview: {
+            /** Format: double */
+            daily_cap_usd?: number | null;
+            /** @description Of its last failure. */
+            error?: string | null;
+            id: string;
+            name: string;
+            /** @description What the daemon is approved to do. */
+            reach: string[];
+            state: components["schemas"]["WorkflowState"];
+            today: components["schemas"]["WorkflowUsage"];
+        };
+        WorkflowRun: {
+            /**
+             * Format: int64
+             * @description Unix seconds.
+             */
+            created: number;
+            kind: components["schemas"]["WorkflowRunKind"];
+            text: string;
+        };
+        /** @enum {string} */
+        WorkflowRunKind: "trial" | "failed_trial" | "report" | "file" | "failure" | "repair";
+        Workflows: {
+            /** @description False if this server has no n8n. */
+            available: boolean;
+            workflows: components["schemas"]["WorkflowOverview"][];
+        };
+        /** @enum {string} */
+        WorkflowState: "draft" | "active" | "repairing" | "paused";
+        WorkflowUsage: {
+            /** Format: double */
+            cost_usd: number;
+            /**
+             * Format: int64
+             * @description Reports and files.
+             */
+            deliveries: number;
+            /**
+             * Format: int64
+             * @description Put to the model.
+             */
+            questions: number;
+            /** Format: int64 */
+            tokens: number;
+        };
     };
     responses: never;
     parameters: never;
@@ -1940,6 +2622,25 @@ export interface operations {
                 content: {
                     "text/event-stream": components["schemas"]["Activity"];
                 };
+            };
+        };
+    };
+    close_agent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
         };
     };
@@ -2222,6 +2923,27 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ChatSummary"];
+                };
+            };
+        };
+    };
+    list_missions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Missions"];
                 };
             };
         };
@@ -2717,6 +3439,105 @@ export interface operations {
             };
         };
     };
+    list_credentials: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Credentials"];
+                };
+            };
+        };
+    };
+    put_gemini_key: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewGeminiKey"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    delete_gemini_key: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    get_engine: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EngineView"];
+                };
+            };
+        };
+    };
+    put_engine: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewEngine"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EngineView"];
+                };
+            };
+        };
+    };
     export: {
         parameters: {
             query?: never;
@@ -2732,6 +3553,101 @@ export interface operations {
                 };
                 content: {
                     "application/zip": unknown;
+                };
+            };
+        };
+    };
+    list_filed_chats: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LabelledChats"];
+                };
+            };
+        };
+    };
+    leave_google: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    google_callback: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/html": unknown;
+                };
+            };
+        };
+    };
+    finish_google: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GoogleFinish"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    start_google: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GoogleStart"];
                 };
             };
         };
@@ -2888,6 +3804,187 @@ export interface operations {
             header?: never;
             path: {
                 id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    list_library: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LibraryView"];
+                };
+            };
+        };
+    };
+    publish_document: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                file: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    withdraw_document: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                file: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    list_mcp_services: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpServices"];
+                };
+            };
+        };
+    };
+    put_mcp_service: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewMcpService"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    delete_mcp_service: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    connect_mcp_service: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpConnection"];
+                };
+            };
+        };
+    };
+    paste_mcp_redirect: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["McpRedirect"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    sign_out_of_mcp_service: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
             };
             cookie?: never;
         };
@@ -3418,6 +4515,47 @@ export interface operations {
             };
         };
     };
+    find_chats_by_label: {
+        parameters: {
+            query: {
+                /** @description The case of unaccented letters is ignored. */
+                q: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LabelledChats"];
+                };
+            };
+        };
+    };
+    list_settings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SettingList"];
+                };
+            };
+        };
+    };
     sign_in: {
         parameters: {
             query?: never;
@@ -3469,6 +4607,129 @@ export interface operations {
             query?: never;
             header?: never;
             path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    list_skills: {
+        parameters: {
+            query?: {
+                /** @description A need, in words. */
+                q?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SkillList"];
+                };
+            };
+        };
+    };
+    import_skills: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportedSkills"];
+                };
+            };
+        };
+    };
+    get_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SkillView"];
+                };
+            };
+        };
+    };
+    delete_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    publish_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    withdraw_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
             cookie?: never;
         };
         requestBody?: never;
@@ -3713,6 +4974,103 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["SecretUses"];
                 };
+            };
+        };
+    };
+    list_workflows: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Workflows"];
+                };
+            };
+        };
+    };
+    get_workflow_history: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkflowHistory"];
+                };
+            };
+        };
+    };
+    delete_workflow: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    pause_workflow: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    resume_workflow: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
         };
     };

@@ -31,8 +31,12 @@ export function Runs({ id }: { id: string }) {
     <Loaded query={history}>
       {(found) => (
         <>
-          {!found.executions && <p className="hint">{t({ en: "n8n does not answer.", fr: "n8n ne répond pas." })}</p>}
-          {found.runs.length === 0 && <p className="hint">{t({ en: "Never run.", fr: "Jamais exécuté." })}</p>}
+          {!found.executions && (
+            <p className="hint">{t({ en: "n8n does not answer.", fr: "n8n ne répond pas." })}</p>
+          )}
+          {found.runs.length === 0 && (
+            <p className="hint">{t({ en: "Never run.", fr: "Jamais exécuté." })}</p>
+          )}
           {timeline(found).map(({ kind, text, created }, index) => (
             <div key={index} className="row hint">
               <Badge tone={KINDS[kind][0]}>{KINDS[kind][1]}</Badge>

@@ -15,9 +15,12 @@ const STATES = {
 } as const;
 
 function usage({ today, daily_cap_usd }: Overview) {
-  if (today.questions === 0) return t({ en: "No use of the model today", fr: "Aucun appel au modèle aujourd’hui" });
+  if (today.questions === 0)
+    return t({ en: "No use of the model today", fr: "Aucun appel au modèle aujourd’hui" });
   const questions = counted(today.questions, ["question", "questions"]);
-  const spent = [today.cost_usd, daily_cap_usd].flatMap((sum) => (typeof sum === "number" ? usd(sum) : [])).join(" / ");
+  const spent = [today.cost_usd, daily_cap_usd]
+    .flatMap((sum) => (typeof sum === "number" ? usd(sum) : []))
+    .join(" / ");
   return t({
     en: `Today: ${questions} · ${compact(today.tokens)} tokens · ${spent}`,
     fr: `Aujourd’hui : ${questions} · ${compact(today.tokens)} jetons · ${spent}`,
@@ -35,7 +38,10 @@ export function WorkflowRow({ workflow }: { workflow: Overview }) {
   const remove = useAction(() => api.DELETE("/api/workflows/{id}", byId(id)), options);
   const question = {
     title: t({ en: `Remove “${name}”?`, fr: `Supprimer « ${name} » ?` }),
-    text: t({ en: "It stops, and is deleted with its runs.", fr: "Il s’arrête, et disparaît avec ses exécutions." }),
+    text: t({
+      en: "It stops, and is deleted with its runs.",
+      fr: "Il s’arrête, et disparaît avec ses exécutions.",
+    }),
     action: t({ en: "Remove", fr: "Supprimer" }),
   };
   const [tone, label] = STATES[state];
@@ -53,13 +59,22 @@ export function WorkflowRow({ workflow }: { workflow: Overview }) {
           {state !== "draft" && (
             <IconButton
               icon={isPaused ? Play : Pause}
-              label={isPaused ? t({ en: "Resume", fr: "Reprendre" }) : t({ en: "Pause", fr: "Mettre en pause" })}
+              label={
+                isPaused
+                  ? t({ en: "Resume", fr: "Reprendre" })
+                  : t({ en: "Pause", fr: "Mettre en pause" })
+              }
               isBusy={toggle.isPending}
               disabled={toggle.isPending}
               onClick={() => toggle.mutate()}
             />
           )}
-          <IconButton icon={Trash2} label={question.action} isBusy={remove.isPending} onClick={async () => (await confirm(question)) && remove.mutate()} />
+          <IconButton
+            icon={Trash2}
+            label={question.action}
+            isBusy={remove.isPending}
+            onClick={async () => (await confirm(question)) && remove.mutate()}
+          />
         </>
       }
     >

@@ -24,16 +24,32 @@ export function ServiceForm({ onClose }: { onClose: () => void }) {
     await refresh("mcp");
   }
   return (
-    <FormDialog title={t({ en: "New MCP service", fr: "Nouveau service MCP" })} onSubmit={save} onClose={onClose}>
+    <FormDialog
+      title={t({ en: "New MCP service", fr: "Nouveau service MCP" })}
+      onSubmit={save}
+      onClose={onClose}
+    >
       <Field name="name" label={t({ en: "Name", fr: "Nom" })} placeholder="tickets" required />
-      <Field name="url" type="url" label={t({ en: "Address", fr: "Adresse" })} placeholder="https://mcp.example.org/mcp" required />
+      <Field
+        name="url"
+        type="url"
+        label={t({ en: "Address", fr: "Adresse" })}
+        placeholder="https://mcp.example.org/mcp"
+        required
+      />
       <Field
         name="description"
         label={t({ en: "What it is for", fr: "À quoi il sert" })}
         hint={t({ en: "The model reads this.", fr: "Le modèle lit ce texte." })}
       />
-      <Select label={t({ en: "Access", fr: "Accès" })} value={secret} onChange={(event) => setSecret(event.target.value)}>
-        <option value="">{t({ en: "Sign in, if it asks", fr: "Connexion, s’il la demande" })}</option>
+      <Select
+        label={t({ en: "Access", fr: "Accès" })}
+        value={secret}
+        onChange={(event) => setSecret(event.target.value)}
+      >
+        <option value="">
+          {t({ en: "Sign in, if it asks", fr: "Connexion, s’il la demande" })}
+        </option>
         {vault.data?.secrets.map(({ name }) => (
           <option key={name} value={name}>
             {t({ en: `The secret ${name}`, fr: `Le secret ${name}` })}
@@ -41,9 +57,16 @@ export function ServiceForm({ onClose }: { onClose: () => void }) {
         ))}
       </Select>
       {secret ? (
-        <Field name="header" label={t({ en: "Header that carries it", fr: "En-tête qui le porte" })} defaultValue="Authorization" required />
+        <Field
+          name="header"
+          label={t({ en: "Header that carries it", fr: "En-tête qui le porte" })}
+          defaultValue="Authorization"
+          required
+        />
       ) : (
-        <Fold summary={t({ en: "Use your own OAuth client", fr: "Utiliser votre propre client OAuth" })}>
+        <Fold
+          summary={t({ en: "Use your own OAuth client", fr: "Utiliser votre propre client OAuth" })}
+        >
           <Field
             name="client_id"
             label={t({ en: "Client id", fr: "Identifiant du client" })}
@@ -52,7 +75,12 @@ export function ServiceForm({ onClose }: { onClose: () => void }) {
               fr: `Son adresse de retour est ${location.origin}/hooks/mcp/sign-in.`,
             })}
           />
-          <Field name="client_secret" type="password" autoComplete="new-password" label={t({ en: "Client secret", fr: "Secret du client" })} />
+          <Field
+            name="client_secret"
+            type="password"
+            autoComplete="new-password"
+            label={t({ en: "Client secret", fr: "Secret du client" })}
+          />
         </Fold>
       )}
     </FormDialog>

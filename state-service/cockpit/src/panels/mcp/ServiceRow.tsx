@@ -58,17 +58,30 @@ export function ServiceRow({ service }: { service: Schema<"McpService"> }) {
             </Button>
           )}
           {can_sign_out && (
-            <IconButton icon={LogOut} label={t({ en: "Sign out", fr: "Se déconnecter" })} onClick={() => signOut.mutate()} />
+            <IconButton
+              icon={LogOut}
+              label={t({ en: "Sign out", fr: "Se déconnecter" })}
+              onClick={() => signOut.mutate()}
+            />
           )}
           {url && (
-            <IconButton icon={Trash2} label={question.action} onClick={async () => (await confirm(question)) && remove.mutate()} />
+            <IconButton
+              icon={Trash2}
+              label={question.action}
+              onClick={async () => (await confirm(question)) && remove.mutate()}
+            />
           )}
         </>
       }
     >
       {error && <Notice tone="danger">{error}</Notice>}
       {connect.data?.sign_in && (
-        <SignInDialog service={service} signIn={connect.data.sign_in} onDone={() => connect.mutate()} onClose={connect.reset} />
+        <SignInDialog
+          service={service}
+          signIn={connect.data.sign_in}
+          onDone={() => connect.mutate()}
+          onClose={connect.reset}
+        />
       )}
     </Row>
   );

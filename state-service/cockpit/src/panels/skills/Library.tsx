@@ -24,7 +24,10 @@ export function Library() {
   const isOwner = useMe().is_owner;
   const library = useQuery({ queryKey: ["library"], queryFn: () => body(api.GET("/api/library")) });
   const publish = useAction(publishFile, OUTDATED);
-  const withdraw = useAction((id: string) => api.DELETE("/api/library/{file}", byFile(id)), OUTDATED);
+  const withdraw = useAction(
+    (id: string) => api.DELETE("/api/library/{file}", byFile(id)),
+    OUTDATED,
+  );
   const action = isOwner && (
     <PickFile
       label={t({ en: "Publish", fr: "Publier" })}
@@ -33,7 +36,11 @@ export function Library() {
     />
   );
   const withdrawal = (id: string) => (
-    <IconButton icon={X} label={t({ en: "Withdraw", fr: "Retirer" })} onClick={() => withdraw.mutate(id)} />
+    <IconButton
+      icon={X}
+      label={t({ en: "Withdraw", fr: "Retirer" })}
+      onClick={() => withdraw.mutate(id)}
+    />
   );
   return (
     <Section
@@ -51,7 +58,13 @@ export function Library() {
           ) : (
             <List>
               {documents.map(({ id, name, size }) => (
-                <Row key={id} icon={FileText} title={name} detail={bytes(size)} actions={isOwner && withdrawal(id)} />
+                <Row
+                  key={id}
+                  icon={FileText}
+                  title={name}
+                  detail={bytes(size)}
+                  actions={isOwner && withdrawal(id)}
+                />
               ))}
             </List>
           )

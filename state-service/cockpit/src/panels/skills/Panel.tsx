@@ -69,7 +69,10 @@ export default function Skills() {
         <Loaded query={list}>
           {({ skills }) =>
             skills.length === 0 ? (
-              <Empty icon={GraduationCap} title={t({ en: "No skill yet", fr: "Aucune compétence" })} />
+              <Empty
+                icon={GraduationCap}
+                title={t({ en: "No skill yet", fr: "Aucune compétence" })}
+              />
             ) : (
               <List>
                 {skills.map((skill) => (
@@ -141,9 +144,17 @@ function SkillRow({ skill: { name, description, provenance }, onEdit }: SkillRow
   );
   const actions = (
     <>
-      <IconButton icon={Pencil} label={t({ en: "Open", fr: "Ouvrir" })} onClick={() => edit.mutate()} />
+      <IconButton
+        icon={Pencil}
+        label={t({ en: "Open", fr: "Ouvrir" })}
+        onClick={() => edit.mutate()}
+      />
       {isMine && isOwner && (
-        <IconButton icon={isPublished ? Lock : Globe} label={sharing} onClick={() => share.mutate()} />
+        <IconButton
+          icon={isPublished ? Lock : Globe}
+          label={sharing}
+          onClick={() => share.mutate()}
+        />
       )}
       {isMine && (
         <IconButton
