@@ -28,7 +28,7 @@ async fn a_file_goes_with_the_last_chat_that_holds_it() {
         echo.assert_verifies().await;
     }
     assert_eq!(blobs(&echo), 0);
-    assert!(!echo.stored().to_lowercase().contains("zanzibar"));
+    echo.assert_not_stored("zanzibar");
 }
 
 #[tokio::test]
@@ -42,7 +42,7 @@ async fn a_deleted_file_leaves_the_history_and_the_chat_goes_on() {
     assert_eq!(echo.api("DELETE", &format!("/v1/files/{id}"), Value::Null).await["deleted"], true);
     assert_eq!(echo.talk(&mut chat, "And now?").await.text, "Noted.");
     assert!(!gemini.last().raw.to_lowercase().contains("zanzibar"));
-    assert!(!echo.stored().to_lowercase().contains("zanzibar"));
+    echo.assert_not_stored("zanzibar");
     echo.assert_verifies().await;
 }
 

@@ -92,10 +92,10 @@ async fn a_daemon_needs_a_good_trial_reports_once_and_is_its_owner_s_alone() {
     let shop = Workshop::start(&[]).await;
     let missing = Site::answering(|_| Reply::new(404, "No such mailbox.")).await;
     let broken = shop.save("", chain(DAEMON, [read_mail(&missing.url("/"))])).await;
+    let failure = shop.act("run", broken.clone()).await;
     assert!(
-        shop.act("run", broken.clone())
-            .await
-            .contains("Step 1: Request failed with status code 404: No such mailbox.")
+        failure.contains("Step 1: Request failed with status code 404: No such mailbox."),
+        "{failure}"
     );
     assert!(shop.act("deploy", broken).await.contains("good `run`"));
 

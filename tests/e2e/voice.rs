@@ -8,9 +8,12 @@ use reqwest::{
 };
 use serde_json::{Value, json};
 
-const WEBM: &[u8] = b"\x1a\x45\xdf\xa3\x9f\x42\x86\x81\x01\x42\x82\x84webm THE-SOUND";
 /// Two samples, at 16 kHz.
 const WAV: &[u8] = b"RIFF\x28\0\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0\x80\x3e\0\0\0\x7d\0\0\x02\0\x10\0data\x04\0\0\0\x01\x02\x03\x04";
+
+fn webm() -> Vec<u8> {
+    [&b"\x1a\x45\xdf\xa3\x9f\x42\x86\x81\x01\x42\x82\x84webm THE-SOUND"[..], &[0; 256]].concat()
+}
 
 async fn transcribe(
     echo: &Echo,
@@ -40,13 +43,13 @@ async fn gemini_transcribes_a_browser_s_recording_and_nothing_is_kept() {
     gemini.side_jobs(|_| say("Bonjour à tous.\n"));
     let fields = [("model", "whisper-1"), ("language", "fr")];
     assert_eq!(
-        transcribe(&echo, WEBM, &fields).await,
+        transcribe(&echo, &webm(), &fields).await,
         (200, r#"{"text":"Bonjour à tous."}"#.into())
     );
     let sent = gemini.requests().pop().unwrap();
     assert_eq!(
         sent.parts().last().unwrap()["inlineData"],
-        json!({"mimeType": "audio/webm", "data": STANDARD.encode(WEBM)})
+        json!({"mimeType": "audio/webm", "data": STANDARD.encode(webm())})
     );
     assert!(sent.model == ZEPHYR && sent.text().contains("\"fr\""));
     assert_eq!(transcribe(&echo, WAV, &[("response_format", "text")]).await.1, "Bonjour à tous.");
@@ -99,7 +102,7 @@ async fn a_speech_server_keeps_sound_away_from_gemini() {
         ("ECHO_SPEECH_VOICE", "siwis"),
     ];
     let (echo, gemini) = start(&settings).await;
-    assert_eq!(transcribe(&echo, WEBM, &[]).await.1, r#"{"text":"Hello."}"#);
+    assert_eq!(transcribe(&echo, &webm(), &[]).await.1, r#"{"text":"Hello."}"#);
     let hit = server.hits().pop().unwrap();
     assert!(
         hit.body.contains("recording.webm")

@@ -250,6 +250,15 @@ impl Echo {
         String::from_utf8_lossy(&read_all(self.launch.folder())).into_owned()
     }
 
+    /// In any letter case.
+    pub fn assert_not_stored(&self, text: &str) {
+        let stored = self.stored().to_lowercase();
+        if let Some(place) = stored.find(&text.to_lowercase()) {
+            let around = &stored[stored.floor_char_boundary(place.saturating_sub(150))..];
+            panic!("`{text}` is stored: {:?}", String::from_iter(around.chars().take(300)));
+        }
+    }
+
     pub async fn assert_verifies(&self) {
         let output = self.launch.run(&["verify"], "").await;
         assert!(output.status.success(), "{output:?}");

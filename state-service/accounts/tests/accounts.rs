@@ -17,8 +17,14 @@ const MINUTE: Duration = Duration::from_secs(60);
 const DAY: Duration = Duration::from_secs(24 * 3600);
 
 /// Tables that hold nothing of a user. A trigger empties the index of `passage_terms`.
-const OF_NOBODY: &[&str] =
-    &["sqlite_sequence", "preambles", "embedding_models", "passage_terms", "postings"];
+const OF_NOBODY: &[&str] = &[
+    "sqlite_sequence",
+    "preambles",
+    "embedding_models",
+    "passage_terms",
+    "postings",
+    "n8n_objects",
+];
 
 struct Reference {
     table: String,

@@ -91,10 +91,7 @@ async fn a_click_needs_a_yes_and_lands_only_on_what_was_approved() {
     }
     surfer.gemini.script([call("browser", json!({"action": "read"})), call("browser", send)]);
     let question = surfer.echo.talk(&mut surfer.chat, "Order").await.text;
-    assert!(
-        question.contains("\"label\":\"Send\"") && question.contains("`127.0.0.1`"),
-        "{question}"
-    );
+    assert!(question.contains("label=\"Send\"") && question.contains("`127.0.0.1`"), "{question}");
     let was_sent = || site.paths().iter().any(|path| path.starts_with("/sent"));
     assert!(!was_sent());
     surfer.echo.talk(&mut surfer.chat, "yes").await;

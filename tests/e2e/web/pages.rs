@@ -66,7 +66,7 @@ async fn a_page_is_read_as_clean_markdown_piece_by_piece() {
         table.starts_with("[2] Hauteurs") && table.contains(&row) && !table.contains("MENU"),
         "{table}"
     );
-    assert!(read("/report", 0).await.contains("Page 1"));
+    assert!(read("/report", 0).await.contains("page 1"));
     assert!(read("/app", 0).await.contains("no text without its scripts"));
     assert!(read("/gone", 0).await.starts_with("error: The server answered 404"));
     assert_eq!(echo.get("/v1/files").await["data"], json!([]));

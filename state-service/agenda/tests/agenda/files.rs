@@ -100,7 +100,11 @@ async fn a_second_import_updates_by_uid_and_spares_what_is_newer() {
 #[tokio::test]
 async fn what_cannot_be_read_is_named() {
     let (agenda, _store) = in_paris();
-    let cut = agenda.import(GOOGLE[..400].into()).await.unwrap_err().to_string();
+    let cut = agenda
+        .import(GOOGLE.split("END:VEVENT").next().unwrap().into())
+        .await
+        .unwrap_err()
+        .to_string();
     assert!(cut.contains("END:VEVENT is missing"), "{cut}");
     for (from, to, cause) in [
         (

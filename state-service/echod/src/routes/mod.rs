@@ -124,11 +124,12 @@ pub fn router(app: Arc<App>) -> anyhow::Result<Router> {
         .layer(middleware::from_fn_with_state(app.clone(), auth::require_key))
         .merge(open_routes())
         .merge(mcp::hooks())
-        .merge(workflow_hooks::routes())
         .route("/health", get(health))
         .merge(cockpit::routes())
         .merge(visuals::routes())
         .layer(middleware::map_response(error::in_openai_shape))
+        // These pass other servers' errors on as they are.
+        .merge(workflow_hooks::routes())
         .layer(middleware::from_fn_with_state(app.clone(), cors::apply))
         // Before any key is read, since it decides which of a request's headers to believe.
         .layer(middleware::from_fn_with_state(app.clone(), hop::authenticate))

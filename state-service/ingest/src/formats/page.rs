@@ -13,10 +13,11 @@ pub fn write(input: &Path, address: &Url, output: &mut Output) -> Result<()> {
     let source = html::read(input)?;
     let parse = || Readability::new(source.as_str(), Some(address.as_str()), None);
     let mut page = parse().map_err(ConvertError::damaged)?;
+    let title = page.doc.select("head > title").text();
     page.doc.select("img, picture").remove();
     let article = if page.is_probably_readable() { page.parse().ok() } else { None };
-    let (title, content) = match article {
-        Some(article) => (article.title, article.content.to_string()),
+    let content = match article {
+        Some(article) => article.content.to_string(),
         None => whole(&parse().map_err(ConvertError::damaged)?, address),
     };
     let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -27,8 +28,7 @@ pub fn write(input: &Path, address: &Url, output: &mut Output) -> Result<()> {
 }
 
 /// A list, a table or a front page has no one article.
-fn whole(page: &Readability, address: &Url) -> (String, String) {
-    let title = page.doc.select("head > title").text().to_string();
+fn whole(page: &Readability, address: &Url) -> String {
     let base = page.doc.select("base[href]").attr("href").and_then(|base| address.join(&base).ok());
     page.doc.select(AROUND_THE_CONTENT).remove();
     page.doc.select("img, picture").remove();
@@ -38,5 +38,5 @@ fn whole(page: &Readability, address: &Url) -> (String, String) {
             link.set_attr("href", absolute.as_str());
         }
     }
-    (title, page.doc.html().to_string())
+    page.doc.html().to_string()
 }
