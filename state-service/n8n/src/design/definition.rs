@@ -13,6 +13,9 @@ use serde_json::{Map, Value};
 
 use crate::error::{N8nError, Result};
 
+/// Of one node: by kind of connection, the links that leave each output.
+type Outputs = BTreeMap<String, Vec<Option<Vec<Link>>>>;
+
 const MAX_BYTES: usize = 256 << 10;
 const MOST_NODES: usize = 100;
 const KEPT_OPTIONS: [&str; 8] = [
@@ -34,7 +37,7 @@ pub(crate) struct Definition {
     pub nodes: Vec<Node>,
     /// By the name of the node that they leave, then by kind, then by output.
     #[serde(default)]
-    pub connections: BTreeMap<String, BTreeMap<String, Vec<Option<Vec<Link>>>>>,
+    pub connections: BTreeMap<String, Outputs>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

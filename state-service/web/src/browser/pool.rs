@@ -9,6 +9,9 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::{BrowserSettings, cdp::Failure, chromium::Chromium, tab::Tab};
 
+/// By user, and by whether the chat is temporary.
+type Seats = HashMap<(UserId, bool), Arc<Mutex<Seat>>>;
+
 const MOST_TABS: usize = 4;
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
@@ -16,7 +19,7 @@ pub(super) struct Pool {
     settings: BrowserSettings,
     places: Arc<Semaphore>,
     /// Temporary chats have their own, so that they share no cookie with the others.
-    seats: parking_lot::Mutex<HashMap<(UserId, bool), Arc<Mutex<Seat>>>>,
+    seats: parking_lot::Mutex<Seats>,
 }
 
 #[derive(Default)]
