@@ -18,6 +18,7 @@ pub mod process;
 mod server;
 mod site;
 mod tools;
+mod week;
 
 use std::time::Duration;
 
@@ -32,6 +33,7 @@ pub use held::Following;
 pub use process::has_ended;
 pub use server::{Gate, Reply, Server};
 pub use site::{Hit, Site};
+pub use week::{PRIVATE_WORD, WEEK_SETTINGS};
 
 pub const GOOGLE_MASK: &str = "[CLÉ API GOOGLE MASQUÉE PAR SÉCURITÉ]";
 

@@ -12,6 +12,8 @@ pub struct SettingView {
     /// None if it is unset, or a secret.
     #[schema(required)]
     pub value: Option<String>,
+    #[schema(required)]
+    default: Option<String>,
     /// The operator has given it a value.
     is_set: bool,
     is_secret: bool,
@@ -33,7 +35,8 @@ fn view(arg: &Arg, matches: &ArgMatches) -> Option<SettingView> {
     });
     let is_set = matches.value_source(id).is_some_and(|source| source != ValueSource::DefaultValue);
     let help = arg.get_help().map(ToString::to_string).unwrap_or_default();
-    Some(SettingView { name, value, is_set, is_secret, help })
+    let default = arg.get_default_values().first().map(|value| value.to_string_lossy().into());
+    Some(SettingView { name, value, default, is_set, is_secret, help })
 }
 
 /// An address may carry a password, or a token in its query.

@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use axum::{
-    Json, Router,
+    Json,
     body::Body,
     extract::State,
     http::{HeaderMap, header},
     response::{IntoResponse, Response},
-    routing::post,
 };
 use echo_cortex::Scope;
 use echo_engine::{Audio, FaultKind, Media, Recording, Utterance, VoiceCall, VoiceJob, Voiced};
@@ -16,8 +15,10 @@ use echo_shared::{abridge, error::ApiError, first_chars, language::Language, say
 use echo_store::UserStore;
 use multer::{Constraints, Field, Multipart, SizeLimit};
 use serde::{Deserialize, Serialize};
+use utoipa_axum::routes;
 
 use super::{
+    Routes,
     auth::Caller,
     error::Result,
     extract::{JsonBody, Speaks},
@@ -36,10 +37,8 @@ const OPENAI_VOICES: [&str; 13] = [
     "shimmer", "verse",
 ];
 
-pub fn routes() -> Router<Arc<App>> {
-    Router::new()
-        .route("/v1/audio/transcriptions", post(transcribe))
-        .route("/v1/audio/speech", post(speak))
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(transcribe)).routes(routes!(speak))
 }
 
 #[derive(Serialize)]
@@ -47,6 +46,8 @@ struct Transcription {
     text: String,
 }
 
+/// Write a recording down
+#[utoipa::path(post, path = "/v1/audio/transcriptions", responses((status = OK)))]
 async fn transcribe(
     State(app): State<Arc<App>>,
     Caller(store): Caller,
@@ -147,6 +148,8 @@ struct SpeechRequest {
     speed: Option<f64>,
 }
 
+/// Read a text aloud
+#[utoipa::path(post, path = "/v1/audio/speech", responses((status = OK)))]
 async fn speak(
     State(app): State<Arc<App>>,
     Caller(store): Caller,

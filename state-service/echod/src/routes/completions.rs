@@ -3,32 +3,39 @@
 use std::{convert::Infallible, sync::Arc};
 
 use axum::{
-    Json, Router,
+    Json,
     body::Body as HttpBody,
     extract::{Path, State},
     http::HeaderMap,
     response::Response,
-    routing::{get, post},
 };
 use echo_edge::{Body, Host, Model, Work};
 use echo_shared::{error::ApiError, event::TurnEvent};
 use echo_store::UserId;
 use futures::{StreamExt, stream::BoxStream};
+use utoipa_axum::routes;
 
-use super::{auth::Claim, error::Result, extract::read_with};
+use super::{Routes, auth::Claim, error::Result, extract::read_with};
 use crate::app::App;
 
-pub fn routes() -> Router<Arc<App>> {
-    Router::new()
-        .route("/v1/models", get(|| async { Json(echo_edge::model_list()) }))
-        .route("/v1/models/{name}", get(model))
-        .route("/v1/chat/completions", post(complete))
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(list_models)).routes(routes!(model)).routes(routes!(complete))
 }
 
+/// List the models
+#[utoipa::path(get, path = "/v1/models", responses((status = OK)))]
+async fn list_models() -> Json<impl serde::Serialize> {
+    Json(echo_edge::model_list())
+}
+
+/// Describe a model
+#[utoipa::path(get, path = "/v1/models/{name}", responses((status = OK)))]
 async fn model(Path(name): Path<String>) -> Result<Json<Model>> {
     Ok(Json(echo_edge::model(&name)?))
 }
 
+/// Hold a turn, as in OpenAI's API
+#[utoipa::path(post, path = "/v1/chat/completions", responses((status = OK)))]
 async fn complete(
     State(app): State<Arc<App>>,
     claim: Claim,

@@ -3,12 +3,11 @@
 use std::{sync::Arc, time::Duration};
 
 use axum::{
-    Json, Router,
+    Json,
     body::Body,
     extract::{Path, Query, State},
     http::{HeaderMap, header},
     response::{IntoResponse, Response},
-    routing::get,
 };
 use echo_arsenal::files::uploads::{self, DEFAULT_PURPOSE, Listed, MAX_UPLOAD_BYTES, Page, Upload};
 use echo_edge::is_set;
@@ -18,8 +17,10 @@ use multer::{Constraints, Multipart, SizeLimit};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use tokio_util::io::ReaderStream;
+use utoipa_axum::routes;
 
 use super::{
+    Routes,
     auth::Caller,
     error::Result,
     extract::parse_id,
@@ -29,11 +30,11 @@ use crate::app::App;
 
 const LARGEST_PAGE: u32 = 10_000;
 
-pub fn routes() -> Router<Arc<App>> {
-    Router::new()
-        .route("/v1/files", get(list).post(upload))
-        .route("/v1/files/{id}", get(show).delete(delete))
-        .route("/v1/files/{id}/content", get(content))
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list, upload))
+        .routes(routes!(show, delete))
+        .routes(routes!(content))
 }
 
 #[derive(Serialize)]
@@ -63,6 +64,8 @@ impl From<Listed> for FileObject {
     }
 }
 
+/// Upload a file, as multipart/form-data
+#[utoipa::path(post, path = "/v1/files", operation_id = "upload_file", responses((status = OK)))]
 async fn upload(
     State(app): State<Arc<App>>,
     Caller(store): Caller,
@@ -135,6 +138,8 @@ struct FileList {
     data: Vec<FileObject>,
 }
 
+/// List uploads
+#[utoipa::path(get, path = "/v1/files", operation_id = "list_files", responses((status = OK)))]
 async fn list(Caller(store): Caller, Query(filter): Query<Filter>) -> Result<Json<FileList>> {
     let limit = filter.limit.unwrap_or(LARGEST_PAGE).clamp(1, LARGEST_PAGE);
     let page = Page {
@@ -155,11 +160,16 @@ async fn find(store: &UserStore, id: String) -> Result<Listed> {
     Ok(store.read(move |space| uploads::find(space, &id)).await?.ok_or_else(missing)?)
 }
 
+/// Describe a file
+#[utoipa::path(get, path = "/v1/files/{id}", operation_id = "show_file", responses((status = OK)))]
 async fn show(Caller(store): Caller, Path(id): Path<String>) -> Result<Json<FileObject>> {
     Ok(Json(find(&store, id).await?.into()))
 }
 
+/// Download a file
+///
 /// Whatever the file is, a browser only saves it.
+#[utoipa::path(get, path = "/v1/files/{id}/content", operation_id = "download_file", responses((status = OK)))]
 async fn content(Caller(store): Caller, Path(id): Path<String>) -> Result<Response> {
     let file = find(&store, id).await?.file;
     let path = store.blobs().path(file.digest);
@@ -182,6 +192,8 @@ struct Deleted {
     deleted: bool,
 }
 
+/// Delete a file, and erase it from the chats that read it
+#[utoipa::path(delete, path = "/v1/files/{id}", operation_id = "delete_file", responses((status = OK)))]
 async fn delete(
     State(app): State<Arc<App>>,
     Caller(store): Caller,

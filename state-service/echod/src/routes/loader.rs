@@ -2,19 +2,20 @@
 
 use std::sync::Arc;
 
-use axum::{Json, Router, body::Body, extract::State, http::HeaderMap, routing::put};
+use axum::{Json, body::Body, extract::State, http::HeaderMap};
 use echo_arsenal::files::uploads::{DEFAULT_PURPOSE, Upload};
 use echo_edge::header_text;
 use percent_encoding::percent_decode;
 use serde::Serialize;
+use utoipa_axum::routes;
 
-use super::{auth::Caller, error::Result, receive};
+use super::{Routes, auth::Caller, error::Result, receive};
 use crate::app::App;
 
 const UUID_LENGTH: usize = 36;
 
-pub fn routes() -> Router<Arc<App>> {
-    Router::new().route("/owui/process", put(process))
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(process))
 }
 
 #[derive(Serialize)]
@@ -28,6 +29,8 @@ struct Metadata {
     echo_file_id: String,
 }
 
+/// Take a file from Open WebUI's document loader
+#[utoipa::path(put, path = "/owui/process", responses((status = OK)))]
 async fn process(
     State(app): State<Arc<App>>,
     Caller(store): Caller,

@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use axum::{
-    Json, Router,
+    Json,
     extract::{Path, RawQuery, Request, State},
     http::{HeaderMap, StatusCode, header},
     response::{IntoResponse, Response},
-    routing::{any, get},
 };
 use echo_cortex::Secrets;
 use echo_mcp::{Listed, McpError, Remote, SignIn, Visitor};
@@ -24,7 +23,7 @@ use super::{
     error::{Refusal, Result, done_if},
     extract::JsonBody,
 };
-use crate::{app::App, mcp::CALLBACK_PATH};
+use crate::app::App;
 
 const NO_SUCH_SERVICE: &str = "You have no such service. GET /api/mcp lists them.";
 
@@ -34,14 +33,16 @@ pub fn routes() -> Routes {
         .routes(routes!(put_mcp_service, delete_mcp_service))
         .routes(routes!(connect_mcp_service))
         .routes(routes!(paste_mcp_redirect, sign_out_of_mcp_service))
-        .route("/mcp", any(serve))
+        .routes(routes!(serve))
 }
 
 /// The `state` in the query stands for the key.
-pub fn hooks() -> Router<Arc<App>> {
-    Router::new().route(CALLBACK_PATH, get(finish_sign_in))
+pub fn hooks() -> Routes {
+    Routes::new().routes(routes!(finish_sign_in))
 }
 
+/// ECHO as an MCP server, on streamable HTTP
+#[utoipa::path(post, path = "/mcp", operation_id = "serve_mcp", responses((status = OK)))]
 async fn serve(
     State(app): State<Arc<App>>,
     Caller(store): Caller,
@@ -183,6 +184,8 @@ async fn sign_out_of_mcp_service(
     Ok(StatusCode::NO_CONTENT)
 }
 
+/// Take the redirect of an MCP service's sign-in
+#[utoipa::path(get, path = "/hooks/mcp/sign-in", operation_id = "finish_mcp_sign_in", security(()), responses((status = OK)))]
 async fn finish_sign_in(
     State(app): State<Arc<App>>,
     headers: HeaderMap,

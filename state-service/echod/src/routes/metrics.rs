@@ -2,20 +2,30 @@
 
 use std::sync::Arc;
 
-use axum::{Router, extract::State, http::header, response::IntoResponse, routing::get};
+use axum::{Extension, extract::State, http::header, response::IntoResponse};
 use echo_store::jobs::JobState;
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
+use utoipa_axum::routes;
 
-use super::{auth::Owner, error::Result};
+use super::{Routes, auth::Owner, error::Result};
 use crate::app::App;
 
-pub fn routes() -> anyhow::Result<Router<Arc<App>>> {
-    let recorder = PrometheusBuilder::new().install_recorder()?;
-    Ok(Router::new()
-        .route("/metrics", get(move |_: Owner, State(app)| render(app, recorder.clone()))))
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(render))
 }
 
-async fn render(app: Arc<App>, recorder: PrometheusHandle) -> Result<impl IntoResponse> {
+/// From now on, what is counted is kept.
+pub fn recorder() -> anyhow::Result<Extension<PrometheusHandle>> {
+    Ok(Extension(PrometheusBuilder::new().install_recorder()?))
+}
+
+/// Read the metrics, for Prometheus
+#[utoipa::path(get, path = "/metrics", operation_id = "metrics", responses((status = OK)))]
+async fn render(
+    _: Owner,
+    State(app): State<Arc<App>>,
+    Extension(recorder): Extension<PrometheusHandle>,
+) -> Result<impl IntoResponse> {
     metrics::gauge!("echo_running_turns").set(app.cortex.running_turns() as f64);
     for state in [JobState::Queued, JobState::Running, JobState::Dead] {
         let count = app.store.read(move |db| db.count_jobs(state)).await?;

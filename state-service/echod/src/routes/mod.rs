@@ -53,13 +53,13 @@ use utoipa::{
     OpenApi,
     openapi::security::{Http, HttpAuthScheme, SecurityScheme},
 };
-use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::app::App;
 
 type Routes = OpenApiRouter<Arc<App>>;
 
-/// ECHO's own routes. `/v1` follows OpenAI's API. With the owner's or the front end's key,
+/// ECHO's routes. The bodies of `/v1` are those of OpenAI's API. With the owner's or the front end's key,
 /// `X-Echo-User` names the user to act for.
 #[derive(OpenApi)]
 #[openapi(info(title = "ECHO"), security(("key" = [])))]
@@ -69,6 +69,11 @@ struct Description;
 fn guarded_routes() -> Routes {
     Routes::with_openapi(Description::openapi())
         .merge(account::routes())
+        .merge(audio::routes())
+        .merge(completions::routes())
+        .merge(files::routes())
+        .merge(loader::routes())
+        .merge(metrics::routes())
         .merge(credentials::routes())
         .merge(engine::routes())
         .merge(google::routes())
@@ -99,11 +104,16 @@ fn guarded_routes() -> Routes {
 
 /// The described routes that need neither.
 fn open_routes() -> Routes {
-    sign_in::routes().merge(google::open_routes())
+    sign_in::routes()
+        .merge(google::open_routes())
+        .merge(mcp::hooks())
+        .merge(visuals::routes())
+        .routes(routes!(health))
 }
 
 pub fn description() -> utoipa::openapi::OpenApi {
-    let mut description = guarded_routes().merge(open_routes()).into_openapi();
+    let mut description =
+        guarded_routes().merge(open_routes()).merge(workflow_hooks::routes()).into_openapi();
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     description.components.get_or_insert_default().add_security_scheme("key", bearer);
     description
@@ -113,20 +123,13 @@ pub fn router(app: Arc<App>) -> anyhow::Result<Router> {
     let description = description();
     Ok(Router::from(guarded_routes())
         .route("/api/openapi.json", get(|| async { Json(description) }))
-        .merge(audio::routes())
-        .merge(completions::routes())
-        .merge(files::routes())
-        .merge(loader::routes())
         .merge(hop::routes())
-        .merge(metrics::routes()?)
+        .layer(metrics::recorder()?)
         .fallback(error::no_such_route)
         // Every route above needs a key or a session; those below do not.
         .layer(middleware::from_fn_with_state(app.clone(), auth::require_key))
         .merge(open_routes())
-        .merge(mcp::hooks())
-        .route("/health", get(health))
         .merge(cockpit::routes())
-        .merge(visuals::routes())
         .layer(middleware::map_response(error::in_openai_shape))
         // These pass other servers' errors on as they are.
         .merge(workflow_hooks::routes())
@@ -143,6 +146,8 @@ struct Health {
     status: &'static str,
 }
 
+/// Say that ECHO can serve
+#[utoipa::path(get, path = "/health", security(()), responses((status = OK)))]
 async fn health() -> Json<Health> {
     Json(Health { service: "echod", status: "ok" })
 }

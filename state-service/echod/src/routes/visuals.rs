@@ -6,16 +6,17 @@
 use std::sync::Arc;
 
 use axum::{
-    Json, Router,
+    Json,
     extract::{DefaultBodyLimit, Path, State},
     http::{StatusCode, header},
     response::{Html, IntoResponse, Response},
-    routing::{get, post},
 };
 use echo_codex::visual::{Kind, Visual};
 use echo_shared::error::ApiError;
 use serde::Serialize;
+use utoipa_axum::{router::UtoipaMethodRouterExt, routes};
 
+use super::Routes;
 use super::error::Result;
 use crate::app::App;
 
@@ -28,12 +29,12 @@ const FRAME_POLICY: &str = "sandbox allow-scripts; default-src 'none'; \
     script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; img-src data: blob:; \
     font-src data:; media-src data: blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'self'";
 
-pub fn routes() -> Router<Arc<App>> {
-    Router::new()
-        .route("/visuals/frame", get(frame))
-        .route("/visuals/{token}", get(viewer))
-        .route("/visuals/{token}/source", get(source))
-        .route("/visuals/{token}/error", post(report).layer(DefaultBodyLimit::max(MAX_ERROR_BYTES)))
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(frame))
+        .routes(routes!(viewer))
+        .routes(routes!(source))
+        .routes(routes!(report).layer(DefaultBodyLimit::max(MAX_ERROR_BYTES)))
 }
 
 async fn find(app: &App, token: String) -> Result<Visual> {
@@ -42,10 +43,14 @@ async fn find(app: &App, token: String) -> Result<Visual> {
     Ok(app.store.read(move |db| Visual::with_token(db, &token)).await?.ok_or_else(missing)?)
 }
 
+/// The empty frame in which a visual is drawn
+#[utoipa::path(get, path = "/visuals/frame", operation_id = "visual_frame", security(()), responses((status = OK)))]
 async fn frame() -> Response {
     ([(header::CONTENT_SECURITY_POLICY, FRAME_POLICY)], Html(FRAME)).into_response()
 }
 
+/// Show a visual
+#[utoipa::path(get, path = "/visuals/{token}", operation_id = "show_visual", security(()), responses((status = OK)))]
 async fn viewer(State(app): State<Arc<App>>, Path(token): Path<String>) -> Result<Response> {
     find(&app, token).await?;
     let page = echo_cockpit::asset("src/visual/index.html", false).ok_or_else(|| {
@@ -78,6 +83,8 @@ struct Source {
     tiles_unasked: bool,
 }
 
+/// Read a visual's source
+#[utoipa::path(get, path = "/visuals/{token}/source", operation_id = "visual_source", security(()), responses((status = OK)))]
 async fn source(State(app): State<Arc<App>>, Path(token): Path<String>) -> Result<Response> {
     let visual = find(&app, token).await?;
     let (masker, maps) = (app.cortex.masker(visual.user).await?, &app.settings.maps);
@@ -92,6 +99,8 @@ async fn source(State(app): State<Arc<App>>, Path(token): Path<String>) -> Resul
     Ok(([(header::CACHE_CONTROL, "no-store")], Json(source)).into_response())
 }
 
+/// Tell the model that a visual could not be drawn
+#[utoipa::path(post, path = "/visuals/{token}/error", operation_id = "visual_error", security(()), responses((status = NO_CONTENT)))]
 async fn report(
     State(app): State<Arc<App>>,
     Path(token): Path<String>,

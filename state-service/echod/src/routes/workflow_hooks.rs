@@ -3,19 +3,20 @@
 use std::sync::Arc;
 
 use axum::{
-    Json, Router,
+    Json,
     body::Body,
     extract::{FromRequestParts, Query, Request, State},
     http::{StatusCode, request::Parts},
     response::Response,
-    routing::{any, post},
 };
 use echo_edge::{header_text, parse_json, read_body};
 use echo_n8n::hooks::{self, Answer, Caller};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use utoipa_axum::{router::UtoipaMethodRouterExt, routes};
 
 use super::{
+    Routes,
     error::{Refusal, Result},
     workflows::n8n_of,
 };
@@ -26,13 +27,13 @@ const MAX_QUESTION_BYTES: usize = 512 << 10;
 const MAX_RELAYED_BYTES: usize = 4 << 20;
 const MAX_FILE_BYTES: usize = 64 << 20;
 
-pub fn routes() -> Router<Arc<App>> {
-    Router::new()
-        .route(&format!("{}/{{*address}}", hooks::RELAY), any(relay))
-        .route(hooks::ASK, post(ask))
-        .route(hooks::REPORT, post(report))
-        .route(hooks::FILE, post(file))
-        .route(hooks::FAILED, post(failed))
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(relay).map(|post| post.fallback(relay)))
+        .routes(routes!(ask))
+        .routes(routes!(report))
+        .routes(routes!(file))
+        .routes(routes!(failed))
 }
 
 struct Workflow(Caller);
@@ -60,6 +61,8 @@ async fn body_of(request: Request, limit: usize) -> Result<Vec<u8>> {
     Ok(read_body(&head.headers, body.into_data_stream(), limit).await?)
 }
 
+/// Make a workflow's request, of any method, with its secrets put in
+#[utoipa::path(post, path = "/hooks/n8n/relay/{*address}", security(()), responses((status = OK)))]
 async fn relay(
     State(app): State<Arc<App>>,
     Workflow(caller): Workflow,
@@ -73,6 +76,8 @@ async fn relay(
     Ok(n8n_of(&app)?.relay(&caller, method, address, &headers, body).await?.map(Body::from))
 }
 
+/// Ask the model, for a workflow
+#[utoipa::path(post, path = "/hooks/n8n/ask", operation_id = "hook_ask", security(()), responses((status = OK)))]
 async fn ask(
     State(app): State<Arc<App>>,
     Workflow(caller): Workflow,
@@ -87,7 +92,10 @@ async fn ask(
     Ok(Json(asked.map_err(crashed)??))
 }
 
+/// Take a workflow's result
+///
 /// Returns the report, so that a trial shows it.
+#[utoipa::path(post, path = "/hooks/n8n/report", operation_id = "hook_report", security(()), responses((status = ACCEPTED)))]
 async fn report(
     Workflow(caller): Workflow,
     Query(query): Query<Delivery>,
@@ -103,6 +111,8 @@ struct KeptFile {
     file: String,
 }
 
+/// Take a workflow's file
+#[utoipa::path(post, path = "/hooks/n8n/file", operation_id = "hook_file", security(()), responses((status = ACCEPTED)))]
 async fn file(
     State(app): State<Arc<App>>,
     Workflow(caller): Workflow,
@@ -114,6 +124,8 @@ async fn file(
     Ok((StatusCode::ACCEPTED, Json(KeptFile { file: file.to_string() })))
 }
 
+/// Take a daemon's failure, and start its repair
+#[utoipa::path(post, path = "/hooks/n8n/failed", operation_id = "hook_failed", security(()), responses((status = ACCEPTED)))]
 async fn failed(
     Workflow(caller): Workflow,
     Query(query): Query<Delivery>,

@@ -1,0 +1,98 @@
+//! docs/reference is written from what a running `echod` says of itself, and may not be stale.
+//!
+//!     UPDATE_REFERENCE=1 cargo test --workspace --test e2e reference
+
+use std::{fs, path::Path};
+
+use echo_tests::{gemini::Request, n8n::Workshop};
+use serde_json::Value;
+
+const PREAMBLE_BUDGET: usize = 32_000;
+
+fn assert_is_current(page: &str, title: &str, introduction: &str, body: &str) {
+    let command = "UPDATE_REFERENCE=1 cargo test --workspace --test e2e reference";
+    let text = format!("# {title}\n\n<!-- Written by `{command}` -->\n\n{introduction}\n{body}");
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/reference").join(page);
+    if std::env::var_os("UPDATE_REFERENCE").is_some() {
+        fs::write(&path, &text).unwrap();
+    }
+    assert!(fs::read_to_string(&path).unwrap() == text, "{page} is stale. Run: {command}");
+}
+
+fn cell(text: &Value) -> String {
+    text.as_str().unwrap_or_default().replace('|', "\\|").replace('\n', " ")
+}
+
+fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    object.as_object().into_iter().flatten()
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+#[tokio::test]
+async fn of_settings() {
+    let (echo, _gemini) = echo_tests::start(&[]).await;
+    let mut rows = Vec::new();
+    for setting in items(&echo.get("/api/settings").await["settings"]) {
+        let default = setting["default"].as_str().map(|value| format!("`{value}`"));
+        let (name, help) = (cell(&setting["name"]), cell(&setting["help"]));
+        rows.push(format!("| `{name}` | {} | {help} |\n", default.unwrap_or_default()));
+    }
+    rows.sort();
+    let table = format!("\n| Variable | Default | Meaning |\n|---|---|---|\n{}", rows.concat());
+    let introduction = "[Settings and commands](../settings.md) says how they are read.";
+    assert_is_current("settings.md", "All settings", introduction, &table);
+}
+
+#[tokio::test]
+async fn of_routes() {
+    let (echo, _gemini) = echo_tests::start(&[]).await;
+    let mut table = "\n| Route | Needs a key | Does |\n|---|---|---|\n".to_owned();
+    for (path, methods) in entries(&echo.get("/api/openapi.json").await["paths"]) {
+        for (method, operation) in entries(methods) {
+            let (method, summary) = (method.to_uppercase(), cell(&operation["summary"]));
+            let needs_key = if operation["security"].is_null() { "yes" } else { "no" };
+            assert!(!summary.is_empty(), "{method} {path} has no summary");
+            table += &format!("| `{method} {path}` | {needs_key} | {summary} |\n");
+        }
+    }
+    let introduction = "`echod openapi` has their fields, and [the HTTP interface](../api.md) the \
+                        rules that they share.";
+    assert_is_current("routes.md", "All routes", introduction, &table);
+}
+
+#[tokio::test]
+async fn of_tools() {
+    let shop = Workshop::start(&[("ECHO_SEARXNG_URL", "http://127.0.0.1:9")]).await;
+    shop.echo.ask("Hello").await;
+    let request = shop.gemini.last();
+    let introduction = "As the model is told of them, with every service present. \
+                        [Tools, secrets and consent](../tools.md) has the rules.";
+    assert_is_current("tools.md", "All tools", introduction, &tools_of(&request));
+    let preamble = request.raw.find(r#""contents":["#).unwrap();
+    assert!(preamble < PREAMBLE_BUDGET, "the Kernel and the tools take {preamble} bytes");
+}
+
+fn tools_of(request: &Request) -> String {
+    let mut text = String::new();
+    for tool in items(&request.body["tools"][0]["functionDeclarations"]) {
+        text += &format!("\n## `{}`\n\n{}\n", cell(&tool["name"]), cell(&tool["description"]));
+        let schema = &tool["parametersJsonSchema"];
+        if entries(&schema["properties"]).next().is_some() {
+            text += "\n| Argument | Type | Required | Meaning |\n|---|---|---|---|\n";
+        }
+        for (name, argument) in entries(&schema["properties"]) {
+            let choices: Vec<_> = items(&argument["enum"]).map(cell).collect();
+            let kind = match choices.is_empty() {
+                true => cell(&argument["type"]),
+                false => format!("`{}`", choices.join("`, `")),
+            };
+            let required = if items(&schema["required"]).any(|it| it == name) { "yes" } else { "" };
+            let meaning = cell(&argument["description"]);
+            text += &format!("| `{name}` | {kind} | {required} | {meaning} |\n");
+        }
+    }
+    text
+}
