@@ -198,3 +198,56 @@ async fn a_background_agent_survives_a_kill_and_reports_once_as_outside_content(
     assert_eq!(gemini.last().text().matches("LONG-REPORT").count(), 1);
     assert_eq!(site.paths(), ["/page"]);
 }
+
+#[tokio::test]
+async fn a_background_agent_that_the_queue_gives_up_is_not_left_running() {
+    let (mut echo, gemini) = start(&[]).await;
+    let gate = Gate::default();
+    gemini.otherwise(move |request| match request.ends_on_results() {
+        true => say("It is under way."),
+        false => say("Never heard.").held_by(&gate),
+    });
+    gemini.script([delegate(json!({"task": "LONG-TASK", "background": true}))]);
+    echo.talk(&mut Chat::new("c"), "Go").await;
+    for attempt in 1..=6 {
+        until("it is at work", async || (gemini.turns().len() == 2 + attempt).then_some(())).await;
+        assert_eq!(agents(&echo).await[0]["state"], "running");
+        echo.restart(&[]).await;
+    }
+    until("it is stopped", async || (agents(&echo).await[0]["state"] == "stopped").then_some(()))
+        .await;
+}
+
+#[tokio::test]
+async fn the_files_of_an_agent_that_never_reported_outlive_it() {
+    let (echo, gemini) = start(&[]).await;
+    gemini.script([
+        delegate(json!({"task": "Export"})),
+        call("calendar", json!({"action": "export"})),
+        say("Thinking ").stuck(),
+    ]);
+    echo.start_turn("c", &Value::Null, "Go").await;
+    until("it has made a file", async || (gemini.turns().len() == 3).then_some(())).await;
+    echo.api("POST", "/api/chats/c/stop", Value::Null).await;
+    echo.api("DELETE", "/api/agents/agent_1", Value::Null).await;
+    assert!(echo.content_of(&json!({"id": "file_1"})).await.starts_with(b"BEGIN:VCALENDAR"));
+}
+
+/// It needs Chromium.
+#[tokio::test]
+async fn the_pictures_of_an_agent_s_browser_stay_out_of_its_parent_s_registry() {
+    let (echo, gemini) = start(&[]).await;
+    let site = Site::start().await;
+    gemini.script([
+        delegate(json!({"task": "Look", "skill": "web-browsing"})),
+        call("browser", json!({"action": "open", "url": site.url("/page")})),
+        say("Seen."),
+        call("query_registry", json!({})),
+        say("Done."),
+    ]);
+    echo.talk(&mut Chat::new("c"), "Go").await;
+    assert!(gemini.turns()[1].declared().contains(&"read_raw_file_content"));
+    assert!(echo.exhibits().await.iter().any(|exhibit| exhibit["name"] == "screenshot.jpg"));
+    let registry = gemini.last().results().remove(1);
+    assert!(registry.starts_with("0 of 0"), "{registry}");
+}

@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Write};
 
-use echo_tests::{gemini::*, *};
+use echo_tests::{gemini::*, n8n::Workshop, *};
 use serde_json::{Value, json};
 
 const TAX: &str = "---\nname: tax-returns\ndescription: Prepares yearly tax returns.\nallowed-tools: call_api Bash\n---\nCOUNT-TWICE\n";
@@ -88,6 +88,22 @@ async fn a_bad_skill_is_refused_with_its_cause() {
             "{refusal}"
         );
     }
+}
+
+#[tokio::test]
+async fn a_refusal_is_in_the_caller_s_language() {
+    let (echo, _gemini) = start(&[]).await;
+    let request = echo.request("POST", "/api/skills").header("accept-language", "fr");
+    let refusal = request.body("# Notes").send().await.unwrap().text().await.unwrap();
+    assert!(refusal.contains("doit commencer par"), "{refusal}");
+}
+
+#[tokio::test]
+async fn the_n8n_designer_is_offered_only_where_n8n_is() {
+    let path = "/api/skills/n8n-designer";
+    let (without, _gemini) = start(&[]).await;
+    assert_eq!(without.api_for("", "GET", path, Value::Null).await.0, 404);
+    assert_eq!(Workshop::start(&[]).await.echo.get(path).await["name"], "n8n-designer");
 }
 
 #[tokio::test]

@@ -14,6 +14,7 @@ use echo_store::{Space, UserStore};
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    background,
     roster::{self, Agent, MissionId, MissionKind, Profile, Task, TaskState},
     skills::Skills,
 };
@@ -60,8 +61,8 @@ impl Agency {
             .is_ok_and(|cortex| cortex.live().of(space.user(), &agent.chat_name).is_some());
         Ok(match agent.last_task(space)?.map(|task| task.state) {
             _ if is_live => "running",
-            Some(TaskState::Queued) => "running",
-            Some(TaskState::Started) | None => "stopped",
+            Some(TaskState::Queued) if background::has_job(space, agent.id)? => "running",
+            Some(TaskState::Queued | TaskState::Started) | None => "stopped",
             Some(state) => state.into(),
         })
     }
@@ -69,9 +70,13 @@ impl Agency {
     /// Stops the agent, and erases its history. The files that it made stay with its parent.
     pub async fn close(&self, store: &UserStore, agent: &Agent) -> Result<(), ApiError> {
         let removal = Removal { files: self.files.clone(), cortex: self.cortex()? };
-        let (chat, mission) = (agent.chat, agent.mission);
+        let (agent, mission) = (agent.clone(), agent.mission);
         let closed = async {
-            if let Some(chat) = store.read(move |space| space.chat(chat)).await? {
+            let chat = store.write(move |space| {
+                agent.hand_over_files(space)?;
+                space.chat(agent.chat)
+            });
+            if let Some(chat) = chat.await? {
                 removal.delete_chat(store, &chat).await?;
             }
             store.write(move |space| roster::forget_if_empty(space, mission)).await
@@ -167,7 +172,7 @@ impl Agency {
 
 pub(crate) fn settle(space: Space<'_>, agent: &Agent, task: &Task) -> echo_store::Result<()> {
     agent.save_task(space, task)?;
-    space.share_files(agent.chat, agent.parent)
+    agent.hand_over_files(space)
 }
 
 pub(crate) fn question_in(report: &Report) -> Option<&str> {

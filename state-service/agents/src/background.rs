@@ -9,7 +9,7 @@ use echo_cortex::{
 };
 use echo_shared::{abridge, say};
 use echo_store::{
-    UserStore,
+    Space, UserStore,
     events::{Event, EventKind},
     inbox::Notice,
     jobs::{Job, NewJob},
@@ -54,6 +54,15 @@ pub(crate) async fn queue(
         )));
     }
     Ok(())
+}
+
+/// A job that ran out of attempts is not one: nothing will come of it.
+pub(crate) fn has_job(space: Space<'_>, agent: AgentId) -> echo_store::Result<bool> {
+    space.db().value(
+        "SELECT EXISTS (SELECT 1 FROM jobs
+                        WHERE user = ? AND kind = ? AND state <> 'dead' AND payload ->> 'agent' = ?)",
+        &[&space.user(), &AGENT_JOB, &agent],
+    )
 }
 
 pub struct BackgroundHandler(pub Arc<Agency>);

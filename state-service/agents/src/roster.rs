@@ -23,7 +23,7 @@ stored_by_name!(MissionKind);
 #[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum TaskState {
-    /// It is a job, which runs it to its end.
+    /// It is a job, unless the queue has given that up.
     Queued,
     /// It is running, or its parent was stopped.
     Started,
@@ -189,6 +189,16 @@ impl Agent {
             &[&self.id, &key, &state, &self.chat],
         )?;
         Ok(Task { key: key.to_owned(), after, state, failure: None, has_read_outside: false })
+    }
+
+    /// Gives its parent the files that it made, without the pictures of its browser's steps.
+    pub(crate) fn hand_over_files(&self, space: Space<'_>) -> Result<()> {
+        space.db().execute(
+            "INSERT OR IGNORE INTO chat_files (chat, file, name)
+             SELECT ?, file, name FROM chat_files WHERE chat = ? AND NOT aside",
+            &[&self.parent, &self.chat],
+        )?;
+        Ok(())
     }
 
     pub(crate) fn save_task(&self, space: Space<'_>, task: &Task) -> Result<()> {

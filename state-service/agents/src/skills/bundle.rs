@@ -2,7 +2,12 @@
 
 use std::io::{Cursor, Read};
 
-use super::{Invalid, Skill};
+use echo_cortex::{
+    problem::{Problem, Result},
+    refusal,
+};
+
+use super::Skill;
 
 pub const MAX_BUNDLE_BYTES: usize = 16 << 20;
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -18,7 +23,7 @@ pub struct Bundle {
 }
 
 /// Blocks. `clean` is applied to every text.
-pub fn unpack(bytes: &[u8], clean: impl Fn(&str) -> String) -> Result<Bundle, Invalid> {
+pub fn unpack(bytes: &[u8], clean: impl Fn(&str) -> String) -> Result<Bundle> {
     let mut bundle = Bundle::default();
     let mut entries = match bytes.starts_with(b"PK\x03\x04") {
         true => entries_of_zip(bytes)?,
@@ -29,10 +34,12 @@ pub fn unpack(bytes: &[u8], clean: impl Fn(&str) -> String) -> Result<Bundle, In
         entries.extract_if(.., |(path, _)| folder_of_manifest(path).is_some()).collect();
     manifests.sort_by_key(|(path, _)| std::cmp::Reverse(path.len()));
     for (path, text) in manifests {
-        let text =
-            text.ok_or_else(|| Invalid(format!("{path} is not UTF-8 text. Save it as UTF-8.")))?;
-        let skill =
-            Skill::parse(&clean(&text)).map_err(|problem| Invalid(format!("{path}: {problem}")))?;
+        let text = text.ok_or_else(|| {
+            refusal!(400,
+                en: "{path} is not UTF-8 text. Save it as UTF-8.",
+                fr: "{path} n'est pas du texte UTF-8. Enregistrez-le en UTF-8.")
+        })?;
+        let skill = Skill::parse(&clean(&text)).map_err(|problem| in_file(&path, problem))?;
         let (folder, mut files) = (folder_of_manifest(&path).unwrap_or_default(), Vec::new());
         for (path, text) in entries.extract_if(.., |(path, _)| path.starts_with(folder)) {
             match text {
@@ -43,9 +50,16 @@ pub fn unpack(bytes: &[u8], clean: impl Fn(&str) -> String) -> Result<Bundle, In
         bundle.skills.push((skill, files));
     }
     if bundle.skills.is_empty() {
-        return Err(Invalid("The archive holds no SKILL.md. Zip the skill's folder.".to_owned()));
+        return Err(refusal!(400,
+            en: "The archive holds no SKILL.md. Zip the skill's folder.",
+            fr: "L'archive ne contient aucun SKILL.md. Compressez le dossier de la compétence."));
     }
     Ok(bundle)
+}
+
+fn in_file(path: &str, problem: Problem) -> Problem {
+    let Problem::Refused { english, french, .. } = problem else { return problem };
+    refusal!(400, en: "{path}: {english}", fr: "{path} : {french}")
 }
 
 fn folder_of_manifest(path: &str) -> Option<&str> {
@@ -58,12 +72,17 @@ fn text_of(bytes: &[u8]) -> Option<String> {
     (!is_damaged && !text.contains('\0')).then(|| text.into_owned())
 }
 
-fn entries_of_zip(bytes: &[u8]) -> Result<Vec<(String, Option<String>)>, Invalid> {
+fn entries_of_zip(bytes: &[u8]) -> Result<Vec<(String, Option<String>)>> {
     let damaged = |cause: &dyn std::fmt::Display| {
-        Invalid(format!("The archive cannot be read ({cause}). Zip the folder again."))
+        refusal!(400,
+            en: "The archive cannot be read ({cause}). Zip the folder again.",
+            fr: "L'archive est illisible ({cause}). Compressez le dossier de nouveau.")
     };
-    let too_large =
-        || Invalid("The archive holds over 2,000 files or 16 MiB. Zip fewer skills.".to_owned());
+    let too_large = || {
+        refusal!(400,
+            en: "The archive holds over 2,000 files or 16 MiB. Zip fewer skills.",
+            fr: "L'archive dépasse 2 000 fichiers ou 16 Mio. Mettez-y moins de compétences.")
+    };
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(|cause| damaged(&cause))?;
     if archive.len() > MOST_ENTRIES {
         return Err(too_large());

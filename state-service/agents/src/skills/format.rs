@@ -1,5 +1,6 @@
 //! `SKILL.md`: YAML front matter, then instructions in Markdown.
 
+use echo_cortex::{problem::Result, refusal};
 use echo_shared::{abridge, to_json};
 use serde::Deserialize;
 
@@ -19,11 +20,6 @@ pub struct Skill {
     pub files: Vec<String>,
 }
 
-/// Says what is wrong with a skill, and how to mend it.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Invalid(pub String);
-
 #[derive(Deserialize)]
 struct FrontMatter {
     name: String,
@@ -39,27 +35,36 @@ enum Tools {
     List(Vec<String>),
 }
 
+impl FrontMatter {
+    fn read(yaml: &str) -> Result<Self> {
+        serde_saphyr::from_str(yaml).map_err(|cause| {
+            let cause = abridge(cause.to_string().lines().next().unwrap_or_default(), 200);
+            refusal!(400,
+                en: "The front matter of SKILL.md cannot be read ({cause}). Put a value that holds `: ` in quotes.",
+                fr: "L'en-tête de SKILL.md est illisible ({cause}). Mettez entre guillemets une valeur qui contient `: `.")
+        })
+    }
+}
+
 impl Skill {
-    pub fn parse(source: &str) -> Result<Self, Invalid> {
-        let invalid = |problem: &str| Invalid(problem.to_owned());
+    pub fn parse(source: &str) -> Result<Self> {
         if source.len() > MAX_SOURCE_BYTES {
-            return Err(invalid(
-                "SKILL.md is over 256 KiB. Move the details to other files of its folder.",
-            ));
+            return Err(refusal!(400,
+                en: "SKILL.md is over 256 KiB. Move the details to other files of its folder.",
+                fr: "SKILL.md dépasse 256 Kio. Mettez les détails dans d'autres fichiers de son dossier."));
         }
         let source = source.trim_start_matches('\u{FEFF}').trim_start().replace("\r\n", "\n");
         let (yaml, instructions) = split(&source).ok_or_else(|| {
-            invalid("SKILL.md must start with `name` and `description` between two lines of `---`.")
+            refusal!(400,
+                en: "SKILL.md must start with `name` and `description` between two lines of `---`.",
+                fr: "SKILL.md doit commencer par `name` et `description` entre deux lignes de `---`.")
         })?;
-        let FrontMatter { name, description, allowed_tools } = serde_saphyr::from_str(yaml).map_err(|cause| {
-            let cause = abridge(cause.to_string().lines().next().unwrap_or_default(), 200);
-            Invalid(format!("The front matter of SKILL.md cannot be read ({cause}). Put a value that holds `: ` in quotes."))
-        })?;
+        let FrontMatter { name, description, allowed_tools } = FrontMatter::read(yaml)?;
         let description = description.split_whitespace().collect::<Vec<_>>().join(" ");
         if description.is_empty() || description.chars().count() > MAX_DESCRIPTION_CHARS {
-            return Err(invalid(
-                "The description must say, in 1 to 2,048 characters, when the skill is of use.",
-            ));
+            return Err(refusal!(400,
+                en: "The description must say, in 1 to 2,048 characters, when the skill is of use.",
+                fr: "La description doit dire, en 1 à 2 048 caractères, quand la compétence sert."));
         }
         let allowed_tools = match allowed_tools {
             Some(Tools::List(tools)) => tools,
@@ -79,7 +84,7 @@ impl Skill {
         })
     }
 
-    pub fn forge(name: &str, description: &str, instructions: &str) -> Result<Self, Invalid> {
+    pub fn forge(name: &str, description: &str, instructions: &str) -> Result<Self> {
         // A JSON string is a YAML one, once the characters that YAML treats apart are gone.
         let plain = |text: &str| {
             to_json(&text.replace(
@@ -121,12 +126,14 @@ fn split(source: &str) -> Option<(&str, &str)> {
 }
 
 /// People write `PDF Forms` for `pdf-forms`.
-fn slug(name: &str) -> Result<String, Invalid> {
+fn slug(name: &str) -> Result<String> {
     let words = name.split(|character: char| character.is_whitespace() || "-_".contains(character));
     let slug = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-").to_lowercase();
     let is_plain = slug.chars().all(|character| character.is_alphanumeric() || character == '-');
     if slug.is_empty() || slug.chars().count() > MAX_NAME_CHARS || !is_plain {
-        return Err(Invalid("The name takes 1 to 64 letters, digits and hyphens.".to_owned()));
+        return Err(refusal!(400,
+            en: "The name takes 1 to 64 letters, digits and hyphens.",
+            fr: "Le nom prend de 1 à 64 lettres, chiffres et tirets."));
     }
     Ok(slug)
 }
@@ -149,7 +156,7 @@ mod tests {
 
     #[test]
     fn what_is_wrong_is_named() {
-        let problem = |text| Skill::parse(text).unwrap_err().0;
+        let problem = |text| Skill::parse(text).unwrap_err().to_string();
         assert!(problem("# Title").contains("must start with"));
         assert!(problem("---\nname: a\ndescription: b").contains("must start with"));
         assert!(problem("---\nname: a\n---\n").contains("description"));

@@ -14,14 +14,15 @@ pub use bundle::{Bundle, MAX_BUNDLE_BYTES, unpack};
 use echo_cortex::tool::ToolError;
 use echo_recall::Recall;
 use echo_store::{Result, UserStore};
-pub use format::{Invalid, Skill};
+pub use format::Skill;
 use shelf::{Listed, Provenance};
 pub use tools::{DeleteUserSkill, ForgeSkill, ReadSkill, SearchSkill};
 
 /// Each is offered only where the first of its `allowed-tools` is.
-const BUILT_IN: [&str; 2] = [
+const BUILT_IN: [&str; 3] = [
     include_str!("../../skills/deep-research/SKILL.md"),
     include_str!("../../skills/web-browsing/SKILL.md"),
+    include_str!("../../skills/n8n-designer/SKILL.md"),
 ];
 
 pub struct Skills {

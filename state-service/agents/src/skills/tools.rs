@@ -109,9 +109,11 @@ impl Tool for ForgeSkill {
 
     async fn run(&self, context: &Context, new: NewSkill) -> Result<Output, ToolError> {
         let masked = |text| context.secrets.masker().mask(text);
-        let skill =
-            Skill::forge(&masked(&new.name), &masked(&new.description), &masked(&new.instructions));
-        let skill = skill.map_err(|problem| ToolError(problem.0))?;
+        let skill = Skill::forge(
+            &masked(&new.name),
+            &masked(&new.description),
+            &masked(&new.instructions),
+        )?;
         let saved = context.scope.store().write(move |space| {
             let has_room = shelf::has_room(space, &[&skill.name], skill.source.len())?;
             has_room.then(|| shelf::save(space, &skill, None).map(|()| skill.name)).transpose()

@@ -9,7 +9,7 @@ use axum::{
     http::{HeaderMap, StatusCode},
 };
 use echo_agents::skills::{self, Bundle, MAX_BUNDLE_BYTES, Skill, shelf};
-use echo_cortex::narration::AttachedFile;
+use echo_cortex::{narration::AttachedFile, problem, refusal};
 use echo_shared::error::ApiError;
 use echo_store::{Space, UserId};
 use serde::{Deserialize, Serialize};
@@ -18,9 +18,11 @@ use utoipa_axum::routes;
 
 use super::{
     Routes,
+    agenda::Explained,
     auth::{Caller, Owner},
     error::{Result, done_if},
     extract::parse_id,
+    receive,
     thread::attached,
 };
 use crate::app::App;
@@ -91,36 +93,27 @@ async fn import_skills(
 ) -> Result<Json<ImportedSkills>> {
     let bytes = echo_edge::read_body(&headers, body.into_data_stream(), MAX_BUNDLE_BYTES).await?;
     let masker = app.cortex.masker(store.user()).await?;
-    let unpacked = tokio::task::spawn_blocking(move || {
-        skills::unpack(&bytes, |text| masker.mask(text).into_owned())
-    });
-    let unpacked = unpacked.await.map_err(|_| ApiError::invalid("body", "it cannot be read."))?;
-    let bundle = unpacked.map_err(|problem| ApiError::new(400, "invalid_skill", problem.0))?;
-    let no_room = || {
-        ApiError::new(
-            413,
-            "too_many_skills",
-            "A user keeps 200 skills and 64 MiB at most. Delete some.",
-        )
-    };
-    Ok(Json(store.write(move |space| keep(space, bundle)).await?.ok_or_else(no_room)?))
+    let language = receive::language(&app, &headers);
+    let bundle =
+        problem::blocking(move || skills::unpack(&bytes, |text| masker.mask(text).into_owned()));
+    let bundle = bundle.await.explained(language)?;
+    problem::write(&store, move |space| keep(space, bundle)).await.explained(language).map(Json)
 }
 
-fn keep(
-    space: Space<'_>,
-    Bundle { skills, left_out }: Bundle,
-) -> echo_store::Result<Option<ImportedSkills>> {
+fn keep(space: Space<'_>, Bundle { skills, left_out }: Bundle) -> problem::Result<ImportedSkills> {
     let names: Vec<_> = skills.iter().map(|(skill, _)| skill.name.as_str()).collect();
     let files = skills.iter().flat_map(|(_, files)| files).map(|(_, text)| text.len());
     let bytes = skills.iter().map(|(skill, _)| skill.source.len()).chain(files).sum();
     if !shelf::has_room(space, &names, bytes)? {
-        return Ok(None);
+        return Err(refusal!(413,
+            en: "A user keeps 200 skills and 64 MiB at most. Delete some.",
+            fr: "Un compte garde au plus 200 compétences et 64 Mio. Supprimez-en."));
     }
     for (skill, files) in &skills {
         // SKILL.md alone is an edit, which keeps the rest of the folder.
         shelf::save(space, skill, Some(files.as_slice()).filter(|files| !files.is_empty()))?;
     }
-    Ok(Some(ImportedSkills { names: names.into_iter().map(str::to_owned).collect(), left_out }))
+    Ok(ImportedSkills { names: names.into_iter().map(str::to_owned).collect(), left_out })
 }
 
 #[derive(Serialize, ToSchema)]
