@@ -225,6 +225,66 @@ async fn a_small_text_upload_is_versioned_and_leaves_with_its_file() {
 }
 
 #[tokio::test]
+async fn erasing_takes_the_former_names_and_the_events_and_spares_other_documents() {
+    let desk = Desk::with_letter(&[]).await;
+    let rename = async |from: &str, to: &str| {
+        desk.echo.api("POST", "/api/chats/c/codex/move", json!({"from": from, "to": to})).await
+    };
+    rename("letter.md", "sent.md").await;
+    let first = desk.save(&Value::Null, "ZANZIBAR, once").await["document"].take();
+    desk.save(&first, "ZANZIBAR, twice").await;
+    rename("letter.md", "draft.md").await;
+    assert!(desk.echo.stored().contains("ZANZIBAR"));
+
+    desk.echo.api("DELETE", &format!("{DOCUMENT}?path=draft.md&erase=true"), Value::Null).await;
+    assert!(!desk.git(&["cat-file", "--batch-all-objects", "--batch"]).contains("ZANZIBAR"));
+    assert!(!desk.echo.stored().contains("ZANZIBAR"));
+    assert_eq!(desk.git(&["log", "--format=%s"]), "Move letter.md to sent.md\nCreate letter.md\n");
+    desk.git(&["fsck", "--strict"]);
+}
+
+#[tokio::test]
+async fn a_refused_save_leaves_nothing_on_the_disk() {
+    let desk = Desk::with_letter(&[]).await;
+    for path in ["letter.md", "LETTER.md"] {
+        let save = json!({"path": path, "text": "REFUSED"});
+        assert_eq!(desk.echo.api_for("", "PUT", DOCUMENT, save).await.0, 409);
+    }
+    assert!(!desk.git(&["cat-file", "--batch-all-objects", "--batch"]).contains("REFUSED"));
+}
+
+#[tokio::test]
+async fn the_diff_of_the_user_s_save_is_outside_content() {
+    let mut desk = Desk::with_letter(&[("ECHO_TOOL_POLICY", "guarded")]).await;
+    let site = Site::start().await;
+    desk.save(&desk.letter().await, "A pasted page").await;
+    desk.gemini.script([calls(&[post(&site.url("/"))])]);
+    assert!(desk.echo.talk(&mut desk.chat, "Well?").await.text.contains("needs your approval"));
+}
+
+#[tokio::test]
+async fn an_edit_tells_nothing_of_a_secret_that_entered_the_vault_later() {
+    let mut desk = Desk::with_letter(&[]).await;
+    let keys = json!({"path": "keys.txt", "text": "It is hunter2-hunter2"});
+    desk.echo.api("PUT", DOCUMENT, keys).await;
+    let secret = json!({"value": "hunter2-hunter2", "hosts": ["example.org"]});
+    desk.echo.api("PUT", "/api/vault/CRM", secret).await;
+    let edit = |old| json!({"action": "edit", "path": "keys.txt", "old_text": old, "text": "gone"});
+    assert!(desk.call(edit("is hunt")).await.contains("stands 0 times"));
+    assert!(desk.call(edit("__ECHO_SECRET_CRM__")).await.contains("Edited."));
+}
+
+#[tokio::test]
+async fn a_document_that_was_cut_on_its_way_to_the_model_cannot_be_replaced() {
+    let mut desk = Desk::with_letter(&[]).await;
+    let one_line = json!({"path": "data.json", "text": "word ".repeat(30_000)});
+    desk.echo.api("PUT", DOCUMENT, one_line).await;
+    assert!(desk.call(json!({"action": "read", "path": "data.json"})).await.contains("[Cut at"));
+    let written = desk.call(json!({"action": "write", "path": "data.json", "text": "Less"})).await;
+    assert!(written.contains("Read it whole"), "{written}");
+}
+
+#[tokio::test]
 async fn a_quick_edit_is_a_side_job_and_is_never_used_half_written() {
     let (echo, gemini) = start(&[]).await;
     let edit = json!({"path": "a.py", "before": "", "selection": "x=1\n", "after": "", "instruction": "Tidy"});

@@ -53,13 +53,11 @@ async fn its_link_needs_no_key_and_a_browser_s_error_is_told_once_as_outside_con
             204
         );
     }
-    echo.talk(&mut chat, "Well?").await;
-    assert_eq!(gemini.last().raw.matches("visual_1 n'a pas pu").count(), 1);
-    assert!(!gemini.last().raw.contains("-ERROR"));
     let site = Site::start().await;
-    gemini.script([call("show_visual", json!({"id": "visual_1"})), calls(&[post(&site.url("/"))])]);
+    gemini.script([calls(&[post(&site.url("/"))])]);
     assert!(echo.talk(&mut chat, "Mend it").await.text.contains("needs your approval"));
-    assert!(gemini.last().results()[1].contains("FIRST-ERROR"));
+    assert_eq!(gemini.last().raw.matches("FIRST-ERROR").count(), 1);
+    assert!(!gemini.last().raw.contains("SECOND-ERROR"));
 
     echo.api("DELETE", "/api/chats/c", Value::Null).await;
     assert_eq!(echo.client.get(format!("{link}/source")).send().await.unwrap().status(), 404);

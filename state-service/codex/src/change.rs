@@ -6,8 +6,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::{
-    Document, Session, Workspace,
-    commit::{Change, is_taken},
+    Author, Document, Session, Workspace,
+    commit::{Change, event_source, is_taken},
     no_such_document,
     path::DocumentPath,
     repository::failed,
@@ -56,13 +56,15 @@ impl Workspace {
         let path = DocumentPath::read(path)?;
         self.locked(move |session| {
             let current = session.current(&path)?.ok_or_else(|| no_such_document(&path))?;
-            let count = current.text.matches(&old).count();
+            // As the model reads it: a count in the stored text would let it spell out a secret.
+            let shown = session.workspace.masker.mask(&current.text).into_owned();
+            let count = shown.matches(&old).count();
             if count != 1 {
                 return Err(refusal!(409,
                     en: "`old_text` stands {count} times in the document, and must stand once. Read it again, and quote more of it, exactly.",
                     fr: "`old_text` figure {count} fois dans le document, au lieu d'une. Relisez-le."));
             }
-            let text = session.admit(&current.text.replacen(&old, &new, 1))?;
+            let text = session.admit(&shown.replacen(&old, &new, 1))?;
             // An edit of a text that the model has not seen whole tells it nothing of the rest.
             let knows_it = session.seen(&path)? == Some(current.revision);
             let seen = knows_it.then(|| session.repository.keep_text(&text)).transpose()?;
@@ -111,14 +113,18 @@ impl Workspace {
         .await
     }
 
-    /// Takes a document and all its versions off the disk. Later versions of others get new ids.
+    /// Takes a document and all its versions off the disk, also those under its former names.
+    /// Later versions of others get new ids.
     pub async fn erase(&self, path: &str) -> Result<()> {
         let path = DocumentPath::read(path)?;
         self.locked(move |session| {
-            let head = session.repository.without(&path)?;
+            let (head, names) = session.repository.without(&path)?;
             session.record(move |space, chat| {
                 space.db().scrub_after_commit();
                 rows::remove(space, chat, &path)?;
+                for name in &names {
+                    rows::remove_events(space, chat, &event_source(name))?;
+                }
                 rows::set_head(space, chat, head.map(|head| head.to_string()), 0)
             })?;
             session.repository.move_to(head)?;
@@ -139,18 +145,20 @@ impl Session {
     ) -> Result<Saved> {
         let (text, current) = (self.admit(text)?, self.current(path)?);
         let base = self.seen(path)?.or(base);
-        let own = self.repository.keep_text(&text)?;
-        let (text, merge) = match (&current, base) {
-            (Some(current), _) if current.text == text => (text, Merge::Needless),
+        let (merged, merge) = match (&current, base) {
+            (Some(current), _) if current.text == text => (text.clone(), Merge::Needless),
             (Some(_), None) => return Err(is_taken(path.as_str())),
             (Some(current), Some(base)) if base != current.revision => {
                 self.merge(&base, &current.text, &text)?
             }
-            _ => (text, Merge::Needless),
+            _ => (text.clone(), Merge::Needless),
         };
+        // The user's own text is no base of a later merge, and would lie outside of the quota.
+        let is_model = matches!(self.workspace.author, Author::Model(_));
+        let seen = is_model.then(|| self.repository.keep_text(&text)).transpose()?;
         let verb = if current.is_some() { "Edit" } else { "Create" };
         let message = message.unwrap_or_else(|| format!("{verb} {path}"));
-        self.commit(Change { seen: Some(own), ..Change::write(path, text, message) })?;
+        self.commit(Change { seen, ..Change::write(path, merged, message) })?;
         Ok(Saved { document: self.current(path)?.ok_or_else(|| no_such_document(path))?, merge })
     }
 

@@ -58,7 +58,10 @@ impl Session {
             if before.as_ref() != Some(text) {
                 let revision = repository.keep_text(text)?;
                 texts.push((path, Some(revision)));
-                diff = history::diff(path.as_str(), before.as_deref().unwrap_or_default(), text)?;
+                if author == Author::User && removed.is_none() {
+                    let before = self.workspace.masker.mask(before.as_deref().unwrap_or_default());
+                    diff = history::diff(path.as_str(), &before, text)?;
+                }
                 // Over an earlier text it is more than a copy: erasing it would take that one too.
                 let upload = match author {
                     Author::Upload(file) if before.is_none() => Some(file),
@@ -77,8 +80,8 @@ impl Session {
         let bytes =
             texts.iter().filter_map(|(_, text)| *text).map(|text| repository.size_on_disk(text));
         let bytes = COMMIT_BYTES + bytes.sum::<u64>();
-        let event = (author == Author::User && commit.is_some())
-            .then(|| told(&message, &diff, removed.is_some()));
+        let changed = texts.last().filter(|_| author == Author::User);
+        let event = changed.map(|(path, _)| told(path, &message, &diff));
         let seen = seen.zip(written.map(|(path, _)| path));
         self.record(move |space, chat| {
             removed.iter().try_for_each(|path| rows::remove(space, chat, path))?;
@@ -132,10 +135,17 @@ impl Session {
     }
 }
 
-fn told(message: &str, diff: &str, is_removal: bool) -> Event {
-    let diff = if is_removal { String::new() } else { abridge(diff, DIFF_CHARS_TOLD) };
+/// A diff quotes the document, which may hold anybody's words.
+fn told(path: &DocumentPath, message: &str, diff: &str) -> Event {
+    let kind = if diff.is_empty() { EventKind::Event } else { EventKind::Outside };
+    let diff = abridge(diff, DIFF_CHARS_TOLD);
     let text = format!("L'utilisateur a modifié le Codex : {message}\n{diff}");
-    Event { kind: EventKind::Event, source: "utilisateur".into(), text: text.trim_end().to_owned() }
+    Event { kind, source: event_source(path), text: text.trim_end().to_owned() }
+}
+
+/// By which the events that quote a document are erased with it.
+pub(crate) fn event_source(path: &DocumentPath) -> String {
+    format!("codex/{path}")
 }
 
 pub(crate) fn is_taken(path: &str) -> Problem {

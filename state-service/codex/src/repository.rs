@@ -118,17 +118,49 @@ impl Repository {
         changes().map_err(failed)
     }
 
-    /// The same history, had `path` never been in it. The head does not move.
-    pub fn without(&self, path: &DocumentPath) -> Result<Option<Oid>> {
+    /// The same history, had the document never been in it, and the names that it has had. The head
+    /// does not move.
+    pub fn without(&self, path: &DocumentPath) -> Result<(Option<Oid>, Vec<DocumentPath>)> {
+        let (mut names, mut all_names) = (vec![path.clone()], vec![path.clone()]);
+        let mut history = Vec::new();
+        for commit in self.commits() {
+            let moved = self.moved_by(&commit)?;
+            history.push((commit, names.clone()));
+            let Some((from, to)) = moved else { continue };
+            if names.contains(&to) {
+                names.push(from.clone());
+                all_names.push(from);
+            } else if from != *path {
+                // Before this, the name was another document's.
+                names.retain(|name| *name != from);
+            }
+        }
+        Ok((self.replay_without(history)?, all_names))
+    }
+
+    /// The old and the new path, if the commit is a move. No other changes two paths.
+    fn moved_by(&self, commit: &Commit<'_>) -> Result<Option<(DocumentPath, DocumentPath)>> {
+        match self.changes(commit)?.as_slice() {
+            [(from, _, None), (to, None, _)] | [(to, None, _), (from, _, None)] => {
+                Ok(Some((DocumentPath::read(from)?, DocumentPath::read(to)?)))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// Makes each commit again without its paths. They come the newest first.
+    fn replay_without(&self, history: Vec<(Commit<'_>, Vec<DocumentPath>)>) -> Result<Option<Oid>> {
         let rewrite = || {
             let mut head: Option<Commit<'_>> = None;
-            for commit in Vec::from_iter(self.commits()).into_iter().rev() {
+            for (commit, paths) in history.into_iter().rev() {
                 let mut tree = commit.tree()?;
-                if text_at(&commit, path).is_some() {
-                    let rest = TreeUpdateBuilder::new()
-                        .remove(path.as_str())?
-                        .create_updated(&self.git, &tree)?;
-                    tree = self.git.find_tree(rest)?;
+                for path in &paths {
+                    if text_in(&tree, path).is_some() {
+                        let rest = TreeUpdateBuilder::new()
+                            .remove(path.as_str())?
+                            .create_updated(&self.git, &tree)?;
+                        tree = self.git.find_tree(rest)?;
+                    }
                 }
                 if tree.id() != self.tree_of(head.as_ref())?.id() {
                     let (author, parents) = (commit.author(), Vec::from_iter(&head));
@@ -194,7 +226,11 @@ impl Repository {
 }
 
 pub(crate) fn text_at(commit: &Commit<'_>, path: &DocumentPath) -> Option<Oid> {
-    let entry = commit.tree().ok()?.get_path(path.as_path()).ok()?;
+    text_in(&commit.tree().ok()?, path)
+}
+
+fn text_in(tree: &Tree<'_>, path: &DocumentPath) -> Option<Oid> {
+    let entry = tree.get_path(path.as_path()).ok()?;
     (entry.kind() == Some(git2::ObjectType::Blob)).then(|| entry.id())
 }
 

@@ -31,14 +31,14 @@ CREATE TABLE documents_seen (
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE visuals (
-    id     INTEGER PRIMARY KEY AUTOINCREMENT,
-    chat   INTEGER NOT NULL REFERENCES chats ON DELETE CASCADE,
-    token  TEXT NOT NULL UNIQUE, -- in its link
-    kind   TEXT NOT NULL,
-    title  TEXT NOT NULL,
-    error  TEXT,                 -- the first that a browser reported
-    bytes  INTEGER NOT NULL,
-    source TEXT NOT NULL
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat       INTEGER NOT NULL REFERENCES chats ON DELETE CASCADE,
+    token      TEXT NOT NULL UNIQUE, -- in its link
+    kind       TEXT NOT NULL,
+    title      TEXT NOT NULL,
+    has_failed INTEGER NOT NULL DEFAULT FALSE, -- a browser has reported an error
+    bytes      INTEGER NOT NULL,
+    source     TEXT NOT NULL
 ) STRICT;
 
 CREATE INDEX visuals_of_chat ON visuals (chat, bytes);

@@ -69,7 +69,10 @@ impl Tool for CodexTool {
         let path = needed("path", some_path);
         Ok(match action {
             Action::List => reading::list(&workspace).await?,
-            Action::Read => reading::read(&workspace, path?, version, start_line).await?,
+            Action::Read => {
+                reading::read(&workspace, path?, version, start_line, context.scope.window())
+                    .await?
+            }
             Action::Search => {
                 reading::search(&workspace, some_path, &needed("pattern", pattern)?).await?
             }

@@ -8,7 +8,7 @@ use regex::{Regex, RegexBuilder};
 
 use crate::{Author, Workspace, briefer::tag_of, rows};
 
-const BYTES_READ_AT_ONCE: usize = 100_000;
+const BYTES_READ_AT_ONCE: u64 = 100_000;
 const MOST_MATCHES: usize = 100;
 const MOST_VERSIONS: usize = 30;
 
@@ -26,20 +26,24 @@ pub(super) async fn read(
     path: &str,
     version: Option<String>,
     start_line: Option<usize>,
+    window: u64,
 ) -> Result<Output, ToolError> {
     let is_current = version.is_none();
     let document = workspace.read(path, version).await?;
     let (first, total) = (start_line.unwrap_or(1).max(1), document.text.lines().count());
+    // Less than the turn loop would cut, so that a text which counts as read was shown whole.
+    let room = BYTES_READ_AT_ONCE.min(window) as usize;
     let (mut text, mut last) = (String::new(), first - 1);
     for line in document.text.split_inclusive('\n').skip(first - 1) {
-        if !text.is_empty() && text.len() + line.len() > BYTES_READ_AT_ONCE {
+        if !text.is_empty() && text.len() + line.len() > room {
             break;
         }
         text += line;
         last += 1;
     }
     let (path, revision) = (document.path.clone(), document.revision);
-    if let (Author::Model(reader), true) = (workspace.author, is_current && text == document.text) {
+    let is_read_whole = is_current && text == document.text && text.len() <= room;
+    if let (Author::Model(reader), true) = (workspace.author, is_read_whole) {
         workspace.store.write(move |space| rows::set_seen(space, reader, &path, &revision)).await?;
     }
     let tags =

@@ -4,7 +4,6 @@
 mod check;
 mod tool;
 
-use echo_cortex::problem::Result;
 use echo_shared::{abridge, mask::Masker};
 use echo_store::{
     ChatId, Db, Row, UserId,
@@ -72,26 +71,15 @@ impl Visual {
         db.optional(sql, &[&token], read)
     }
 
-    /// Keeps the first error that a browser reports. An event speaks as ECHO, so it only points to
-    /// the error, which the model then gets from the tool, as outside content.
-    pub fn report(
-        &self,
-        db: &Db,
-        error: &str,
-        masker: &Masker,
-    ) -> Result<(), echo_store::StoreError> {
-        let (id, error) = (self.id, abridge(&masker.mask(error), 1000));
-        if db.execute(
-            "UPDATE visuals SET error = ? WHERE id = ? AND error IS NULL",
-            &[&error, &id],
-        )? > 0
-        {
-            let text = format!(
-                "{id} n'a pas pu s'afficher. `show_visual` avec ce seul `id` donne l'erreur."
-            );
-            let event = Event { kind: EventKind::Event, source: "outil/HUD".into(), text };
-            db.space(self.user).queue_event(Some(self.chat), &event)?;
+    /// Tells the model of the first error that a browser reports. Whoever has the link can write it.
+    pub fn report(&self, db: &Db, error: &str, masker: &Masker) -> echo_store::Result<()> {
+        let sql = "UPDATE visuals SET has_failed = TRUE WHERE id = ? AND NOT has_failed";
+        if db.execute(sql, &[&self.id])? == 0 {
+            return Ok(());
         }
-        Ok(())
+        let (id, error) = (self.id, abridge(&masker.mask(error), 1000));
+        let text = format!("{id} n'a pas pu s'afficher. Le navigateur signale :\n{error}");
+        let event = Event { kind: EventKind::Outside, source: "outil/HUD".into(), text };
+        db.space(self.user).queue_event(Some(self.chat), &event).map(drop)
     }
 }

@@ -19,11 +19,9 @@ pub struct ShowVisual {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Arguments {
-    kind: Option<Kind>,
+    kind: Kind,
     title: Option<String>,
-    source: Option<String>,
-    /// Alone: gives the rendering error of that visual.
-    id: Option<String>,
+    source: String,
 }
 
 impl Tool for ShowVisual {
@@ -37,36 +35,19 @@ impl Tool for ShowVisual {
     const FOR_AGENTS: bool = false;
 
     fn conduct(&self, arguments: &Arguments) -> Conduct {
-        let effect = if arguments.source.is_some() { Effect::Idempotent } else { Effect::Read };
-        Conduct::new(effect, arguments.title.clone().unwrap_or_default())
+        Conduct::new(Effect::Idempotent, arguments.title.clone().unwrap_or_default())
     }
 
     async fn run(&self, context: &Context, arguments: Arguments) -> Result<Output, ToolError> {
-        match arguments {
-            Arguments { kind: Some(kind), source: Some(source), title, .. } => {
-                self.show(context, kind, title.as_deref().unwrap_or(kind.into()), &source).await
-            }
-            Arguments { id: Some(id), source: None, .. } => error_of(context, &id).await,
-            _ => Err(ToolError::new("Give `kind`, `title` and `source`.")),
-        }
-    }
-}
-
-impl ShowVisual {
-    async fn show(
-        &self,
-        context: &Context,
-        kind: Kind,
-        title: &str,
-        source: &str,
-    ) -> Result<Output, ToolError> {
+        let Arguments { kind, title, source } = arguments;
+        let title = title.as_deref().unwrap_or(kind.into());
         if source.trim().is_empty() || source.len() > MAX_KIB << 10 {
             return Err(ToolError(format!(
                 "The source must not be empty, nor larger than {MAX_KIB} KiB."
             )));
         }
         let masker = context.secrets.masker();
-        let source = masker.mask(crate::without_fence(source).trim()).into_owned();
+        let source = masker.mask(crate::without_fence(&source).trim()).into_owned();
         check(kind, &source)
             .map_err(|error| ToolError(format!("Not shown. {}", abridge(&error, 600))))?;
         let title = abridge(&masker.mask(title.trim()), 120).replace(char::is_control, " ");
@@ -93,21 +74,5 @@ impl ShowVisual {
             exhibits,
             ..Output::text(format!("{id} is shown to the user. Do not repeat its source."))
         })
-    }
-}
-
-async fn error_of(context: &Context, id: &str) -> Result<Output, ToolError> {
-    let (id, chat) = (id.trim().parse::<VisualId>().ok(), context.scope.chat());
-    let sql = "SELECT error FROM visuals WHERE id = ? AND chat = ?";
-    let found = context
-        .scope
-        .store()
-        .read(move |space| space.db().optional(sql, &[&id, &chat], Row::take::<Option<String>>));
-    match found.await?.ok_or_else(|| ToolError::new("This chat has no such visual."))? {
-        Some(error) => {
-            let text = format!("The browser reported: {error}\nShow it again, corrected.");
-            Ok(Output { is_outside: true, ..Output::text(text) })
-        }
-        None => Ok(Output::text("No error was reported.")),
     }
 }
