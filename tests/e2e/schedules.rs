@@ -137,6 +137,20 @@ async fn a_time_that_finds_the_last_run_under_way_is_skipped() {
 }
 
 #[tokio::test]
+async fn a_run_that_the_user_stops_is_not_said_to_have_run() {
+    let (echo, gemini, clock) = start_at("2027-01-10T12:00:00Z").await;
+    gemini.script([say("Thinking ").stuck()]);
+    echo.api("POST", "/api/schedules", nightly()).await;
+    clock.jump(&echo, "2027-01-11T01:30:00Z").await;
+    until("the run began", async || gemini.turns().pop()).await;
+    let chat = schedule(&echo).await["runs"][0]["chat"].take();
+    echo.api("POST", &format!("/api/chats/{}/stop", chat.as_str().unwrap()), Value::Null).await;
+    clock.go_to(&echo, "2027-01-11T01:31:00Z").await;
+    assert_eq!(runs(&echo).await, ["2027-01-11T02:30:00+01:00 skipped"]);
+    assert_eq!(notices(&echo).await, [""; 0]);
+}
+
+#[tokio::test]
 async fn three_failures_in_a_row_pause_it_and_tell_the_user() {
     let (echo, gemini, clock) = start_at("2027-01-10T12:00:00Z").await;
     gemini.otherwise(|_| error(400, "INVALID_ARGUMENT", "THE-CAUSE"));

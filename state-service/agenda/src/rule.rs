@@ -33,6 +33,10 @@ impl Rule {
 
     pub fn read(text: &str, start: &Moment) -> Result<Self> {
         let text = Self::tidy(text);
+        // The parser slices by bytes, and panics inside a longer character.
+        if !text.is_ascii() {
+            return Err(invalid(&text, "ASCII"));
+        }
         let (mut parts, mut until) = (Vec::new(), None);
         for part in text.split(';').filter(|part| !part.is_empty() && !part.starts_with("X-")) {
             match part.strip_prefix("UNTIL=") {

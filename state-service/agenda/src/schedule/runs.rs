@@ -40,7 +40,7 @@ pub enum RunState {
     /// It stopped on a question to the user.
     Asked,
     Failed,
-    /// The run before it was still under way.
+    /// The run before it was still under way, or the user stopped it.
     Skipped,
 }
 
@@ -170,6 +170,10 @@ impl JobHandler for ScheduledRuns {
         4
     }
 
+    fn concurrency(&self) -> usize {
+        self.0.concurrency()
+    }
+
     async fn run(&self, store: UserStore, job: &Job) -> Result<Option<Notice>, JobError> {
         let Payload { id, .. } = payload(job)?;
         if store.read(move |space| running(space, id)).await?.is_none() {
@@ -179,9 +183,14 @@ impl JobHandler for ScheduledRuns {
             Err(passing @ JobError::Passing(_)) if job.attempts < self.attempts() => {
                 return Err(passing);
             }
-            outcome => outcome.map(Option::unwrap_or_default),
+            outcome => outcome.transpose(),
         };
-        store.write(move |space| settle(space, id, outcome)).await?;
+        let settled = store.write(move |space| match outcome {
+            Some(outcome) => settle(space, id, outcome),
+            // The user stopped it, and needs no telling.
+            None => set_state(space, id, RunState::Skipped),
+        });
+        settled.await?;
         Ok(None)
     }
 }
@@ -192,6 +201,10 @@ fn running(space: Space<'_>, run: RunId) -> Result<Option<(Schedule, Option<Chat
     let read = |row: &mut Row| Ok((row.take()?, row.take()?));
     let Some((schedule, chat)) = space.db().optional(sql, &[&run], read)? else { return Ok(None) };
     Ok(rows::find(space, schedule)?.map(|schedule| (schedule, chat)))
+}
+
+fn set_state(space: Space<'_>, run: RunId, state: RunState) -> Result<()> {
+    space.db().execute("UPDATE schedule_runs SET state = ? WHERE id = ?", &[&state, &run]).map(drop)
 }
 
 fn settle(space: Space<'_>, run: RunId, outcome: Result<Notice, JobError>) -> Result<()> {
@@ -214,7 +227,7 @@ fn settle(space: Space<'_>, run: RunId, outcome: Result<Notice, JobError>) -> Re
         }
     };
     space.notify(&notice)?;
-    space.db().execute("UPDATE schedule_runs SET state = ? WHERE id = ?", &[&state, &run])?;
+    set_state(space, run, state)?;
     match state {
         RunState::Failed => count_failure(space, &mut schedule)?,
         _ => schedule.failures = 0,
