@@ -33,7 +33,7 @@ impl KnownValues {
         let mut forms = Vec::new();
         for (value, mask) in values {
             for (texts, may_wrap) in
-                [(spellings_of(value.expose()), false), (base64_of(value.expose()), true)]
+                [(spellings_of(&value), false), (base64_of(value.expose()), true)]
             {
                 let texts = texts.into_iter().filter(|text| !text.is_empty());
                 forms.extend(texts.map(|text| Form { text, mask: mask.clone(), may_wrap }));
@@ -69,17 +69,31 @@ impl KnownValues {
     }
 }
 
+// What ECHO sends is spelled here, so that the masker cannot miss one of those spellings.
+impl Secret {
+    /// As one segment of a path, or one value of a query or a form.
+    pub fn expose_for_url(&self) -> String {
+        let escape = |byte: u8| {
+            if byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) {
+                char::from(byte).to_string()
+            } else {
+                format!("%{byte:02X}")
+            }
+        };
+        self.expose().bytes().map(escape).collect()
+    }
+
+    /// As it stands between the quotes of a JSON string.
+    pub fn expose_for_json(&self) -> String {
+        let quoted = crate::to_json(self);
+        quoted[1..quoted.len() - 1].to_owned()
+    }
+}
+
 /// The value; as a server trims it; as ECHO sends it, which an echo then escapes once more; and
 /// as the inlet leaves it if a key shape is part of it.
-fn spellings_of(value: &str) -> BTreeSet<String> {
-    let quoted = crate::to_json(&value);
-    let in_url = value.bytes().map(|byte| match byte {
-        _ if byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) => {
-            char::from(byte).to_string()
-        }
-        _ => format!("%{byte:02X}"),
-    });
-    let sent = [quoted[1..quoted.len() - 1].to_owned(), in_url.collect()];
+fn spellings_of(secret: &Secret) -> BTreeSet<String> {
+    let (value, sent) = (secret.expose(), [secret.expose_for_json(), secret.expose_for_url()]);
     let admitted = Masker::default().mask(value).into_owned();
     let admitted =
         Some(admitted).filter(|text| ![GOOGLE_KEY_MASK, TOKEN_MASK].contains(&text.trim()));

@@ -124,8 +124,7 @@ impl<'a> Installation<'a> {
             let mut text = written.clone();
             for StoredSecret { label, value, .. } in space.secrets_of_kind(SecretKind::Vault)? {
                 if written.contains(&placeholder(&label.name)) {
-                    let quoted = to_json(&value);
-                    text = text.replace(&placeholder(&label.name), &quoted[1..quoted.len() - 1]);
+                    text = text.replace(&placeholder(&label.name), &value.expose_for_json());
                     space.record_secret_use(&label.name, "n8n", "n8n", None, true)?;
                 }
             }

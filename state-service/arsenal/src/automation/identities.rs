@@ -81,8 +81,8 @@ pub(super) fn how_to_store(name: &str, hosts: &[String]) -> String {
         flags = " --host HOST".to_owned();
     }
     format!(
-        "Never ask for its value in the chat. Tell the user to store it themselves, with \
-         `echod vault set {name}{flags}` or `PUT /api/vault/{name}`, and to say when that is done."
+        "Never ask for its value in the chat. Tell the user to store it themselves, in the \
+         cockpit or with `echod vault set {name}{flags}` or `PUT /api/vault/{name}`, and to say when that is done."
     )
 }
 

@@ -5,18 +5,13 @@ use std::collections::BTreeMap;
 use echo_cortex::tool::ToolError;
 use echo_shared::{
     abridge,
-    secret::{PLACEHOLDER_END, PLACEHOLDER_START},
-    to_json,
+    secret::{PLACEHOLDER_END, PLACEHOLDER_START, Secret},
 };
 use echo_store::{ChatId, UserStore, secrets::StoredSecret};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use url::Host;
 
 use super::identities::how_to_store;
 use crate::net::HostPattern;
-
-const RESERVED_IN_URLS: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// How a value is written so that it stays one value where it goes.
 #[derive(Debug, Clone, Copy)]
@@ -74,19 +69,16 @@ impl<'a> Substitution<'a> {
             let value = self.value_of(name)?;
             filled += before;
             match spelling {
-                Spelling::Plain => filled += value,
-                Spelling::Url => filled.extend(utf8_percent_encode(value, RESERVED_IN_URLS)),
-                Spelling::JsonString => {
-                    let quoted = to_json(&value);
-                    filled += &quoted[1..quoted.len() - 1];
-                }
+                Spelling::Plain => filled += value.expose(),
+                Spelling::Url => filled += &value.expose_for_url(),
+                Spelling::JsonString => filled += &value.expose_for_json(),
             }
             rest = after;
         }
         Ok(filled + rest)
     }
 
-    fn value_of(&mut self, name: &str) -> Result<&'a str, ToolError> {
+    fn value_of(&mut self, name: &str) -> Result<&'a Secret, ToolError> {
         let Self { host, port, .. } = self;
         let Some(secret) =
             self.vault.iter().find(|secret| secret.label.name.eq_ignore_ascii_case(name))
@@ -109,7 +101,7 @@ impl<'a> Substitution<'a> {
                 "Nothing was sent: the secret {name} may go only to {hosts}, not to {host}. Only the user can change that."
             )));
         }
-        Ok(secret.value.expose())
+        Ok(&secret.value)
     }
 
     /// Writes the audit rows. If the request will not be sent, only the refusals count.
@@ -136,7 +128,6 @@ impl<'a> Substitution<'a> {
 
 #[cfg(test)]
 mod tests {
-    use echo_shared::secret::Secret;
     use echo_store::secrets::{SecretKind, SecretLabel};
     use proptest::{prelude::*, test_runner::RngSeed};
 
