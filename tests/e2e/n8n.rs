@@ -152,6 +152,24 @@ async fn a_daemon_needs_a_good_trial_reports_once_and_is_its_owner_s_alone() {
 }
 
 #[tokio::test]
+async fn a_chat_gets_a_daemon_s_latest_reports_as_outside_content() {
+    let (shop, site) = (Workshop::start(&[]).await, Site::start().await);
+    shop.deploy("", chain(DAEMON, [post_fields("__ECHO_REPORT__", &[("text", "Tried.")])])).await;
+    let chat = shop.echo.get("/api/chats").await["chats"][0]["id"].as_str().unwrap().to_owned();
+    for number in 1..=7 {
+        let report = json!({"text": format!("Report {number}.")});
+        let path = format!("report?delivery={number}");
+        assert_eq!(shop.hook(&shop.n8n.token(), &path, report).await, 202);
+    }
+    shop.gemini.script([calls(&[post(&site.url("/send"))])]);
+    let answer = shop.echo.talk(&mut Chat::new(&chat), "Any news?").await;
+    assert!(answer.text.contains("needs your approval") && site.hits().is_empty());
+    let told = shop.gemini.last().text();
+    let is_told = |number: &u8| told.contains(&format!("Report {number}."));
+    assert_eq!(Vec::from_iter((1..=7).filter(is_told)), [3, 4, 5, 6, 7]);
+}
+
+#[tokio::test]
 async fn a_workflow_s_questions_count_against_its_own_cap_and_its_user_s() {
     let prices = format!("{ZEPHYR}=1000/0/0");
     let mut shop =

@@ -131,3 +131,13 @@ async fn a_repair_goes_on_after_a_crash() {
     assert!(scene.notice(1).await["title"].as_str().unwrap().contains("was repaired"));
     assert!(scene.shop.n8n.fire().await);
 }
+
+#[tokio::test]
+async fn the_run_that_repairs_a_daemon_reports_to_its_user() {
+    let scene = Scene::with_a_moved_mailbox().await;
+    let report = post_fields("__ECHO_REPORT__", &[("text", "Two mails.")]);
+    scene.shop.gemini.script([repair([read_mail(&scene.mailbox.url("/v2")), report])]);
+    assert!(!scene.shop.n8n.fire().await);
+    assert!(scene.notice(2).await["title"].as_str().unwrap().contains("was repaired"));
+    assert_eq!(scene.shop.echo.get("/api/inbox").await["notifications"][1]["body"], "Two mails.");
+}

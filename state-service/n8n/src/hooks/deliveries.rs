@@ -6,7 +6,7 @@ use echo_arsenal::files::Files;
 use echo_cortex::{Cortex, store_failure};
 use echo_shared::{abridge, error::ApiError, say};
 use echo_store::{
-    FileId, Space,
+    ChatId, FileId, Space,
     events::{Event, EventKind},
     inbox::Notice,
 };
@@ -18,18 +18,23 @@ use crate::{
         WorkflowId,
         runs::{self, Kind},
         usage::{self, Usage},
-        workflows::{self, Workflow},
+        workflows::{self, State, Workflow},
     },
     repair,
 };
 
 const DELIVERIES_A_DAY: u64 = 300;
 const LONGEST_NOTICE: usize = 4000;
+/// A chat that was left for weeks gets the latest reports, and the inbox has them all.
+const REPORTS_KEPT_FOR_THE_MODEL: u32 = 5;
 
 impl Caller {
-    /// A trial's report is not passed on: its result comes back to whoever ran it.
+    /// A trial's report comes back to whoever ran it, and is not passed on. A repair's is: that
+    /// run takes the place of the one that failed.
     pub async fn report(&self, delivery: &str, report: &Value) -> Result<()> {
-        if self.token.is_trial {
+        if self.token.is_trial
+            && Workflow::load(self.store(), self.token.workflow).await?.state != State::Repairing
+        {
             return Ok(());
         }
         let text = report["text"].as_str().map_or_else(|| report.to_string(), str::to_owned);
@@ -38,17 +43,13 @@ impl Caller {
         let language = self.scope.language();
         self.deliver(key.clone(), move |space, workflow| {
             runs::record(space.db(), workflow.id, Kind::Report, Some(key), &text)?;
-            let (name, chat) = (workflow.name(), Some(workflows::chat_of(space, workflow)?));
+            let (name, chat) = (workflow.name(), workflows::chat_of(space, workflow)?);
             let body = abridge(&text, LONGEST_NOTICE);
-            let told = format!("Résultat de {} ({name}), contenu externe :\n{body}", workflow.id);
-            space.queue_event(
-                chat,
-                &Event { kind: EventKind::Event, source: "n8n".into(), text: told },
-            )?;
+            tell_the_model(space, workflow, chat, &body)?;
             let title = say!(workflow.setting.language.unwrap_or(language),
                 en: "The daemon “{name}” reports",
                 fr: "Le démon « {name} » rend compte");
-            space.notify(&Notice { title, body, chat, question: None }).map(drop)
+            space.notify(&Notice { title, body, chat: Some(chat), question: None }).map(drop)
         })
         .await
     }
@@ -115,6 +116,27 @@ impl Caller {
         });
         had_room.await.map_err(store_failure)?.then_some(()).ok_or_else(too_many)
     }
+}
+
+fn tell_the_model(
+    space: Space<'_>,
+    workflow: &Workflow,
+    chat: ChatId,
+    report: &str,
+) -> echo_store::Result<()> {
+    let event = Event {
+        kind: EventKind::Outside,
+        source: format!("n8n {}", workflow.id),
+        text: format!("Résultat de « {} », contenu externe :\n{report}", workflow.name()),
+    };
+    space.queue_event(Some(chat), &event)?;
+    space.db().execute(
+        "DELETE FROM events WHERE id IN (
+             SELECT id FROM events WHERE user = ? AND chat = ? AND source = ?
+             ORDER BY id DESC LIMIT -1 OFFSET ?)",
+        &[&space.user(), &chat, &event.source, &REPORTS_KEPT_FOR_THE_MODEL],
+    )?;
+    Ok(())
 }
 
 fn has_room(space: Space<'_>, workflow: WorkflowId) -> echo_store::Result<bool> {
