@@ -5,7 +5,7 @@ use std::time::Duration;
 use echo_engine::describe;
 use echo_shared::{abridge, secret::Secret};
 use jiff::Timestamp;
-use reqwest::{Method, RequestBuilder};
+use reqwest::{Method, RequestBuilder, StatusCode};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
@@ -135,14 +135,40 @@ async fn send(request: RequestBuilder) -> Result<Vec<u8>> {
         }
         body.extend_from_slice(&piece);
     }
-    let status = response.status().as_u16();
-    if response.status().is_success() {
+    judge(response.status(), body)
+}
+
+fn judge(status: StatusCode, body: Vec<u8>) -> Result<Vec<u8>> {
+    // While it starts, n8n answers every request with a page: first under 200, then under 404.
+    // Either would pass for a deletion that was done.
+    let is_page = !matches!(body.trim_ascii_start().first(), None | Some(b'{' | b'['));
+    if is_page && (status.is_success() || status == StatusCode::NOT_FOUND) {
+        let cause = "a page came in the place of its JSON, as when it is starting";
+        return Err(N8nError::Unreachable(cause.into()));
+    }
+    if status.is_success() {
         return Ok(body);
     }
+    let status = status.as_u16();
     let said: Value = serde_json::from_slice(&body).unwrap_or_default();
     let message = match status {
         401 => "the key is refused. The operator should check ECHO_N8N_API_KEY.".to_owned(),
         _ => abridge(said["message"].as_str().unwrap_or(&String::from_utf8_lossy(&body)), 1000),
     };
     Err(N8nError::Answered { status, message })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_server_that_is_starting_has_deleted_nothing() {
+        let is_deleted = |status, body: &str| unless_gone(judge(status, body.into())).is_ok();
+        assert!(is_deleted(StatusCode::OK, r#"{"id": "7"}"#));
+        assert!(is_deleted(StatusCode::NO_CONTENT, ""));
+        assert!(is_deleted(StatusCode::NOT_FOUND, r#"{"message": "Not Found"}"#));
+        assert!(!is_deleted(StatusCode::OK, "n8n is starting up"));
+        assert!(!is_deleted(StatusCode::NOT_FOUND, "<pre>Cannot DELETE</pre>"));
+    }
 }

@@ -40,7 +40,18 @@ impl N8n {
                 "UPDATE n8n_workflows SET approved = ?, repairs = 0, error = NULL WHERE id = ?";
             space.db().execute(sql, &[&Json(reach), &id]).map(drop)
         };
-        self.start(store, workflow, &workflow.draft, approve).await
+        let Err(error) = self.start(store, workflow, &workflow.draft, approve).await else {
+            return Ok(());
+        };
+        let was_stopped = workflow.state == State::Active
+            && Workflow::load(store, id).await?.state == State::Paused;
+        if !was_stopped {
+            return Err(error);
+        }
+        Err(N8nError::Refused(format!(
+            "{error}\nThe daemon that it was to replace is now paused. Deploy again, or tell the \
+             user, who can resume the old one in the cockpit."
+        )))
     }
 
     /// Starts a daemon again as it last ran, with a new token.

@@ -24,6 +24,7 @@ const RUN_PATIENCE: Duration = Duration::from_secs(150);
 const LOOKS: usize = 120;
 const BETWEEN_LOOKS: Duration = Duration::from_millis(250);
 const MOST_FILES_NAMED: u32 = 20;
+const OUTCOME_UNKNOWN: &str = "Its steps may have run: check before running it again.";
 
 pub(crate) struct Trial {
     pub is_good: bool,
@@ -116,7 +117,7 @@ impl N8n {
                 Err(N8nError::Answered { message, .. }) => {
                     return self.read_execution(&remote, message).await;
                 }
-                Err(error) => return Err(error),
+                Err(error) => return Ok(Err(format!("{error} {OUTCOME_UNKNOWN}"))),
             }
         }
         Err(N8nError::Unreachable("it never opened the trial's webhook".into()))
