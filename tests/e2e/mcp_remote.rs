@@ -132,6 +132,26 @@ async fn an_oauth_sign_in_is_the_user_s_own_and_is_kept_and_renewed_unseen() {
 }
 
 #[tokio::test]
+async fn a_token_does_not_follow_its_service_s_name_to_another_server() {
+    let (mut echo, gemini, server) = with_ledger(&[], "/mcp").await;
+    server.books().authorization = Some("Bearer none yet".into());
+    let link =
+        echo.api("POST", "/api/mcp/ledger/connect", Value::Null).await["sign_in"]["url"].take();
+    let open = async |url: &str| echo.client.get(url).send().await.unwrap();
+    let back =
+        open(link.as_str().unwrap()).await.headers()["location"].to_str().unwrap().to_owned();
+    assert_eq!(open(&back).await.status(), 200);
+
+    let other = Site::answering(|_| Reply::new(405, "")).await;
+    let config = json!({"mcpServers": {"ledger": {"url": other.url("/mcp")}}});
+    std::fs::write(echo.launch.folder().join("mcp.json"), config.to_string()).unwrap();
+    echo.restart(&[("ECHO_MCP_CONFIG", "mcp.json")]).await;
+    assert!(repeat(&echo, &gemini).await.starts_with("error: "));
+    let hits = other.hits();
+    assert!(!hits.is_empty() && hits.iter().all(|hit| hit.header("authorization").is_empty()));
+}
+
+#[tokio::test]
 async fn always_is_granted_for_one_service_and_goes_with_it() {
     let (echo, gemini, server) = with_ledger(&[("ECHO_TOOL_POLICY", "ask")], "/mcp").await;
     echo.api("PUT", "/api/mcp/other", json!({"url": server.url("/mcp")})).await;

@@ -2,10 +2,13 @@
 
 use echo_arsenal::net::FetchError;
 use echo_cortex::tool::ToolError;
+use echo_shared::first_chars;
 use echo_store::StoreError;
 use rmcp::{ServiceError, service::ClientInitializeError, transport::auth::AuthError};
 use serde::{Deserialize, Serialize};
 use url::Url;
+
+const MOST_QUOTED_CHARS: usize = 500;
 
 /// For the user's eyes alone.
 #[derive(Debug, Clone, Serialize, Deserialize, utoipa::ToSchema)]
@@ -104,8 +107,28 @@ fn of_transport(error: &(dyn std::error::Error + 'static)) -> McpError {
     // rmcp has no type for a 401 that comes without a challenge.
     match error.to_string() {
         text if text.contains("HTTP 401") => McpError::Unauthorized(None),
-        text => {
-            McpError::Failed(format!("The exchange failed: {}", echo_shared::abridge(&text, 500)))
+        text => McpError::Failed(format!("The exchange failed: {}", first_words(&text))),
+    }
+}
+
+/// It is masked later, and half of a secret would not be.
+pub(crate) fn first_words(text: &str) -> String {
+    match first_chars(text, MOST_QUOTED_CHARS) {
+        start if start.len() < text.len() => {
+            format!("{}…", start.trim_end_matches(|last: char| !last.is_whitespace()))
         }
+        whole => whole.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_secret_in_an_address_is_not_cut_in_two() {
+        let cause = format!("cannot reach https://a.test/?key={}", "pa55".repeat(200));
+        let said = of_transport(&std::io::Error::other(cause)).to_string();
+        assert_eq!(said, "The exchange failed: cannot reach …");
     }
 }

@@ -26,6 +26,8 @@ const MARGIN: SignedDuration = SignedDuration::from_secs(30);
 /// ECHO as one authorization server knows it.
 #[derive(Serialize, Deserialize)]
 struct Registration {
+    /// The MCP server that the tokens are for.
+    server: Url,
     challenge: Option<String>,
     metadata: AuthorizationMetadata,
     client_id: String,
@@ -69,7 +71,7 @@ impl OAuth {
         remote: &Remote,
         is_refused: bool,
     ) -> Result<Option<Secret>> {
-        let Some(grant) = load(store, name).await? else { return Ok(None) };
+        let Some(grant) = load(store, name, remote).await? else { return Ok(None) };
         let is_spent =
             grant.expires.is_some_and(|end| store.world().now().duration_until(end) < MARGIN);
         if !is_spent && !is_refused {
@@ -107,8 +109,8 @@ impl OAuth {
         manager.set_metadata(metadata.clone());
         let mut scopes = manager.select_initial_scopes(&[]).await;
         // A server that asks for one more scope does not mean that the others should go.
-        let granted =
-            load(store, name).await?.into_iter().flat_map(|old| old.credentials.granted_scopes);
+        let earlier = load(store, name, remote).await?;
+        let granted = earlier.into_iter().flat_map(|old| old.credentials.granted_scopes);
         scopes.extend(granted.filter(|scope| !scopes.contains(scope)).collect::<Vec<_>>());
         let scopes: Vec<&str> = scopes.iter().map(String::as_str).collect();
 
@@ -122,7 +124,8 @@ impl OAuth {
                 (client.client_id, client.client_secret.map(Secret::new))
             }
         };
-        let registration = Registration { challenge, metadata, client_id, client_secret };
+        let server = remote.url.clone();
+        let registration = Registration { server, challenge, metadata, client_id, client_secret };
         self.configure(&mut manager, &registration)?;
         let sign_in = SignIn::at(&manager.get_authorization_url(&scopes).await?, None)?;
         let state = Secret::new(state_of(&sign_in.url).ok_or(AuthError::NoAuthorizationSupport)?);
@@ -186,9 +189,11 @@ fn access_token(credentials: &StoredCredentials) -> Option<Secret> {
     credentials.token_response.as_ref().map(|tokens| Secret::new(tokens.access_token().secret()))
 }
 
-async fn load(store: &UserStore, name: &str) -> Result<Option<Grant>> {
+/// The operator's file can give a name to another server, which must not get the tokens.
+async fn load(store: &UserStore, name: &str, remote: &Remote) -> Result<Option<Grant>> {
     let name = name.to_owned();
-    Ok(store.read(move |space| grant::load(space, &name)).await?)
+    let kept = store.read(move |space| grant::load::<Grant>(space, &name)).await?;
+    Ok(kept.filter(|grant| grant.registration.server == remote.url))
 }
 
 async fn keep(

@@ -3,13 +3,12 @@
 use std::time::Duration;
 
 use echo_engine::describe;
-use echo_shared::abridge;
 use percent_encoding::percent_decode_str;
 use rmcp::model::{CallToolResult, JsonObject};
 
 use super::{Dwelling, preset::Traits};
 use crate::{
-    error::{McpError, Result, SignIn},
+    error::{McpError, Result, SignIn, first_words},
     outcome::texts,
     sessions::Session,
 };
@@ -61,7 +60,7 @@ pub(super) async fn start_sign_in(session: &Session) -> Result<SignIn> {
         Some(link) => SignIn::at(link, None),
         None => Err(McpError::Failed(format!(
             "Google's sign-in did not start. {}",
-            abridge(&said, 300)
+            first_words(&said)
         ))),
     }
 }

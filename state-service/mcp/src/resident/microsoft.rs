@@ -1,6 +1,5 @@
 //! Microsoft 365, through `microsoft-mcp`, which signs in with a device code.
 
-use echo_shared::abridge;
 use jiff::{SignedDuration, Timestamp};
 use rmcp::model::{CallToolResult, JsonObject};
 use serde::{Deserialize, Serialize};
@@ -8,7 +7,7 @@ use serde_json::Value;
 
 use super::{Dwelling, preset::Traits};
 use crate::{
-    error::{McpError, Result, SignIn},
+    error::{McpError, Result, SignIn, first_words},
     outcome::texts,
     remote::grant,
     sessions::Session,
@@ -69,7 +68,7 @@ pub(super) async fn account(dwelling: &Dwelling<'_>, session: &Session) -> Resul
         let cause: String = texts(&result).filter(|_| result.is_error == Some(true)).collect();
         return Err(McpError::Failed(format!(
             "Microsoft's sign-in did not start. {}",
-            abridge(&cause, 300)
+            first_words(&cause)
         )));
     };
     let sign_in = SignIn::at(&started.verification_url, Some(started.device_code))?;
