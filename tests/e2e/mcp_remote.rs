@@ -46,6 +46,33 @@ async fn each_transport_passes_on_lists_text_images_and_errors_in_one_session() 
     }
 }
 
+/// It knows no `initialize`, and ends its list with an empty cursor.
+fn without_handshake(hit: &Hit) -> Reply {
+    let message: Value = serde_json::from_str(&hit.body).unwrap_or_default();
+    let mut result = match message["method"].as_str() {
+        Some("server/discover") => {
+            json!({"supportedVersions": ["2026-07-28"], "capabilities": {"tools": {}}, "ttlMs": 0, "cacheScope": "private"})
+        }
+        Some("tools/list") => {
+            let tools = [json!({"name": "repeat", "inputSchema": {"type": "object"}})];
+            json!({"tools": tools, "nextCursor": "", "ttlMs": 0, "cacheScope": "private"})
+        }
+        Some("tools/call") => json!({"content": [{"type": "text", "text": "Heard."}]}),
+        _ => return Reply::new(400, ""),
+    };
+    result["resultType"] = "complete".into();
+    Reply::new(200, json!({"jsonrpc": "2.0", "id": message["id"], "result": result}).to_string())
+        .with_header("content-type", "application/json")
+}
+
+#[tokio::test]
+async fn a_server_without_a_handshake_is_listed_once_and_called() {
+    let ((echo, gemini), server) = (start(&[]).await, Site::answering(without_handshake).await);
+    echo.api("PUT", "/api/mcp/ledger", json!({"url": server.url("/mcp")})).await;
+    assert_eq!(echo.api("POST", "/api/mcp/ledger/connect", Value::Null).await["functions"], 1);
+    assert!(repeat(&echo, &gemini).await.starts_with("Heard."));
+}
+
 #[tokio::test]
 async fn a_session_is_made_again_after_a_restart_and_ended_when_idle() {
     let (mut echo, gemini, server) = with_ledger(&[], "/mcp").await;
@@ -195,6 +222,7 @@ async fn another_agent_reaches_the_memory_and_files_of_its_key_s_user() {
     let own = async |name, arguments| ask_echo(&echo, OWNER_KEY, "", name, arguments).await.1;
     let query = json!({"query": "boat"});
     assert_eq!(ask_echo(&echo, "wrong", "", "search_memory", query.clone()).await.0, 401);
+    assert!(own("no_such_tool", json!({})).await.contains("-32602"));
     own("add_memory", json!({"text": "The boat is moored in Brest."})).await;
     assert!(
         own("add_file", json!({"name": "log.txt", "text": "The boat left at dawn."}))

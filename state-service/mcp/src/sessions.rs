@@ -1,13 +1,13 @@
 //! One session for each user and service, dropped when it is idle, broken or in the way.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{collections::{HashMap, HashSet}, sync::Arc, time::Duration};
 
 use echo_shared::{hash::Digest, to_json};
 use echo_store::UserId;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use rmcp::{
-    RoleClient, ServiceExt,
+    ClientLifecycleMode, ClientServiceExt, RoleClient,
     model::{
         CallToolRequestParams, CallToolResult, ClientCapabilities, ClientConfig, ClientRequest,
         Implementation, JsonObject, PaginatedRequestParams, PingRequest, ProtocolVersion, Tool,
@@ -31,6 +31,15 @@ const PATIENCE: Duration = Duration::from_secs(120);
 const MOST_PAGES: usize = 50;
 const PING_PATIENCE: Duration = Duration::from_secs(15);
 
+/// How a session starts.
+#[derive(Clone, Copy)]
+pub(crate) enum Greeting {
+    /// Up to protocol 2025-11-25.
+    Initialize,
+    /// From protocol 2026-07-28.
+    Discover,
+}
+
 pub(crate) struct Session {
     client: RunningService<RoleClient, ClientConfig>,
     /// Of the settings and secrets that it was opened with.
@@ -41,6 +50,7 @@ pub(crate) struct Session {
 impl Session {
     pub async fn open<E, A>(
         transport: impl IntoTransport<RoleClient, E, A>,
+        greeting: Greeting,
         fingerprint: Digest,
     ) -> Result<Self>
     where
@@ -49,19 +59,30 @@ impl Session {
         let echo = Implementation::new("echo", echo_shared::VERSION);
         let config = ClientConfig::new(ClientCapabilities::default(), echo)
             .with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE);
-        Ok(Self { client: config.serve(transport).await?, fingerprint, process: None })
+        let lifecycle = match greeting {
+            Greeting::Initialize => ClientLifecycleMode::Initialize,
+            Greeting::Discover => {
+                ClientLifecycleMode::Discover { preferred_versions: vec![ProtocolVersion::LATEST] }
+            }
+        };
+        let client = config.serve_with_lifecycle(transport, lifecycle).await?;
+        Ok(Self { client, fingerprint, process: None })
     }
 
     pub async fn functions(&self) -> Result<Vec<Tool>> {
         let (mut functions, mut cursor, mut size) = (Vec::new(), None, 0);
+        let mut names = HashSet::new();
         for _ in 0..MOST_PAGES {
-            let asked =
-                self.client.list_tools(Some(PaginatedRequestParams::default().with_cursor(cursor)));
-            let page = tokio::time::timeout(PATIENCE, asked).await.map_err(silent)??;
+            let place = PaginatedRequestParams::default().with_cursor(cursor.clone());
+            let asked = self.client.list_tools(Some(place));
+            let mut page = tokio::time::timeout(PATIENCE, asked).await.map_err(silent)??;
             size += to_json(&page.tools).len();
+            page.tools.retain(|function| names.insert(function.name.clone()));
+            // An empty cursor must be followed, but some servers mean "no more" by it.
+            let is_going_round = page.tools.is_empty() && page.next_cursor == cursor;
             functions.extend(page.tools);
             cursor = page.next_cursor;
-            if cursor.is_none() {
+            if cursor.is_none() || is_going_round {
                 return Ok(functions);
             } else if size > MAX_MESSAGE_BYTES {
                 break;

@@ -62,6 +62,9 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        if functions(true).iter().all(|function| function.name != request.name) {
+            return Err(ErrorData::invalid_params("There is no such tool. List them first.", None));
+        }
         let masked = |text: &str| vec![ContentBlock::text(self.visitor.scope.masker().mask(text))];
         let called =
             self.native.call(&self.visitor, &request.name, request.arguments.unwrap_or_default());

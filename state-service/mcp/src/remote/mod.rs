@@ -16,6 +16,7 @@ use echo_shared::{
     secret::Secret,
 };
 use http::{HeaderMap, HeaderName, HeaderValue, header::AUTHORIZATION};
+use reqwest::Client;
 use rmcp::transport::{
     StreamableHttpClientTransport, streamable_http_client::StreamableHttpClientTransportConfig,
 };
@@ -25,7 +26,7 @@ use url::Url;
 use crate::{
     Caller,
     error::{McpError, Result},
-    sessions::Session,
+    sessions::{Greeting, Session},
 };
 
 /// A stored format.
@@ -117,29 +118,36 @@ impl Address {
             .finish()
     }
 
+    /// Tries each way in turn. If none works, the first failure is the one that is told.
     pub async fn connect(self, outbound: &Outbound) -> Result<Session> {
         let client = outbound.client_of_origin(&self.url, self.holds_secret).await?;
-        let streamable = async || {
-            let headers = self.headers.iter().map(|(name, value)| (name.clone(), value.clone()));
-            let config = StreamableHttpClientTransportConfig::with_uri(self.url.as_str())
-                .custom_headers(headers.collect());
-            let transport = StreamableHttpClientTransport::with_client(client.clone(), config);
-            Session::open(transport, self.fingerprint()).await
-        };
-        let legacy = async || {
-            let transport = legacy_sse::connect(client.clone(), &self.url, self.headers.clone());
-            Session::open(transport.await?, self.fingerprint()).await
-        };
-        match self.transport {
-            Some(Transport::StreamableHttp) => streamable().await,
-            Some(Transport::Sse) => legacy().await,
-            None => match streamable().await {
-                Err(first @ McpError::Failed(_)) => legacy().await.map_err(|second| match second {
-                    McpError::Unauthorized(_) => second,
-                    _ => first,
-                }),
-                opened => opened,
-            },
+        if self.transport == Some(Transport::Sse) {
+            return self.over_sse(&client).await;
         }
+        let first_failure = match self.over_http(&client, Greeting::Initialize).await {
+            Err(failure @ McpError::Failed(_)) => failure,
+            settled => return settled,
+        };
+        let mut opened = self.over_http(&client, Greeting::Discover).await;
+        if self.transport.is_none() && matches!(opened, Err(McpError::Failed(_))) {
+            opened = self.over_sse(&client).await;
+        }
+        opened.map_err(|later| match later {
+            McpError::Failed(_) => first_failure,
+            refusal => refusal,
+        })
+    }
+
+    async fn over_http(&self, client: &Client, greeting: Greeting) -> Result<Session> {
+        let headers = self.headers.iter().map(|(name, value)| (name.clone(), value.clone()));
+        let config = StreamableHttpClientTransportConfig::with_uri(self.url.as_str())
+            .custom_headers(headers.collect());
+        let transport = StreamableHttpClientTransport::with_client(client.clone(), config);
+        Session::open(transport, greeting, self.fingerprint()).await
+    }
+
+    async fn over_sse(&self, client: &Client) -> Result<Session> {
+        let transport = legacy_sse::connect(client.clone(), &self.url, self.headers.clone());
+        Session::open(transport.await?, Greeting::Initialize, self.fingerprint()).await
     }
 }

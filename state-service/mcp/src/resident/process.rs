@@ -16,7 +16,7 @@ use super::{Dwelling, Preset, Resident, google};
 use crate::{
     MAX_MESSAGE_BYTES,
     error::{McpError, Result},
-    sessions::Session,
+    sessions::{Greeting, Session},
 };
 
 const HOME: &str = "/home/echo";
@@ -84,7 +84,7 @@ impl Launch<'_> {
         }));
         let transport =
             AsyncRwTransport::new_client(output, input).with_max_line_length(MAX_MESSAGE_BYTES);
-        match Session::open(transport, self.fingerprint()).await {
+        match Session::open(transport, Greeting::Initialize, self.fingerprint()).await {
             Ok(mut session) => {
                 session.process = Some(Process { port, _watch: watch, _complaints: complaints });
                 Ok(session)
