@@ -66,6 +66,15 @@ async fn a_failure_of_searxng_names_its_cause_and_the_query_goes_nowhere_else() 
     assert!(String::from_utf8_lossy(&doctor.stdout).contains("search.formats"));
 }
 
+#[tokio::test]
+async fn a_period_that_finds_nothing_is_named_as_the_cause() {
+    let searxng = Site::answering(|_| Reply::new(200, r#"{"results": []}"#)).await;
+    let (echo, gemini) = start(&[("ECHO_SEARXNG_URL", &searxng.url(""))]).await;
+    let arguments = json!({"query": "tides", "kind": "science", "period": "year"});
+    let result = echo.use_tool(&gemini, &mut Chat::new("c"), "search_web", arguments).await;
+    assert!(result.contains("Try without `period`"), "{result}");
+}
+
 fn grounded(request: &Request) -> Reply {
     let kind = if request.raw.contains("googleMaps") { "maps" } else { "web" };
     let chunk =

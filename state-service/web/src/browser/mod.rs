@@ -146,7 +146,7 @@ impl Tool for Browser {
         Ok(outcome.unwrap_or_else(|failure| Output {
             is_error: true,
             is_outside: true,
-            ..Output::text(failure.to_string())
+            ..Output::text(explain(&failure, arguments.action))
         }))
     }
 }
@@ -187,5 +187,28 @@ impl Browser {
             )),
             reported => reported,
         }
+    }
+}
+
+/// A page can hang, close or crash because of the very click that it has taken.
+fn explain(failure: &Failure, action: Action) -> String {
+    match failure {
+        Failure::Closed | Failure::Silent | Failure::Gone if action.is_outward() => {
+            format!("{failure} Outcome unknown: check before repeating the action.")
+        }
+        _ => failure.to_string(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_click_on_a_page_that_then_hangs_may_have_been_done() {
+        let is_unknown = |failure, action| explain(&failure, action).contains("Outcome unknown");
+        assert!(is_unknown(Failure::Silent, Action::Click));
+        assert!(!is_unknown(Failure::Silent, Action::Read));
+        assert!(!is_unknown(element::not_done("It is hidden."), Action::Click));
     }
 }

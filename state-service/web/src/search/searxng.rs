@@ -18,6 +18,8 @@ use crate::{
 const MOST_RESULTS: usize = 8;
 const MAX_REPLY_BYTES: usize = 8 << 20;
 const TIMEOUT: Duration = Duration::from_secs(30);
+const NOTHING_DATED: &str =
+    "Nothing was found, but only some engines filter by date. Try without `period`.";
 
 pub struct Searxng {
     pub client: Client,
@@ -104,9 +106,14 @@ impl Searxng {
         let failed: Vec<_> = reply.unresponsive_engines.iter().map(|it| it.join(": ")).collect();
         let failed = line(&failed.join(", "));
         match (parts.is_empty(), failed.is_empty()) {
+            // SearXNG leaves out, without a word, each engine that cannot filter by date.
+            (true, true) if time_range(search).is_some() => parts.push(NOTHING_DATED.to_owned()),
             (true, true) => parts.push("Nothing was found. Try other words.".to_owned()),
             (true, false) => {
-                return Err(ToolError(format!("SearXNG's engines failed ({failed}).")));
+                return Err(ToolError(format!(
+                    "Nothing was found, and some of SearXNG's engines failed ({failed}). Try \
+                     other words or no `period`, or again later."
+                )));
             }
             (false, _) => {}
         }
@@ -127,7 +134,7 @@ impl Searxng {
             Kind::Places => "map",
         };
         let form =
-            Form { q: words.join(" "), format: "json", categories, time_range: search.period };
+            Form { q: words.join(" "), format: "json", categories, time_range: time_range(search) };
         match self.post(&form).await? {
             (StatusCode::OK, body) => serde_json::from_slice(&body).map_err(|_| {
                 "SearXNG's reply is not a list of results. Check ECHO_SEARXNG_URL.".to_owned()
@@ -151,6 +158,11 @@ impl Searxng {
         }
         Ok((response.status(), body))
     }
+}
+
+/// A place has no date, and asking for one would leave the engines of maps out.
+fn time_range(search: &Arguments) -> Option<Period> {
+    search.period.filter(|_| search.kind != Kind::Places)
 }
 
 fn refusal(status: StatusCode) -> String {
