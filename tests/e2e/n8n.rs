@@ -153,7 +153,8 @@ async fn a_daemon_needs_a_good_trial_reports_once_and_is_its_owner_s_alone() {
 
 #[tokio::test]
 async fn a_chat_gets_a_daemon_s_latest_reports_as_outside_content() {
-    let (shop, site) = (Workshop::start(&[]).await, Site::start().await);
+    let shop = Workshop::start(&[("ECHO_TOOL_POLICY", "guarded")]).await;
+    let site = Site::start().await;
     shop.deploy("", chain(DAEMON, [post_fields("__ECHO_REPORT__", &[("text", "Tried.")])])).await;
     let chat = shop.echo.get("/api/chats").await["chats"][0]["id"].as_str().unwrap().to_owned();
     for number in 1..=7 {

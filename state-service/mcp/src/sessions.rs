@@ -1,6 +1,10 @@
 //! One session for each user and service, dropped when it is idle, broken or in the way.
 
-use std::{collections::{HashMap, HashSet}, sync::Arc, time::Duration};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+    time::Duration,
+};
 
 use echo_shared::{hash::Digest, to_json};
 use echo_store::UserId;

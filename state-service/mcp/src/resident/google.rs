@@ -58,10 +58,9 @@ pub(super) async fn start_sign_in(session: &Session) -> Result<SignIn> {
     let said: String = texts(&session.call(START, arguments).await?).collect();
     match said.split_once(BEFORE_LINK).and_then(|(_, rest)| rest.split_whitespace().next()) {
         Some(link) => SignIn::at(link, None),
-        None => Err(McpError::Failed(format!(
-            "Google's sign-in did not start. {}",
-            first_words(&said)
-        ))),
+        None => {
+            Err(McpError::Failed(format!("Google's sign-in did not start. {}", first_words(&said))))
+        }
     }
 }
 
