@@ -32,6 +32,22 @@ async fn a_file_goes_with_the_last_chat_that_holds_it() {
 }
 
 #[tokio::test]
+async fn an_attachment_goes_with_its_chat_unless_it_was_also_uploaded_to_stay() {
+    let (echo, _gemini) = start(&[]).await;
+    let kept = echo.upload("kept.txt", b"KEPT").await;
+    for (chat, text) in [("a", "KEPT"), ("b", "ZANZIBAR")] {
+        let sent = echo.uploading_for("attachment", "a.txt", text.as_bytes()).send().await;
+        let file: Value = sent.unwrap().json().await.unwrap();
+        echo.send(&Ask::new([cite("Read", file["id"].as_str().unwrap())]).in_chat(chat)).await;
+        echo.api("DELETE", &format!("/api/chats/{chat}"), Value::Null).await;
+    }
+    let listed = echo.get("/v1/files").await;
+    let ids: Vec<_> = listed["data"].as_array().unwrap().iter().map(|file| &file["id"]).collect();
+    assert_eq!(ids, [&json!(kept)]);
+    assert!(!echo.stored().contains("ZANZIBAR"));
+}
+
+#[tokio::test]
 async fn a_deleted_file_leaves_the_history_and_the_chat_goes_on() {
     let (echo, gemini) = start(&[]).await;
     let (id, mut chat) = (echo.upload("zanzibar.txt", b"ZANZIBAR").await, Chat::new("c"));

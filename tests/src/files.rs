@@ -13,6 +13,10 @@ impl Echo {
         upload_form(self.request("POST", "/v1/files"), name, bytes)
     }
 
+    pub fn uploading_for(&self, purpose: &str, name: &str, bytes: &[u8]) -> RequestBuilder {
+        form_for(purpose, self.request("POST", "/v1/files"), name, bytes)
+    }
+
     /// Returns the file's id.
     pub async fn upload(&self, name: &str, bytes: &[u8]) -> String {
         let file: Value = self.uploading(name, bytes).send().await.unwrap().json().await.unwrap();
@@ -21,9 +25,13 @@ impl Echo {
 }
 
 pub fn upload_form(request: RequestBuilder, name: &str, bytes: &[u8]) -> RequestBuilder {
+    form_for("assistants", request, name, bytes)
+}
+
+fn form_for(purpose: &str, request: RequestBuilder, name: &str, bytes: &[u8]) -> RequestBuilder {
     let field = format!("--{BOUNDARY}\r\nContent-Disposition: form-data; name=");
     let head = format!("{field}\"file\"; filename=\"{name}\"\r\n\r\n");
-    let tail = format!("\r\n{field}\"purpose\"\r\n\r\nassistants\r\n--{BOUNDARY}--\r\n");
+    let tail = format!("\r\n{field}\"purpose\"\r\n\r\n{purpose}\r\n--{BOUNDARY}--\r\n");
     request
         .header("content-type", format!("multipart/form-data; boundary={BOUNDARY}"))
         .body([head.as_bytes(), bytes, tail.as_bytes()].concat())

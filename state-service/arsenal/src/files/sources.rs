@@ -127,6 +127,7 @@ async fn attach_upload(
         let Some(file) = uploads::resolve(space, &handle)? else { return Ok(None) };
         let file = StoredFile { name: name.unwrap_or(file.name), ..file };
         catalog::attach(space, chat, file.id, &file.name)?;
+        uploads::hand_over(space, file.id)?;
         Ok(Some(file))
     });
     attached.await?.ok_or_else(|| {

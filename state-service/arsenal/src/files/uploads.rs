@@ -16,6 +16,10 @@ use super::{
 
 pub const MAX_UPLOAD_BYTES: u64 = 512 << 20;
 pub const DEFAULT_PURPOSE: &str = "user_data";
+/// An upload for one message. The chat takes it over, so that it goes with that chat.
+const ATTACHMENT: &str = "attachment";
+/// For an attachment whose message is never sent.
+const ATTACHMENT_LIFETIME: Duration = Duration::from_hours(24);
 const PREVIEW_BYTES: usize = 32 << 10;
 
 pub struct Upload {
@@ -54,7 +58,9 @@ impl Files {
         let (name, limits) = (clean_name(&upload.name, masker), self.limits);
         let (mime, blob) = (sniff(&staged, &name).await?, staged.blob);
         let Upload { handle, purpose, is_private, lifetime, .. } = upload;
-        let lifetime = lifetime.or(is_private.then_some(limits.temporary_lifetime));
+        let lifetime = lifetime
+            .or(is_private.then_some(limits.temporary_lifetime))
+            .or((purpose == ATTACHMENT).then_some(ATTACHMENT_LIFETIME));
         let kept = store.write(move |space| {
             let (id, now) =
                 (space.keep_file(staged, &name, &mime, limits.disk_quota)?, space.db().now());
@@ -63,10 +69,10 @@ impl Files {
             // The same bytes sent twice are one upload, which lasts as long as either asked.
             let expires = space.db().value(
                 "INSERT INTO uploads VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE
-                 SET file = ?3, name = ?4, purpose = ?5, private = private AND ?6,
-                     expires = max(expires, ?7)
+                 SET file = ?3, name = ?4, purpose = iif(?5 = ?8, purpose, ?5),
+                     private = private AND ?6, expires = max(expires, ?7)
                  RETURNING expires",
-                &[&space.user(), &handle, &id, &name, &purpose, &is_private, &expires],
+                &[&space.user(), &handle, &id, &name, &purpose, &is_private, &expires, &ATTACHMENT],
             )?;
             jobs::prepare(space, id)?;
             if let Some(expires) = expires {
@@ -110,6 +116,12 @@ pub(super) fn resolve(space: Space<'_>, handle: &str) -> Result<Option<StoredFil
         (None, Ok(id)) => space.file(id),
         (None, Err(_)) => Ok(None),
     }
+}
+
+/// To be called once a chat holds the file.
+pub(super) fn hand_over(space: Space<'_>, file: FileId) -> Result<()> {
+    let sql = "DELETE FROM uploads WHERE user = ? AND file = ? AND purpose = ?";
+    space.db().execute(sql, &[&space.user(), &file, &ATTACHMENT]).map(drop)
 }
 
 pub fn find(space: Space<'_>, handle: &str) -> Result<Option<Listed>> {
