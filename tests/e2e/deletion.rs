@@ -48,6 +48,21 @@ async fn an_attachment_goes_with_its_chat_unless_it_was_also_uploaded_to_stay() 
 }
 
 #[tokio::test]
+async fn a_deleted_chat_takes_the_job_of_its_failed_run() {
+    let (echo, gemini) = start(&[]).await;
+    gemini.script([error(400, "INVALID_ARGUMENT", "No.")]);
+    let run = echo.api("POST", "/api/runs", json!({"prompt": "ZANZIBAR"})).await;
+    until("the run has failed", async || {
+        let jobs = echo.get("/api/jobs").await;
+        jobs["jobs"].as_array()?.iter().any(|job| job["state"] == "dead").then_some(())
+    })
+    .await;
+    let chat = run["chat"].as_str().unwrap();
+    echo.api("DELETE", &format!("/api/chats/{chat}"), Value::Null).await;
+    assert!(!echo.stored().contains("ZANZIBAR"));
+}
+
+#[tokio::test]
 async fn a_deleted_file_leaves_the_history_and_the_chat_goes_on() {
     let (echo, gemini) = start(&[]).await;
     let (id, mut chat) = (echo.upload("zanzibar.txt", b"ZANZIBAR").await, Chat::new("c"));

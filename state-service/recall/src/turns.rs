@@ -30,10 +30,8 @@ impl UserRecall {
     }
 
     /// Takes a chat's turns and notes out of every index, in short writes. Call it before deleting
-    /// the chat, which would otherwise do the same in one long write. The search results that
-    /// quoted it in other chats are erased.
+    /// the chat, which would otherwise do the same in one long write.
     pub async fn remove_chat(&self, chat: ChatId) -> Result<()> {
-        self.store.write(move |space| space.erase_carriers(&chat.to_string())).await?;
         self.remove_in_batches(
             "DELETE FROM passages WHERE id IN (SELECT id FROM passages WHERE +user = ? AND chat = ? LIMIT 32)",
             chat,

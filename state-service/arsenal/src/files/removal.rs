@@ -26,6 +26,7 @@ impl Removal {
             self.cortex.live().stop(store.user(), &name).await;
         }
         let lock = self.cortex.lock_chat(store.user(), &chat.name).await;
+        self.files.recall.of(store).remove_chat(id).await.map_err(index_failure)?;
         store.write(move |space| delete_chat(space, id)).await?;
         drop(lock);
         self.cortex.live().announce(store.user(), &chat.name);
@@ -125,9 +126,27 @@ fn delete_chat(space: Space<'_>, chat: ChatId) -> Result<()> {
     for chat in family {
         // A search in another chat may have quoted this one.
         space.erase_carriers(&chat.to_string())?;
+        drop_jobs_of(space, chat)?;
         space.delete_chat(chat)?;
     }
     jobs::sweep_soon(space)
+}
+
+/// These jobs hold a message of the chat, and a run would make the chat again. A cockpit turn that
+/// waits has claimed its chat, and only its job releases that.
+fn drop_jobs_of(space: Space<'_>, chat: ChatId) -> Result<()> {
+    space.db().execute(
+        "DELETE FROM jobs WHERE user = ?1 AND state <> 'running' AND CASE kind
+             WHEN 'run' THEN json_extract(payload, '$.chat') = (SELECT name FROM chats WHERE id = ?2)
+             WHEN 'turn' THEN state = 'dead'
+                 AND json_extract(payload, '$.draft.chat') = (SELECT name FROM chats WHERE id = ?2)
+             WHEN 'agent' THEN json_extract(payload, '$.agent') IN (
+                 SELECT agents.id FROM agents JOIN missions ON missions.id = mission
+                 WHERE ?2 IN (agents.chat, missions.chat))
+         END",
+        &[&space.user(), &chat],
+    )?;
+    Ok(())
 }
 
 fn stalest_temporary_chat(space: Space<'_>) -> Result<Option<Chat>> {
