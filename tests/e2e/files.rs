@@ -115,6 +115,19 @@ async fn the_tools_serve_a_kept_output_and_no_other_chat() {
 }
 
 #[tokio::test]
+async fn a_sub_agent_lists_and_searches_the_files_of_its_chat() {
+    let (echo, gemini) = start(&[]).await;
+    gemini.script([
+        call("delegate_to_agent", json!({"task": "Find the code"})),
+        calls(&[("query_registry", json!({})), ("search_session_context", json!({"query": "safe"}))]),
+    ]);
+    echo.send(&Ask::new([attach("Read", "a.txt", "", b"The safe opens with 7391.")])).await;
+    let results = gemini.turns()[2].results();
+    assert!(results[0].contains("file_1 \"a.txt\""), "{}", results[0]);
+    assert!(results[1].contains("7391"), "{}", results[1]);
+}
+
+#[tokio::test]
 async fn the_registry_comes_when_it_changes_and_after_a_compaction() {
     let (echo, gemini) = start(&[]).await;
     let (mut chat, long) = (Chat::new("c"), "One more sentence. ".repeat(800));

@@ -20,9 +20,8 @@ pub(super) enum Reading {
 }
 
 /// A line of a chat's registry.
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(super) struct Entry {
-    #[serde(skip)]
     pub id: FileId,
     pub name: String,
     pub mime: String,
@@ -43,13 +42,14 @@ impl Entry {
     }
 }
 
-/// The newest first.
+/// The files of the chat and of the chat that it works for, the newest first.
 pub(super) fn entries(space: Space<'_>, chat: ChatId, limit: u32) -> Result<Vec<Entry>> {
     space.db().all(
         "SELECT id, coalesce(chat_files.name, files.name), mime, size, outcome
          FROM chat_files CROSS JOIN files ON id = chat_files.file
          LEFT JOIN readings ON readings.file = id
-         WHERE chat = ? AND +user = ? AND NOT aside ORDER BY chat_files.file DESC LIMIT ?",
+         WHERE chat IN (?1, (SELECT parent FROM chats WHERE chats.id = ?1)) AND +user = ?2 AND NOT aside
+         GROUP BY chat_files.file ORDER BY chat_files.file DESC LIMIT ?3",
         &[&chat, &space.user(), &limit],
         |row| {
             Ok(Entry {
@@ -63,9 +63,10 @@ pub(super) fn entries(space: Space<'_>, chat: ChatId, limit: u32) -> Result<Vec<
     )
 }
 
-/// The paths of the chat's documents, but for mere copies of its files.
+/// The paths of the documents in a chat's reach, but for mere copies of files.
 pub(super) fn documents(space: Space<'_>, chat: ChatId) -> Result<Vec<String>> {
-    let sql = "SELECT path FROM documents WHERE chat = ? AND upload IS NULL ORDER BY path";
+    let sql = "SELECT path FROM documents WHERE upload IS NULL
+               AND chat IN (?1, (SELECT parent FROM chats WHERE chats.id = ?1)) ORDER BY path";
     space.db().all(sql, &[&chat], Row::take)
 }
 
@@ -74,6 +75,16 @@ pub(super) fn attach(space: Space<'_>, chat: ChatId, file: FileId, name: &str) -
     space.attach_file(chat, file)?;
     let sql = "UPDATE chat_files SET name = ?, aside = FALSE WHERE chat = ? AND file = ?";
     space.db().execute(sql, &[&name, &chat, &file]).map(drop)
+}
+
+/// As [`entries`], each under the name that it has there.
+pub(super) fn files_in_reach(
+    space: Space<'_>,
+    chat: ChatId,
+    limit: u32,
+) -> Result<Vec<StoredFile>> {
+    let in_reach = |entry: Entry| file_in_reach(space, chat, entry.id).transpose();
+    entries(space, chat, limit)?.into_iter().filter_map(in_reach).collect()
 }
 
 /// A file of the chat or of the chat that it works for, or an image inside such a file.

@@ -18,18 +18,7 @@ impl Files {
     /// The files of the chat and of the chat that it works for, the newest first.
     pub async fn of_chat(&self, scope: &Scope, limit: u32) -> Result<Vec<StoredFile>> {
         let Some(chat) = scope.chat() else { return Ok(Vec::new()) };
-        let found = scope.store().read(move |space| {
-            let ids = space.db().all(
-                "SELECT DISTINCT file FROM chat_files
-                 WHERE chat IN (?1, (SELECT parent FROM chats WHERE id = ?1)) AND NOT aside
-                 ORDER BY file DESC LIMIT ?2",
-                &[&chat, &limit],
-                Row::take,
-            )?;
-            let in_reach = |id| catalog::file_in_reach(space, chat, id).transpose();
-            ids.into_iter().filter_map(in_reach).collect()
-        });
-        found.await
+        scope.store().read(move |space| catalog::files_in_reach(space, chat, limit)).await
     }
 
     /// Adds a file to the chat's registry. Its type is told from its bytes.

@@ -29,9 +29,7 @@ pub enum Scope {
     Files,
     Memories,
     File(FileId),
-    /// The files of one chat.
-    FilesOf(ChatId),
-    /// The files, notes and messages of one chat.
+    /// The files, notes and messages of one chat, and the files of the chat that it works for.
     Session(ChatId),
     /// Those of the owner's files that every user may search.
     Published,
@@ -121,7 +119,6 @@ impl UserRecall {
 /// The parts of the index that a scope covers, without the empty ones.
 fn areas(space: Space<'_>, scope: Scope) -> echo_store::Result<Vec<Area>> {
     let ids = |sql, chat: ChatId| space.db().all(sql, &[&chat], Row::take).map(Some);
-    let files_of = |chat| ids("SELECT file FROM chat_files WHERE chat = ?", chat);
     let wanted = match scope {
         Scope::Chats => vec![(Shelf::Turns, None)],
         Scope::Files => vec![(Shelf::Files, None)],
@@ -131,12 +128,13 @@ fn areas(space: Space<'_>, scope: Scope) -> echo_store::Result<Vec<Area>> {
             let files = space.db().all("SELECT file FROM published_files", &[], Row::take)?;
             vec![(Shelf::Files, Some(files))]
         }
-        Scope::FilesOf(chat) => vec![(Shelf::Files, files_of(chat)?)],
         Scope::Session(chat) => {
+            let files = "SELECT DISTINCT file FROM chat_files
+                         WHERE chat IN (?1, (SELECT parent FROM chats WHERE id = ?1))";
             let with_origins = "SELECT ?1 UNION SELECT messages.chat FROM borrowed
                                 JOIN messages ON id = message WHERE borrowed.chat = ?1 AND messages.chat";
             vec![
-                (Shelf::Files, files_of(chat)?),
+                (Shelf::Files, ids(files, chat)?),
                 (Shelf::Notes, Some(vec![chat.0])),
                 (Shelf::Turns, ids(with_origins, chat)?),
             ]

@@ -46,7 +46,7 @@ async fn a_file_is_found_from_the_chats_that_have_it_with_its_place() {
         it.hits("code", Scope::Session(with)).await.into_iter().map(|hit| hit.source).collect();
     let (name, place) = ("rapport.pdf".into(), Some("page 2".into()));
     assert_eq!(sources, [Source::File { file, name, first_line: 2, last_line: 2, place }]);
-    assert_eq!(it.found("code", Scope::FilesOf(without)).await, [""; 0]);
+    assert_eq!(it.found("code", Scope::Session(without)).await, [""; 0]);
 }
 
 #[tokio::test]
