@@ -1,4 +1,4 @@
-//! Gives the model, unasked, the axioms and the memories that bear on a message.
+//! Gives the model, unasked, the memories that always apply and those that bear on a message.
 
 use async_trait::async_trait;
 use echo_cortex::{Briefer, Note, Scope, Situation};

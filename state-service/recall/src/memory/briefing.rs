@@ -2,13 +2,16 @@
 
 use std::time::Duration;
 
-use echo_store::{Json, Space};
+use echo_store::{Json, Row, Space};
 use jiff::SignedDuration;
 
-use super::AXIOM;
+use super::{AXIOM, Kind};
 use crate::{Hit, MemoryId, Query, Result, Scope, Source, UserRecall};
 
 const MOST_AXIOMS: u32 = 64;
+const MOST_PREFERENCES: u32 = 16;
+/// From this level on, a preference applies whatever the subject.
+const SETTLED: u32 = 3;
 const MOST_RELEVANT: usize = 5;
 /// The first word of the answer waits for this.
 const PATIENCE: Duration = Duration::from_millis(120);
@@ -19,10 +22,10 @@ const LEAST_SHARE: f32 = 0.3;
 const USE_PRECISION: SignedDuration = SignedDuration::from_hours(24);
 
 impl UserRecall {
-    /// The axioms, then the few memories that bear on `message`. A user who has no memory costs
-    /// one query.
+    /// The axioms and the settled preferences, then the few memories that bear on `message`. A user
+    /// who has no memory costs one query.
     pub async fn briefing(&self, message: &str) -> Result<Vec<Hit>> {
-        let (mut briefing, has_others) = self.store.read(axioms).await?;
+        let (mut briefing, has_others) = self.store.read(standing).await?;
         if has_others {
             let query = Query {
                 patience: PATIENCE,
@@ -32,7 +35,7 @@ impl UserRecall {
             let mut hits = self.search(query).await?;
             let least = hits.first().map_or(0.0, |best| best.score * LEAST_SHARE);
             hits.retain(|hit| {
-                hit.score >= least && briefing.iter().all(|axiom| axiom.source != hit.source)
+                hit.score >= least && briefing.iter().all(|given| given.source != hit.source)
             });
             briefing.extend(hits.into_iter().take(MOST_RELEVANT));
         }
@@ -53,7 +56,7 @@ impl UserRecall {
                     "SELECT memories.id FROM json_each(?) CROSS JOIN memories ON memories.id = value
                      WHERE +user = ? AND used < ?",
                     &[&Json(ids), &space.user(), &(now - USE_PRECISION)],
-                    echo_store::Row::take,
+                    Row::take,
                 )
             })
             .await?;
@@ -65,22 +68,32 @@ impl UserRecall {
     }
 }
 
-/// The newest axioms, in the order they were given, and whether the user has other memories.
-fn axioms(space: Space<'_>) -> echo_store::Result<(Vec<Hit>, bool)> {
-    let mut axioms = space.db().all(
+/// What is given with any message, and whether the user has other memories.
+fn standing(space: Space<'_>) -> echo_store::Result<(Vec<Hit>, bool)> {
+    let (db, user) = (space.db(), space.user());
+    let sql = "SELECT count(*) FROM memories WHERE user = ? AND state = 'active'";
+    let active: u64 = db.value(sql, &[&user])?;
+    if active == 0 {
+        return Ok((Vec::new(), false));
+    }
+    let read = |row: &mut Row| {
+        let (text, created) = (row.take()?, row.take()?);
+        let source = Source::Memory { memory: row.take()?, level: row.take()? };
+        Ok(Hit { text, score: 1.0, created, source })
+    };
+    let axioms = db.all(
         "SELECT text, created, id, level FROM memories WHERE user = ? AND state = 'active'
-         ORDER BY level DESC, id DESC LIMIT ? + 1",
-        &[&space.user(), &MOST_AXIOMS],
-        |row| {
-            let (text, created) = (row.take()?, row.take()?);
-            let source = Source::Memory { memory: row.take()?, level: row.take()? };
-            Ok(Hit { text, score: 1.0, created, source })
-        },
+           AND level = ? ORDER BY id DESC LIMIT ?",
+        &[&user, &AXIOM, &MOST_AXIOMS],
+        read,
     )?;
-    let read = axioms.len();
-    axioms.retain(|hit| matches!(hit.source, Source::Memory { level: AXIOM, .. }));
-    axioms.truncate(MOST_AXIOMS as usize);
-    axioms.reverse();
-    let has_others = read > axioms.len();
-    Ok((axioms, has_others))
+    let preferences = db.all(
+        "SELECT text, created, id, level FROM memories WHERE user = ? AND state = 'active'
+           AND level >= ? AND level < ? AND kind = ? ORDER BY level DESC, id DESC LIMIT ?",
+        &[&user, &SETTLED, &AXIOM, &Kind::Preference, &MOST_PREFERENCES],
+        read,
+    )?;
+    let given: Vec<Hit> = axioms.into_iter().rev().chain(preferences.into_iter().rev()).collect();
+    let has_others = active > given.len() as u64;
+    Ok((given, has_others))
 }

@@ -121,6 +121,16 @@ async fn a_briefing_has_the_axioms_and_what_bears_on_the_message() {
 }
 
 #[tokio::test]
+async fn a_preference_comes_with_any_message_from_its_third_sighting() {
+    let it = Fixture::new();
+    it.keep(claim("Vit à Brest", Stated), turn(1)).await;
+    for (number, given) in [(1, 0), (2, 0), (3, 1)] {
+        it.keep(Claim::new("Aime les tableaux", Kind::Preference, Observed), turn(number)).await;
+        assert_eq!(it.recall.briefing("Compare deux vélos").await.unwrap().len(), given);
+    }
+}
+
+#[tokio::test]
 async fn forgetting_erases_the_carriers_and_is_not_undone_by_a_distillation() {
     let it = Fixture::new();
     let chat = it.chat("c").await;
