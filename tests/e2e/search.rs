@@ -143,3 +143,16 @@ async fn an_export_is_imported_once_and_a_bad_file_is_explained() {
     let (status, reply) = echo.api_for("", "POST", "/api/chats", json!({"title": "t"})).await;
     assert!(status == 400 && reply["error"]["message"].as_str().unwrap().contains("`messages`"));
 }
+
+#[tokio::test]
+async fn the_model_searches_by_the_days_of_the_user() {
+    let (echo, gemini) = start(&[]).await;
+    let late = json!({"role": "user", "content": "NIGHTCAP", "created": "2023-05-08T23:30:00Z"});
+    echo.api("POST", "/api/chats", json!({"messages": [late]})).await;
+    for (zone, is_found) in [("UTC", false), ("Europe/Paris", true)] {
+        let search = json!({"query": "2023-05-09", "all_chats": true});
+        gemini.script([call("search_session_context", search)]);
+        echo.send(&Ask::new([user("Look")]).in_chat(&is_found.to_string()).header("x-echo-timezone", zone)).await;
+        assert_eq!(gemini.last().results()[0].contains("NIGHTCAP"), is_found, "{zone}");
+    }
+}

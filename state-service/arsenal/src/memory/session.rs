@@ -94,8 +94,11 @@ impl Tool for SearchSessionContext {
         };
         let limit = search.limit.unwrap_or(USUAL_HITS).clamp(1, MOST_HITS);
         let recall = self.0.of(context.scope.store());
-        let mut hits =
-            recall.search(Query::new(&search.query, scope, limit + 1)).await.map_err(failed)?;
+        let query = Query {
+            zone: context.scope.time_zone(),
+            ..Query::new(&search.query, scope, limit + 1)
+        };
+        let mut hits = recall.search(query).await.map_err(failed)?;
         // The question that is being answered matches its own words best, and tells nothing.
         let question = occasion(context).await?.message;
         hits.retain(|hit| !matches!(hit.source, Source::Message { message, .. } if Some(message) == question));
