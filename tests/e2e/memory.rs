@@ -139,3 +139,11 @@ async fn a_page_cannot_plant_an_axiom_and_is_never_distilled() {
         assert!(!distillation.contains(foreign), "{foreign}");
     }
 }
+
+#[tokio::test]
+async fn a_refusal_is_in_the_language_of_the_request() {
+    let (echo, _gemini) = start(&[]).await;
+    let request = echo.request("DELETE", "/api/memories/mem_1").header("accept-language", "fr");
+    let refusal = request.send().await.unwrap().text().await.unwrap();
+    assert!(refusal.contains("Le souvenir mem_1"), "{refusal}");
+}

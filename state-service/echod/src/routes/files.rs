@@ -23,7 +23,7 @@ use super::{
     Routes,
     auth::Caller,
     error::Result,
-    extract::parse_id,
+    extract::{Speaks, parse_id},
     receive::{self, FORM_BYTES, patiently},
 };
 use crate::app::App;
@@ -197,13 +197,14 @@ struct Deleted {
 async fn delete(
     State(app): State<Arc<App>>,
     Caller(store): Caller,
+    Speaks(language): Speaks,
     Path(id): Path<String>,
 ) -> Result<Json<Deleted>> {
     let file = find(&store, id.clone()).await?.file;
     app.codex
         .erase_copies(&store, file.id)
         .await
-        .map_err(|problem| problem.explain(app.settings.language()))?;
+        .map_err(|problem| problem.explain(language))?;
     app.removal().delete_file(&store, file.id).await?;
     Ok(Json(Deleted { id, object: "file", deleted: true }))
 }

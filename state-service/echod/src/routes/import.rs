@@ -15,7 +15,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::{Routes, auth::Caller, error::Result, extract::read_with};
+use super::{Routes, auth::Caller, error::Result, extract::{Speaks, read_with}};
 use crate::app::App;
 
 pub fn routes() -> Routes {
@@ -43,10 +43,11 @@ enum Imported {
 async fn import_chats(
     State(app): State<Arc<App>>,
     Caller(store): Caller,
+    Speaks(language): Speaks,
     headers: HeaderMap,
     body: Body,
 ) -> Result<(StatusCode, Json<Imported>)> {
-    let (masker, language) = (app.cortex.masker(store.user()).await?, app.settings.language());
+    let masker = app.cortex.masker(store.user()).await?;
     let upload = read_with(headers, body, move |_, json| {
         let mut upload = parse(json).map_err(|problem| {
             let problem = echo_shared::abridge(&problem, 300);

@@ -10,7 +10,7 @@ use axum::{
 use echo_recall::memory::{
     self, Claim, Decided, Kind, Memory, Occasion, Refusal, Sighting, Standing,
 };
-use echo_shared::error::ApiError;
+use echo_shared::{error::ApiError, language::Language};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
@@ -19,7 +19,7 @@ use super::{
     Routes,
     auth::Caller,
     error::Result,
-    extract::{JsonBody, parse_id},
+    extract::{JsonBody, Speaks, parse_id},
 };
 use crate::app::App;
 
@@ -81,7 +81,7 @@ impl From<Memory> for MemoryView {
     }
 }
 
-fn accepted<T>(app: &App, decided: Decided<T>) -> Result<T, ApiError> {
+fn accepted<T>(language: Language, decided: Decided<T>) -> Result<T, ApiError> {
     decided.map_err(|refusal| {
         let (status, code) = match refusal {
             Refusal::Unknown(_) => (404, "not_found"),
@@ -90,7 +90,7 @@ fn accepted<T>(app: &App, decided: Decided<T>) -> Result<T, ApiError> {
                 (409, "conflict")
             }
         };
-        ApiError::new(status, code, refusal.explain(app.settings.language()))
+        ApiError::new(status, code, refusal.explain(language))
     })
 }
 
@@ -136,17 +136,18 @@ struct NewMemory {
 async fn add_memory(
     State(app): State<Arc<App>>,
     Caller(store): Caller,
+    Speaks(language): Speaks,
     JsonBody(NewMemory { text, level }): JsonBody<NewMemory>,
 ) -> Result<Json<MemoryView>> {
     let standing = accepted(
-        &app,
+        language,
         level.map_or(Some(Standing::Stated), Standing::of_level).ok_or(Refusal::BadLevel),
     )?;
     let claim =
         Claim::new(&app.cortex.masker(store.user()).await?.mask(&text), Kind::Fact, standing);
     let recall = app.recall.of(&store);
-    let id = accepted(&app, recall.remember(claim, Occasion::BY_HAND).await?)?.memory.id;
-    Ok(Json(accepted(&app, recall.edit_memory(id, None, level).await?)?.into()))
+    let id = accepted(language, recall.remember(claim, Occasion::BY_HAND).await?)?.memory.id;
+    Ok(Json(accepted(language, recall.edit_memory(id, None, level).await?)?.into()))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -161,13 +162,14 @@ struct MemoryEdit {
 async fn edit_memory(
     State(app): State<Arc<App>>,
     Caller(store): Caller,
+    Speaks(language): Speaks,
     Path(id): Path<String>,
     JsonBody(MemoryEdit { text, level }): JsonBody<MemoryEdit>,
 ) -> Result<Json<MemoryView>> {
     let masker = app.cortex.masker(store.user()).await?;
     let text = text.map(|text| masker.mask(&text).into_owned());
     let edited = app.recall.of(&store).edit_memory(parse_id("id", &id)?, text, level).await?;
-    Ok(Json(accepted(&app, edited)?.into()))
+    Ok(Json(accepted(language, edited)?.into()))
 }
 
 /// Forget a memory, and erase the sealed parts that carried it
@@ -175,9 +177,10 @@ async fn edit_memory(
 async fn forget_memory(
     State(app): State<Arc<App>>,
     Caller(store): Caller,
+    Speaks(language): Speaks,
     Path(id): Path<String>,
 ) -> Result<StatusCode> {
-    accepted(&app, app.recall.of(&store).forget(parse_id("id", &id)?, None).await?)?;
+    accepted(language, app.recall.of(&store).forget(parse_id("id", &id)?, None).await?)?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -186,8 +189,9 @@ async fn forget_memory(
 async fn undo_memory(
     State(app): State<Arc<App>>,
     Caller(store): Caller,
+    Speaks(language): Speaks,
     Path(id): Path<String>,
 ) -> Result<Json<MemoryView>> {
     let restored = app.recall.of(&store).undo_memory(parse_id("id", &id)?).await?;
-    Ok(Json(accepted(&app, restored)?.into()))
+    Ok(Json(accepted(language, restored)?.into()))
 }

@@ -21,6 +21,7 @@ use super::{
     auth::{Caller, MemoryAccess},
     chats::find_chat,
     error::Result,
+    extract::Speaks,
 };
 use crate::app::App;
 
@@ -49,10 +50,11 @@ async fn delete_chat(
 async fn export(
     State(app): State<Arc<App>>,
     Caller(store): Caller,
+    Speaks(language): Speaks,
     memory: MemoryAccess,
 ) -> Result<Response> {
     memory.require()?;
-    app.rate_limit.admit(store.user(), store.world().now(), app.settings.language())?;
+    app.rate_limit.admit(store.user(), store.world().now(), language)?;
     let export = Export::prepare(&store, app.cortex.masker(store.user()).await?).await?;
     let (sender, mut pieces) = mpsc::channel(PIECES_AHEAD);
     tokio::task::spawn_blocking(move || {
