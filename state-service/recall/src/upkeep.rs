@@ -60,13 +60,7 @@ impl UserRecall {
                         count(*) FILTER (WHERE model = (SELECT id FROM embedding_models WHERE name = ?2))
                  FROM passages WHERE user = ?1",
                 &[&space.user(), &model],
-                |row| {
-                    Ok(Coverage {
-                        passages: row.take()?,
-                        embedded: row.take()?,
-
-                    })
-                },
+                |row| Ok(Coverage { passages: row.take()?, embedded: row.take()? }),
             )
         };
         Ok(self.store.read(count).await?.unwrap_or_default())

@@ -13,11 +13,12 @@ use echo_recall::{
     memory::{Occasion, Refusal},
 };
 use echo_shared::language::Language;
-use echo_store::ChatId;
 pub use forget::ForgetMemory;
 pub use save::{SaveMemory, UpdateMetaArtifact};
 pub use search::{SearchMemory, show as show_hits};
 pub use session::{SaveSessionContext, SearchSessionContext};
+
+use crate::chat;
 
 /// The tools stay declared for a caller without memory, so that a chat's prefix holds.
 fn memories(recall: &Recall, context: &Context) -> Result<UserRecall, ToolError> {
@@ -40,11 +41,6 @@ fn refused(refusal: Refusal) -> ToolError {
 
 fn memory_id(id: &str) -> Result<MemoryId, ToolError> {
     id.trim().parse().map_err(|problem| ToolError(format!("Unknown memory: {problem}.")))
-}
-
-/// A call is journaled before it runs, so its chat is in the store.
-fn chat(context: &Context) -> Result<ChatId, ToolError> {
-    context.scope.chat().ok_or_else(|| ToolError::new("This tool works only inside a chat."))
 }
 
 async fn occasion(context: &Context) -> Result<Occasion, ToolError> {

@@ -6,7 +6,7 @@ mod read;
 mod registry;
 
 use echo_cortex::tool::{Context, Output, ToolError};
-use echo_store::{ChatId, FileId, files::StoredFile};
+use echo_store::{FileId, files::StoredFile};
 pub use metadata::GetFileMetadata;
 pub use probe::SemanticProbe;
 pub use read::ReadFile;
@@ -17,10 +17,7 @@ use super::{
     catalog::{self, Reading},
     jobs,
 };
-
-fn chat(context: &Context) -> Result<ChatId, ToolError> {
-    context.scope.chat().ok_or_else(|| ToolError::new("This tool works only inside a chat."))
-}
+use crate::chat;
 
 /// A file that a tool kept is converted here, and indexed afterwards.
 async fn open(
