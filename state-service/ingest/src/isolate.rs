@@ -8,7 +8,7 @@ use std::{
     ffi::OsString,
     io::{self, Read, Write},
     path::{Path, PathBuf},
-    process::{ExitCode, Stdio},
+    process::{ExitCode, ExitStatus, Stdio},
     time::Duration,
 };
 
@@ -139,8 +139,23 @@ impl Converter {
         let last_line = printed.trim_ascii_end().rsplit(|byte| *byte == b'\n').next();
         last_line
             .and_then(|line| serde_json::from_slice(line).ok())
-            .unwrap_or_else(|| Err(ConvertError::Crashed(status.to_string())))
+            .unwrap_or_else(|| Err(without_result(status)))
     }
+}
+
+/// Ctrl+C and a service manager signal the children too, which is no fault of the file.
+fn without_result(status: ExitStatus) -> ConvertError {
+    #[cfg(unix)]
+    {
+        use std::os::unix::process::ExitStatusExt;
+
+        /// SIGHUP, SIGINT and SIGTERM.
+        const STOP_SIGNALS: [i32; 3] = [1, 2, 15];
+        if status.signal().is_some_and(|signal| STOP_SIGNALS.contains(&signal)) {
+            return ConvertError::Io(format!("the converter was stopped ({status})"));
+        }
+    }
+    ConvertError::Crashed(status.to_string())
 }
 
 impl Request {

@@ -55,6 +55,11 @@ async fn run_checks() {
     let panicked = run(playing("panicking-child"), &report).await;
     assert!(matches!(panicked, Err(ConvertError::Crashed(_))), "{panicked:?}");
 
+    if cfg!(unix) {
+        let stopped = run(Converter::new("/bin/sh", ["-c", "kill -TERM $$"]), &report).await;
+        assert!(matches!(stopped, Err(ConvertError::Io(_))), "{stopped:?}");
+    }
+
     let overflowed = run(playing("child"), &deeply_nested_docx(folder.path())).await;
     assert!(
         matches!(overflowed, Err(ConvertError::Crashed(_) | ConvertError::Damaged(_))),
