@@ -47,8 +47,17 @@ const LISTS: &[(&str, &str)] = &[
          FROM files LEFT JOIN readings ON file = id WHERE user = ? ORDER BY id",
     ),
     (
+        "uploads.jsonl",
+        "SELECT json_object('id', handle, 'file', 'file_' || file, 'name', name, 'purpose', purpose,
+             'expires', expires / 1000) FROM uploads WHERE user = ?",
+    ),
+    (
         "memories.jsonl",
-        "SELECT json_object('text', text, 'kind', kind, 'level', level, 'state', state, 'created', created / 1000)
+        "SELECT json_object('id', 'mem_' || id, 'text', text, 'kind', kind, 'level', level, 'state', state,
+             'superseded_by', 'mem_' || superseded_by, 'created', created / 1000, 'used', used / 1000,
+             'sightings', (SELECT json_group_array(json_object('origin', origin, 'chat', name,
+                     'message', 'msg_' || message, 'created', sightings.created / 1000))
+                 FROM sightings LEFT JOIN chats ON chats.id = chat WHERE memory = memories.id))
          FROM memories WHERE user = ? ORDER BY id",
     ),
     (
@@ -107,6 +116,13 @@ const LISTS: &[(&str, &str)] = &[
         "SELECT json_object('uid', uid, 'icalendar', icalendar) FROM calendar_events WHERE user = ?",
     ),
     ("schedules.jsonl", "SELECT json_set(body, '$.paused', paused) FROM schedules WHERE user = ?"),
+    (
+        "schedule-runs.jsonl",
+        "SELECT json_object('schedule', json_extract(body, '$.name'), 'due', due / 1000, 'state', state,
+             'chat', name)
+         FROM schedules JOIN schedule_runs ON schedule = schedules.id LEFT JOIN chats ON chats.id = chat
+         WHERE schedules.user = ?",
+    ),
     (
         "documents.jsonl",
         "SELECT json_object('chat', name, 'path', path, 'text', text)
@@ -218,5 +234,44 @@ fn mask_strings(value: &mut Value, masker: &Masker) {
         Value::Array(items) => items.iter_mut().for_each(|item| mask_strings(item, masker)),
         Value::Object(fields) => fields.values_mut().for_each(|field| mask_strings(field, masker)),
         _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use echo_store::testing::TestStore;
+
+    use super::*;
+
+    /// Tables that are of no use outside of ECHO, by reason.
+    const LEFT_OUT: [&str; 4] = [
+        // Of no one user.
+        "sqlite_schema sqlite_sequence preambles embedding_models published_files",
+        // Made from what is exported.
+        "indexed_files passage_terms postings shelves vectors embedded_images carried cited_pages",
+        // They would let someone in.
+        "sessions sign_in_links n8n_tokens",
+        // The service's own records.
+        "users jobs backlog mirrors dropped_vectors dropped_blobs usage_by_turn endings agent_tasks
+         codexes documents_seen sandbox_workspaces n8n_usage n8n_objects",
+    ];
+
+    #[tokio::test]
+    async fn every_table_is_exported_or_left_out_on_purpose() {
+        let test = TestStore::new();
+        let sql = "SELECT name FROM pragma_table_list
+                   WHERE schema = 'main' AND type IN ('table', 'virtual')";
+        let tables = test.store.read(move |db| db.all(sql, &[], Row::take::<String>));
+        let mut forgotten = tables.await.unwrap();
+        for (_, sql) in LISTS {
+            let words: Vec<_> = sql.split_whitespace().collect();
+            for pair in words.windows(2).filter(|pair| matches!(pair[0], "FROM" | "JOIN")) {
+                forgotten.retain(|table| table != pair[1]);
+            }
+        }
+        for left_out in LEFT_OUT.into_iter().flat_map(str::split_whitespace) {
+            forgotten.retain(|table| table != left_out);
+        }
+        assert!(forgotten.is_empty(), "{forgotten:?}: add to LISTS or LEFT_OUT");
     }
 }
