@@ -54,7 +54,7 @@ async fn a_deleted_chat_takes_the_job_of_its_failed_run() {
     let run = echo.api("POST", "/api/runs", json!({"prompt": "ZANZIBAR"})).await;
     until("the run has failed", async || {
         let jobs = echo.get("/api/jobs").await;
-        jobs["jobs"].as_array()?.iter().any(|job| job["state"] == "dead").then_some(())
+        jobs["jobs"].as_array()?.iter().any(|job| job["last_error"].is_string()).then_some(())
     })
     .await;
     let chat = run["chat"].as_str().unwrap();
