@@ -119,7 +119,10 @@ async fn a_sub_agent_lists_and_searches_the_files_of_its_chat() {
     let (echo, gemini) = start(&[]).await;
     gemini.script([
         call("delegate_to_agent", json!({"task": "Find the code"})),
-        calls(&[("query_registry", json!({})), ("search_session_context", json!({"query": "safe"}))]),
+        calls(&[
+            ("query_registry", json!({})),
+            ("search_session_context", json!({"query": "safe"})),
+        ]),
     ]);
     echo.send(&Ask::new([attach("Read", "a.txt", "", b"The safe opens with 7391.")])).await;
     let results = gemini.turns()[2].results();

@@ -152,7 +152,12 @@ async fn the_model_searches_by_the_days_of_the_user() {
     for (zone, is_found) in [("UTC", false), ("Europe/Paris", true)] {
         let search = json!({"query": "2023-05-09", "all_chats": true});
         gemini.script([call("search_session_context", search)]);
-        echo.send(&Ask::new([user("Look")]).in_chat(&is_found.to_string()).header("x-echo-timezone", zone)).await;
+        echo.send(
+            &Ask::new([user("Look")])
+                .in_chat(&is_found.to_string())
+                .header("x-echo-timezone", zone),
+        )
+        .await;
         assert_eq!(gemini.last().results()[0].contains("NIGHTCAP"), is_found, "{zone}");
     }
 }

@@ -201,10 +201,7 @@ async fn delete(
     Path(id): Path<String>,
 ) -> Result<Json<Deleted>> {
     let file = find(&store, id.clone()).await?.file;
-    app.codex
-        .erase_copies(&store, file.id)
-        .await
-        .map_err(|problem| problem.explain(language))?;
+    app.codex.erase_copies(&store, file.id).await.map_err(|problem| problem.explain(language))?;
     app.removal().delete_file(&store, file.id).await?;
     Ok(Json(Deleted { id, object: "file", deleted: true }))
 }

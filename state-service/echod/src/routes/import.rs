@@ -15,7 +15,12 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::{Routes, auth::Caller, error::Result, extract::{Speaks, read_with}};
+use super::{
+    Routes,
+    auth::Caller,
+    error::Result,
+    extract::{Speaks, read_with},
+};
 use crate::app::App;
 
 pub fn routes() -> Routes {
