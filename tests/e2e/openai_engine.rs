@@ -30,9 +30,7 @@ impl LocalServer {
     }
 
     async fn echo(&self) -> (Echo, Gemini) {
-        let unnamed = ["ECHO_MODEL_ZEPHYR", "ECHO_MODEL_APOLLO", "ECHO_MODEL_PROMETHEUS"]
-            .map(|name| (name, ""));
-        start(&[&unnamed[..], &[("ECHO_OPENAI_BASE_URL", &self.site.url("/v1"))]].concat()).await
+        echo_on(&self.site).await
     }
 
     /// The last request, checked as the strictest chat templates do.
@@ -57,6 +55,16 @@ impl LocalServer {
         assert!(!body.to_string().contains("thoughtSignature"));
         body
     }
+}
+
+async fn echo_on(site: &Site) -> (Echo, Gemini) {
+    let unnamed =
+        ["ECHO_MODEL_ZEPHYR", "ECHO_MODEL_APOLLO", "ECHO_MODEL_PROMETHEUS"].map(|name| (name, ""));
+    start(&[&unnamed[..], &[("ECHO_OPENAI_BASE_URL", &site.url("/v1"))]].concat()).await
+}
+
+fn refusal(status: u16, kind: &str, message: &str) -> Reply {
+    Reply::new(status, json!({"error": {"type": kind, "message": message}}).to_string())
 }
 
 fn chunks(deltas: &[Value], finish: &str) -> Reply {
@@ -157,4 +165,53 @@ async fn a_cut_stream_is_an_error_and_a_blind_model_still_answers() {
     let picture = attach("Look", "dot.png", "image/png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR pixels");
     assert_eq!(echo.send(&Ask::new([picture])).await.text, "Local.");
     assert!(server.last().to_string().contains("cannot be shown"));
+}
+
+#[tokio::test]
+async fn a_model_that_refuses_max_tokens_gets_the_limit_under_its_other_name() {
+    let server = LocalServer::start(64_000).await;
+    let (echo, _gemini) = server.echo().await;
+    let message = "Unsupported parameter: 'max_tokens' is not supported with this model.";
+    server.replies.lock().push_back(refusal(400, "invalid_request_error", message));
+    let body = json!({"model": "echo", "messages": [user("Hi")], "max_tokens": 77});
+    echo.api("POST", "/v1/chat/completions", body).await;
+    let sent: Vec<_> = server.site.hits().into_iter().filter(|hit| hit.body.contains(":77")).collect();
+    let again = sent[1].json();
+    assert_eq!((again.get("max_tokens"), &again["max_completion_tokens"]), (None, &json!(77)));
+}
+
+#[tokio::test]
+async fn a_429_is_spent_credit_or_a_wait_as_the_server_says() {
+    let no_credit = refusal(429, "insufficient_quota", "No credit is left.");
+    let too_fast = refusal(429, "requests", "Slow down.").with_header("retry-after", "600");
+    for (reply, status, advice) in [(no_credit, 502, "billing"), (too_fast, 429, "in 10 min")] {
+        let server = LocalServer::start(64_000).await;
+        let (echo, _gemini) = server.echo().await;
+        server.replies.lock().extend(vec![reply; 10]);
+        let answer = echo.ask("Hi").await;
+        let error = answer.error.unwrap();
+        assert!(answer.status == status && error.contains(advice), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn a_server_that_comes_back_with_another_model_needs_no_restart_of_echo() {
+    let loaded = Arc::new(Mutex::new("first"));
+    let model = loaded.clone();
+    let site = Site::answering(move |hit| {
+        let model = *model.lock();
+        match hit.path.as_str() {
+            "/v1/models" => Reply::new(200, json!({"data": [{"id": model}]}).to_string()),
+            "/v1/chat/completions" if hit.json()["model"] == model => {
+                chunks(&[json!({"content": model})], "stop")
+            }
+            _ => refusal(404, "not_found_error", "There is no such model."),
+        }
+    });
+    let site = site.await;
+    let (echo, _gemini) = echo_on(&site).await;
+    assert_eq!(echo.ask("Hi").await.text, "first");
+    *loaded.lock() = "second";
+    echo.ask("This turn finds out").await;
+    assert_eq!(echo.ask("And now?").await.text, "second");
 }

@@ -6,13 +6,15 @@ use std::{collections::HashMap, collections::VecDeque, error::Error, time::Durat
 use base64::{Engine as _, engine::general_purpose::STANDARD};
 use echo_shared::{hash::Digest, sse::Decoder};
 use echo_store::blobs::Blobs;
-use reqwest::{Client, RequestBuilder, Response, header::CONTENT_TYPE, redirect};
+use reqwest::{Client, RequestBuilder, Response, header::{CONTENT_TYPE, HeaderMap, RETRY_AFTER}, redirect};
 use serde::Serialize;
 
 use crate::{Fault, FaultKind, Media};
 
 /// A model may think, or read a long prompt, for minutes without a byte.
 const LONGEST_SILENCE: Duration = Duration::from_secs(600);
+/// Whatever a server asks for.
+const LONGEST_REST_SECONDS: u64 = 3600;
 const MAX_REPLY_BYTES: usize = 128 << 20;
 pub(crate) const LISTING_TIMEOUT: Duration = Duration::from_secs(15);
 
@@ -55,10 +57,19 @@ pub(crate) async fn send(
     let status = response.status();
     let documents = Documents::new(response);
     if status.is_success() {
-        Ok(documents)
-    } else {
-        Err(classify(status.as_u16(), &documents.whole().await.unwrap_or_default()))
+        return Ok(documents);
     }
+    let wait = retry_after(documents.headers());
+    let fault = classify(status.as_u16(), &documents.whole().await.unwrap_or_default());
+    Err(match (fault.kind, wait) {
+        (FaultKind::Throttled, Some(wait)) => Fault { kind: FaultKind::Quota(wait), ..fault },
+        _ => fault,
+    })
+}
+
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let seconds: u64 = headers.get(RETRY_AFTER)?.to_str().ok()?.parse().ok()?;
+    Some(Duration::from_secs(seconds.clamp(1, LONGEST_REST_SECONDS)))
 }
 
 /// The JSON documents of a reply: each event of a stream, or a body that is not one.
@@ -80,7 +91,7 @@ impl Documents {
         }
     }
 
-    pub fn headers(&self) -> &reqwest::header::HeaderMap {
+    pub fn headers(&self) -> &HeaderMap {
         self.response.headers()
     }
 

@@ -13,6 +13,8 @@ const NO_MEDIA: [&str; 3] =
     ["input is not supported", "not a multimodal model", "required for image input"];
 const NO_TOOLS: [&str; 3] =
     ["does not support tools", "requires --jinja", "--enable-auto-tool-choice"];
+/// How OpenAI's reasoning models refuse the only name that every local server knows.
+const NO_MAX_TOKENS: [&str; 1] = ["'max_tokens' is not supported"];
 
 pub(super) fn classify_body(code: u16, body: &str) -> Fault {
     match serde_json::from_str::<Value>(body) {
@@ -29,6 +31,8 @@ pub(super) fn classify(code: Option<u16>, error: &Value) -> Fault {
         .map_or_else(|| error.to_string(), str::to_owned);
     let code = code.map(u64::from).or(error["code"].as_u64()).unwrap_or(500);
     let kind = match code {
+        // OpenAI's word for spent credit, which no wait brings back.
+        429 if error["type"] == "insufficient_quota" => FaultKind::KeyUnusable,
         429 => FaultKind::Throttled,
         _ if code == 413 || mentions(&message, &TOO_LONG) => FaultKind::TooLong,
         401 => FaultKind::KeyRefused,
@@ -45,6 +49,7 @@ pub(super) fn lacks_named_in(fault: &Fault, known: Lacks) -> Lacks {
     Lacks {
         media: known.media || mentions(&fault.detail, &NO_MEDIA),
         tools: known.tools || mentions(&fault.detail, &NO_TOOLS),
+        max_tokens: known.max_tokens || mentions(&fault.detail, &NO_MAX_TOKENS),
     }
 }
 

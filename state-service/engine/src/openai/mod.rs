@@ -6,7 +6,7 @@ mod reader;
 mod render;
 mod speech;
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use async_trait::async_trait;
 use echo_shared::level::Level;
@@ -16,7 +16,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use tokio::sync::OnceCell;
 
 use crate::{
-    Credential, Engine, Family, Fault, Listener, Model, Price, Request, Step,
+    Credential, Engine, Family, Fault, FaultKind, Listener, Model, Price, Request, Step,
     transport::{self, Documents, LISTING_TIMEOUT},
 };
 pub use embeddings::OpenAiEmbedder;
@@ -32,7 +32,8 @@ pub struct OpenAi {
     base_url: String,
     models: [Option<String>; 3],
     credential: Credential,
-    catalogue: OnceCell<Vec<Served>>,
+    /// Replaced by an empty one when a fault shows that it is out of date.
+    catalogue: Mutex<Arc<OnceCell<Vec<Served>>>>,
     lacks: Mutex<HashMap<String, Lacks>>,
 }
 
@@ -41,6 +42,8 @@ pub struct OpenAi {
 struct Lacks {
     media: bool,
     tools: bool,
+    /// It wants `max_completion_tokens`.
+    max_tokens: bool,
 }
 
 #[derive(Debug, Deserialize)]
@@ -64,7 +67,7 @@ impl OpenAi {
             base_url,
             models,
             credential,
-            catalogue: OnceCell::new(),
+            catalogue: Mutex::default(),
             lacks: Mutex::default(),
         }
     }
@@ -108,7 +111,7 @@ impl OpenAi {
 
     async fn discover(&self) -> Result<Vec<Served>, Fault> {
         let mut served = match self.served().await {
-            Err(fault) if fault.kind == crate::FaultKind::Unavailable => return Err(fault),
+            Err(fault) if fault.kind == FaultKind::Unavailable => return Err(fault),
             listed => listed.unwrap_or_default(),
         };
         if served.iter().any(|model| model.max_model_len.is_none()) {
@@ -130,7 +133,7 @@ impl OpenAi {
         let media = contents.iter().flat_map(|content| content.media());
         let media: Vec<_> = media.filter(|media| render::can_show(media)).collect();
         let media = transport::inline_media(media, request.blobs).await;
-        let body = render::request(request.prompt, request.model, &media, !lacks.tools);
+        let body = render::request(request.prompt, request.model, &media, lacks);
         let url = format!("{}/chat/completions", self.base_url);
         let mut documents = self.send(transport::with_json(self.client.post(url), &body)).await?;
         let mut reader = Reader::new(request.model);
@@ -148,7 +151,8 @@ impl Engine for OpenAi {
     }
 
     async fn model(&self, level: Level) -> Model {
-        let served = self.catalogue.get_or_try_init(|| self.discover()).await;
+        let catalogue = self.catalogue.lock().clone();
+        let served = catalogue.get_or_try_init(|| self.discover()).await;
         let served = served.map(Vec::as_slice).unwrap_or_default();
         let configured =
             level.cascade(Level::Prometheus).find_map(|level| self.models[level as usize].as_ref());
@@ -182,6 +186,10 @@ impl Engine for OpenAi {
                 Ok(step) => return Ok(step),
                 Err(fault) => fault,
             };
+            // The server may have been restarted with another model, or a smaller window.
+            if matches!(fault.kind, FaultKind::ModelMissing | FaultKind::TooLong) {
+                *self.catalogue.lock() = Arc::default();
+            }
             let learnt = errors::lacks_named_in(&fault, lacks);
             if learnt == lacks {
                 return Err(fault);

@@ -12,6 +12,7 @@ use echo_shared::{
     },
 };
 
+use super::Lacks;
 use crate::{
     Content, Family, Media, ModelContent, Prompt, ToolResponse, UserPart, transport::MEDIA_LEFT_OUT,
 };
@@ -34,7 +35,7 @@ pub(super) fn request(
     prompt: Prompt<'_>,
     model: &str,
     media: &Encoded,
-    takes_tools: bool,
+    lacks: Lacks,
 ) -> ChatRequest {
     let options = prompt.options;
     // Not every server can be told to call one named tool, so the others are left out instead.
@@ -44,7 +45,7 @@ pub(super) fn request(
         ToolChoice::OneOf(names) => (Some(ToolMode::Required), Some(names)),
     };
     let is_offered =
-        |tool: &&Declaration| takes_tools && only.is_none_or(|names| names.contains(&tool.name));
+        |tool: &&Declaration| !lacks.tools && only.is_none_or(|names| names.contains(&tool.name));
     let tools: Vec<_> = prompt.tools.iter().filter(is_offered).map(tool).collect();
     ChatRequest {
         model: model.to_owned(),
@@ -53,8 +54,8 @@ pub(super) fn request(
         messages: messages(prompt, media),
         stream: prompt.streamed,
         stream_options: prompt.streamed.then_some(StreamOptions { include_usage: true }),
-        max_tokens: options.max_tokens,
-        max_completion_tokens: None,
+        max_tokens: options.max_tokens.filter(|_| !lacks.max_tokens),
+        max_completion_tokens: options.max_tokens.filter(|_| lacks.max_tokens),
         stop: (!options.stop.is_empty()).then(|| Stop::Several(options.stop.clone())),
         seed: options.seed,
         temperature: options.temperature,
