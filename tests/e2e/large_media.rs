@@ -18,6 +18,7 @@ use serde_json::{Value, json};
 struct Service {
     uploads: Vec<Vec<u8>>,
     has_dropped_a_piece: bool,
+    has_failed_a_poll: bool,
     /// What it says of a file once it has processed it.
     state: &'static str,
     expires: &'static str,
@@ -61,9 +62,15 @@ async fn receive(
     reply.send(Gate::default())
 }
 
-async fn poll(State(service): State<Shared>) -> String {
-    let service = service.lock();
-    service.describe(service.uploads.len(), service.state).to_string()
+/// The first fails, which must not have the file sent again.
+async fn poll(State(service): State<Shared>) -> Response {
+    let mut service = service.lock();
+    let reply = if std::mem::replace(&mut service.has_failed_a_poll, true) {
+        Reply::new(200, service.describe(service.uploads.len(), service.state).to_string())
+    } else {
+        Reply::new(503, "")
+    };
+    reply.send(Gate::default())
 }
 
 /// A chat whose first message, already answered, has a picture of `size` bytes.

@@ -152,3 +152,15 @@ async fn limits_are_refused_with_their_cause() {
     }
     assert!(gemini.requests().is_empty());
 }
+
+#[tokio::test]
+async fn speech_is_asked_for_again_after_an_overload() {
+    let (echo, gemini) = start(&[]).await;
+    let has_failed = std::sync::atomic::AtomicBool::new(false);
+    gemini.side_jobs(move |_| match has_failed.swap(true, std::sync::atomic::Ordering::SeqCst) {
+        false => error(503, "UNAVAILABLE", "High demand."),
+        true => sound("audio/wav", WAV),
+    });
+    assert_eq!(speak(&echo, json!({"input": "Hello"})).await.bytes().await.unwrap(), WAV);
+    assert_eq!(gemini.requests().len(), 2);
+}

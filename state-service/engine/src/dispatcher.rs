@@ -68,8 +68,26 @@ impl Dispatcher {
         rest.map(|(fault, until)| (fault.kind, until))
     }
 
-    /// Transcribes or speaks, with the first credential that serves.
+    /// Transcribes or speaks, with the credentials and the retries of a step.
     pub async fn voice(
+        &self,
+        call: VoiceCall<'_>,
+        own: &[Credential],
+        meter: &Meter,
+    ) -> Result<Voiced, Fault> {
+        let mut retries = 0;
+        loop {
+            let fault = match self.try_voice_credentials(call, own, meter).await {
+                Ok(voiced) => return Ok(voiced),
+                Err(fault) => fault,
+            };
+            let pause = self.pause_before_retry(fault.kind, retries).ok_or(fault)?;
+            tokio::time::sleep(pause).await;
+            retries += 1;
+        }
+    }
+
+    async fn try_voice_credentials(
         &self,
         call: VoiceCall<'_>,
         own: &[Credential],

@@ -152,7 +152,12 @@ impl Upload<'_> {
             tokio::time::sleep(pause).await;
             pause = (pause * 2).min(LONGEST_POLL);
             let request = self.gemini.client.get(&url).timeout(LISTING_TIMEOUT);
-            file = json(self.gemini.send(request, self.credential).await?).await?;
+            match self.gemini.send(request, self.credential).await {
+                Ok(reply) => file = json(reply).await?,
+                // Giving up here would have the whole file sent again.
+                Err(fault) if fault.kind == FaultKind::Unavailable => {}
+                Err(fault) => return Err(fault),
+            }
         }
         Err(FaultKind::Rejected.because("a file was still not ready after ten minutes"))
     }
