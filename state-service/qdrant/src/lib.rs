@@ -2,7 +2,10 @@
 //!
 //! A point holds a vector and some ids, and never any text.
 
-use std::time::Duration;
+use std::{
+    sync::atomic::{AtomicBool, Ordering},
+    time::Duration,
+};
 
 use async_trait::async_trait;
 use echo_recall::{
@@ -26,7 +29,11 @@ const SHELF: &str = "shelf";
 const SOURCE: &str = "source";
 const PASSAGE: &str = "passage";
 
-pub struct Qdrant(qdrant_client::Qdrant);
+pub struct Qdrant {
+    client: qdrant_client::Qdrant,
+    /// A process writes to the collection of its one model, and this is about that collection.
+    has_indexes: AtomicBool,
+}
 
 impl Qdrant {
     /// `url` is that of the gRPC port. Nothing is sent until the first use.
@@ -35,27 +42,40 @@ impl Qdrant {
             .api_key(key.map(|key| key.expose().to_owned()))
             .timeout(Duration::from_secs(30))
             .skip_compatibility_check();
-        config.build().map(Self).map_err(failure)
+        Ok(Self { client: config.build().map_err(failure)?, has_indexes: AtomicBool::new(false) })
     }
 
     pub async fn check(&self) -> Result<()> {
-        self.0.collection_exists("echo").await.map(drop).map_err(failure)
+        self.client.collection_exists("echo").await.map(drop).map_err(failure)
     }
 
-    async fn create(&self, collection: &str, dimensions: usize) -> Result<(), QdrantError> {
-        let vectors = VectorParamsBuilder::new(dimensions as u64, Distance::Cosine);
-        self.0
-            .create_collection(CreateCollectionBuilder::new(collection).vectors_config(vectors))
-            .await?;
+    /// A collection can exist without its indexes, if its creation was cut short. A server in
+    /// strict mode, such as Qdrant Cloud, then refuses every search.
+    async fn prepare(&self, collection: &str, dimensions: usize) -> Result<(), QdrantError> {
+        if !self.client.collection_exists(collection).await? {
+            self.has_indexes.store(false, Ordering::SeqCst);
+            let vectors = VectorParamsBuilder::new(dimensions as u64, Distance::Cosine);
+            let new = CreateCollectionBuilder::new(collection).vectors_config(vectors);
+            self.client.create_collection(new).await?;
+        }
+        if !self.has_indexes.load(Ordering::SeqCst) {
+            self.create_indexes(collection).await?;
+            self.has_indexes.store(true, Ordering::SeqCst);
+        }
+        Ok(())
+    }
+
+    /// One that exists is left as it is.
+    async fn create_indexes(&self, collection: &str) -> Result<(), QdrantError> {
         let index = |field, kind| {
             CreateFieldIndexCollectionBuilder::new(collection, field, kind).wait(true)
         };
         let tenant = KeywordIndexParamsBuilder::default().is_tenant(true);
-        self.0
+        self.client
             .create_field_index(index(USER, FieldType::Keyword).field_index_params(tenant))
             .await?;
-        self.0.create_field_index(index(SHELF, FieldType::Keyword)).await?;
-        self.0.create_field_index(index(SOURCE, FieldType::Integer)).await.map(drop)
+        self.client.create_field_index(index(SHELF, FieldType::Keyword)).await?;
+        self.client.create_field_index(index(SOURCE, FieldType::Integer)).await.map(drop)
     }
 }
 
@@ -71,9 +91,7 @@ impl VectorServer for Qdrant {
         let Some(dimensions) = points.first().map(|point| point.vector.len()) else {
             return Ok(());
         };
-        if !self.0.collection_exists(collection).await.map_err(failure)? {
-            self.create(collection, dimensions).await.map_err(failure)?;
-        }
+        self.prepare(collection, dimensions).await.map_err(failure)?;
         let points = points.into_iter().map(|Point { id, source, passage, vector }| {
             let payload = Payload::from([
                 (USER, Value::from(user.to_string())),
@@ -84,19 +102,19 @@ impl VectorServer for Qdrant {
             PointStruct::new(id.cast_unsigned(), vector, payload)
         });
         let upsert = UpsertPointsBuilder::new(collection, points.collect::<Vec<_>>()).wait(true);
-        self.0.upsert_points(upsert).await.map(drop).map_err(failure)
+        self.client.upsert_points(upsert).await.map(drop).map_err(failure)
     }
 
     async fn delete(&self, collection: &str, ids: &[i64]) -> Result<()> {
         let ids: Vec<PointId> = ids.iter().map(|id| id.cast_unsigned().into()).collect();
         let delete = DeletePointsBuilder::new(collection).points(ids).wait(true);
-        or_nothing(self.0.delete_points(delete).await.map(drop))
+        or_nothing(self.client.delete_points(delete).await.map(drop))
     }
 
     async fn delete_user(&self, collection: &str, user: UserId) -> Result<()> {
         let delete =
             DeletePointsBuilder::new(collection).points(Filter::must([of(user)])).wait(true);
-        or_nothing(self.0.delete_points(delete).await.map(drop))
+        or_nothing(self.client.delete_points(delete).await.map(drop))
     }
 
     async fn nearest(&self, collection: &str, user: UserId, probe: Probe) -> Result<Vec<Match>> {
@@ -109,7 +127,7 @@ impl VectorServer for Qdrant {
             .filter(Filter::must(conditions))
             .limit(limit as u64)
             .with_payload(true);
-        let points = or_nothing(self.0.query(query).await.map(|reply| reply.result))?;
+        let points = or_nothing(self.client.query(query).await.map(|reply| reply.result))?;
         let matches = points.into_iter().filter_map(|point| {
             let passage = PassageId(point.payload.get(PASSAGE)?.as_integer()?);
             Some(Match { passage, similarity: point.score })

@@ -3,9 +3,10 @@
 mod stand_in;
 
 use echo_qdrant::Qdrant;
-use echo_recall::{RecallError, testing::check_contract, vectors::mirror::Mirror};
+use echo_recall::{PassageId, RecallError, Shelf, testing::check_contract, vectors::{Point, Probe, mirror::{Mirror, VectorServer}}};
 use echo_shared::{secret::Secret, world::World};
-use echo_store::testing::TestStore;
+use echo_store::{UserId, testing::TestStore};
+use qdrant_client::qdrant::CreateCollectionBuilder;
 
 async fn check(test: &TestStore, url: &str, key: Option<Secret>) -> echo_recall::Result<()> {
     let index = || Qdrant::new(url, key.as_ref()).map(Mirror::new);
@@ -25,6 +26,20 @@ async fn a_refusal_is_an_error_and_not_an_empty_index() {
     assert!(
         matches!(&refused, RecallError::VectorServer(cause) if cause.contains("Unauthenticated"))
     );
+}
+
+#[tokio::test]
+async fn a_collection_that_was_left_without_its_indexes_gets_them() {
+    let url = stand_in::start().await;
+    let bare = qdrant_client::Qdrant::from_url(&url).api_key(stand_in::KEY);
+    let bare = bare.skip_compatibility_check().build().unwrap();
+    bare.create_collection(CreateCollectionBuilder::new("half")).await.unwrap();
+
+    let qdrant = Qdrant::new(&url, Some(&Secret::new(stand_in::KEY))).unwrap();
+    let point = Point { id: 1, source: 2, passage: PassageId(3), vector: vec![1.0] };
+    qdrant.put("half", UserId::OWNER, Shelf::Notes, vec![point]).await.unwrap();
+    let probe = Probe { vector: vec![1.0], shelf: Shelf::Notes, sources: Some(vec![2]), limit: 5 };
+    assert_eq!(qdrant.nearest("half", UserId::OWNER, probe).await.unwrap().len(), 1);
 }
 
 #[tokio::test]
