@@ -14,7 +14,9 @@ pub struct Login(String);
 
 impl Login {
     pub fn parse(text: &str) -> Result<Self, AccountError> {
-        let login: String = text.trim().to_lowercase().nfkc().collect();
+        // Letters such as `𝐎` have no lower case until they are normalised.
+        let plain: String = text.trim().nfkc().collect();
+        let login: String = plain.to_lowercase().nfkc().collect();
         let is_valid = login.starts_with(char::is_alphanumeric)
             && login.chars().count() <= LONGEST_LOGIN
             && login.chars().all(|letter| letter.is_alphanumeric() || "._-+@".contains(letter))

@@ -159,6 +159,7 @@ async fn failures_are_limited_by_account_and_by_address() {
 #[test]
 fn a_login_is_one_word_that_no_id_can_be_taken_for() {
     assert_eq!(Login::parse(" Zoe\u{301}@Example.org ").unwrap().as_str(), "zoé@example.org");
+    assert_eq!(Login::parse("\u{1D40E}wner").unwrap().as_str(), "owner");
     for text in ["", "two words", "--help", "USER_2", &"a".repeat(65)] {
         assert!(Login::parse(text).is_err(), "{text}");
     }
