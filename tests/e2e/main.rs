@@ -7,6 +7,7 @@ mod agents;
 mod asking;
 mod backup;
 mod calendar;
+mod check_gemini;
 mod client_tools;
 mod codex;
 mod commands;

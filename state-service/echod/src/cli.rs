@@ -26,6 +26,8 @@ pub enum Command {
     Chat(commands::chat::Options),
     /// Check the settings, the store and the engine, and say what to fix
     Doctor,
+    /// Try what ECHO relies on against Gemini itself, with GEMINI_API_KEY (about 0.10 USD)
+    CheckGemini,
     /// Build the search indexes again from the store
     Reindex,
     /// Recompute every hash chain, and name any message that has changed

@@ -83,7 +83,7 @@ impl Choice {
     }
 }
 
-fn gemini_keys(settings: &Settings) -> impl Iterator<Item = Credential> {
+pub fn gemini_keys(settings: &Settings) -> impl Iterator<Item = Credential> {
     let keys = settings.keys().filter(|(name, _)| name.starts_with("GEMINI_"));
     keys.map(|(name, key)| Credential::of_operator(name, Some(key.clone())))
 }

@@ -60,6 +60,7 @@ fn run(observer: Option<CommitObserver>) -> anyhow::Result<ExitCode> {
             Command::Serve => commands::serve::run(settings, observer).await,
             Command::Chat(options) => commands::chat::run(settings, options).await,
             Command::Doctor => commands::doctor::run(&settings).await,
+            Command::CheckGemini => commands::check_gemini::run(settings).await,
             Command::Reindex => commands::reindex::run(&settings).await,
             Command::User(options) => commands::user::run(&settings, options).await,
             Command::Openapi => commands::openapi::run(),

@@ -3,6 +3,7 @@
 pub mod backup;
 pub mod chat;
 pub mod completions;
+pub mod check_gemini;
 pub mod doctor;
 pub mod openapi;
 pub mod reindex;
