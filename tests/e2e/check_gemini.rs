@@ -11,10 +11,12 @@ async fn sound_gemini() -> Gemini {
         Reply::new(200, "").with_header("x-goog-upload-url", session).send(Gate::default())
     };
     let receive = async |pdf: String| {
-        let state = if pdf.starts_with("%PDF") && pdf.contains("4817") { "ACTIVE" } else { "FAILED" };
+        let state =
+            if pdf.starts_with("%PDF") && pdf.contains("4817") { "ACTIVE" } else { "FAILED" };
         json!({"file": {"name": "files/f", "uri": "copy/files/f", "state": state}}).to_string()
     };
-    let files = Router::new().route("/upload/v1beta/files", post(begin)).route("/session", post(receive));
+    let files =
+        Router::new().route("/upload/v1beta/files", post(begin)).route("/session", post(receive));
     let gemini = Gemini::start_with(files).await;
     gemini.otherwise(answer);
     gemini.side_jobs(answer);
@@ -82,7 +84,10 @@ async fn it_sends_what_a_turn_sends_and_leaves_nothing_behind() {
         ["systemInstruction", "tools"].iter().all(|field| request.body[field] == turn.body[field])
     };
     for model in [ZEPHYR, APOLLO, PROMETHEUS] {
-        assert!(checked.iter().any(|request| request.model == model && is_like_the_turn(request)), "{model}");
+        assert!(
+            checked.iter().any(|request| request.model == model && is_like_the_turn(request)),
+            "{model}"
+        );
     }
 }
 
@@ -92,11 +97,14 @@ async fn each_failure_has_its_line_and_its_cause_without_the_key() {
     let gemini = sound_gemini().await;
     gemini.otherwise(|request| match request.model.as_str() {
         PROMETHEUS => error(404, "NOT_FOUND", &format!("No such model for {KEY}.")),
-        APOLLO if request.ends_on_results() => error(400, "INVALID_ARGUMENT", "Corrupted thought signature."),
+        APOLLO if request.ends_on_results() => {
+            error(400, "INVALID_ARGUMENT", "Corrupted thought signature.")
+        }
         _ if request.raw.contains("copy/files/f") => say("I see no document."),
         _ => answer(request),
     });
-    let (has_passed, printed) = check(&Launch::new(&gemini.url()).with(&[("GEMINI_API_KEY", KEY)])).await;
+    let (has_passed, printed) =
+        check(&Launch::new(&gemini.url()).with(&[("GEMINI_API_KEY", KEY)])).await;
     let [model, signature, upload] = lines_marked('✗', &printed)[..] else { panic!("{printed}") };
     assert!(model.contains(PROMETHEUS) && model.contains("No such model"), "{model}");
     assert!(signature.contains("APOLLO") && signature.contains("Corrupted"), "{signature}");
@@ -109,7 +117,8 @@ async fn without_a_good_key_nothing_is_spent() {
     let gemini = sound_gemini().await;
     gemini.refuse_key(PRIMARY);
     for (key, cause) in [(PRIMARY, "refused the key"), ("", "set GEMINI_API_KEY")] {
-        let (has_passed, printed) = check(&Launch::new(&gemini.url()).with(&[("GEMINI_API_KEY", key)])).await;
+        let (has_passed, printed) =
+            check(&Launch::new(&gemini.url()).with(&[("GEMINI_API_KEY", key)])).await;
         assert!(!has_passed && printed.contains(cause), "{printed}");
     }
     assert!(gemini.requests().is_empty());

@@ -175,7 +175,8 @@ async fn a_model_that_refuses_max_tokens_gets_the_limit_under_its_other_name() {
     server.replies.lock().push_back(refusal(400, "invalid_request_error", message));
     let body = json!({"model": "echo", "messages": [user("Hi")], "max_tokens": 77});
     echo.api("POST", "/v1/chat/completions", body).await;
-    let sent: Vec<_> = server.site.hits().into_iter().filter(|hit| hit.body.contains(":77")).collect();
+    let sent: Vec<_> =
+        server.site.hits().into_iter().filter(|hit| hit.body.contains(":77")).collect();
     let again = sent[1].json();
     assert_eq!((again.get("max_tokens"), &again["max_completion_tokens"]), (None, &json!(77)));
 }

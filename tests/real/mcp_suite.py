@@ -23,7 +23,7 @@ CLIENT_SCENARIOS = """initialize tools_call sse-retry auth/metadata-default auth
     auth/2025-03-26-oauth-metadata-backcompat auth/2025-03-26-oauth-endpoint-fallback auth/resource-mismatch
     auth/offline-access-scope auth/offline-access-not-supported""".split()
 # The others call tools, resources and prompts that a server would have only for this suite.
-SERVER_SCENARIOS = "server-initialize ping tools-list tools-call-error dns-rebinding-protection".split()
+SERVER_SCENARIOS = "server-initialize ping tools-list dns-rebinding-protection".split()
 
 
 def resident(package, *arguments):

@@ -64,7 +64,9 @@ fn mend_surrogates(json: &[u8]) -> Option<Vec<u8>> {
         u16::from_str_radix(std::str::from_utf8(digits).ok()?, 16).ok()
     };
     let (mut mended, mut at) = (None, 0);
-    while let Some(distance) = json.get(at..).and_then(|rest| rest.iter().position(|byte| *byte == b'\\')) {
+    while let Some(distance) =
+        json.get(at..).and_then(|rest| rest.iter().position(|byte| *byte == b'\\'))
+    {
         at += distance;
         at += match (unit_at(at), unit_at(at + LENGTH)) {
             (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => 2 * LENGTH,

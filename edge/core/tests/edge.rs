@@ -224,7 +224,8 @@ fn bad_input_names_its_field() {
 #[test]
 fn half_of_a_surrogate_pair_becomes_the_replacement_character() {
     let text = r"\ud83c\udf0d \ud83c \udf0d \\ud83c \uD83C\ud83c\udf0d \ud83c";
-    let body = format!(r#"{{"model": "echo", "messages": [{{"role": "user", "content": "{text}"}}]}}"#);
+    let body =
+        format!(r#"{{"model": "echo", "messages": [{{"role": "user", "content": "{text}"}}]}}"#);
     let admit = |body: &str| admit(&headers(&[]), body.as_bytes(), jiff::Timestamp::UNIX_EPOCH);
     let Work::Turn(draft) = admit(&body).unwrap().work else { panic!("taken for a task") };
     assert_eq!(draft.messages[0].text, "🌍 \u{FFFD} \u{FFFD} \\ud83c \u{FFFD}🌍 \u{FFFD}");

@@ -124,6 +124,7 @@ impl Workspace {
                 rows::remove(space, chat, &path)?;
                 for name in &names {
                     rows::remove_events(space, chat, &event_source(name))?;
+                    rows::remove_seen(space, chat, name.as_str())?;
                 }
                 rows::set_head(space, chat, head.map(|head| head.to_string()), 0)
             })?;

@@ -104,6 +104,11 @@ pub(crate) fn remove(space: Space<'_>, chat: ChatId, path: &DocumentPath) -> Res
     space.db().execute(sql, &[&chat, &path.as_str()]).map(drop)
 }
 
+pub(crate) fn remove_seen(space: Space<'_>, chat: ChatId, path: &str) -> Result<()> {
+    let sql = "DELETE FROM documents_seen WHERE chat = ? AND path = ?";
+    space.db().execute(sql, &[&chat, &path]).map(drop)
+}
+
 pub(crate) fn remove_events(space: Space<'_>, chat: ChatId, source: &str) -> Result<()> {
     let sql = "DELETE FROM events WHERE user = ? AND chat = ? AND source = ?";
     space.db().execute(sql, &[&space.user(), &chat, &source]).map(drop)

@@ -6,7 +6,11 @@ use std::{collections::HashMap, collections::VecDeque, error::Error, time::Durat
 use base64::{Engine as _, engine::general_purpose::STANDARD};
 use echo_shared::{hash::Digest, sse::Decoder};
 use echo_store::blobs::Blobs;
-use reqwest::{Client, RequestBuilder, Response, header::{CONTENT_TYPE, HeaderMap, RETRY_AFTER}, redirect};
+use reqwest::{
+    Client, RequestBuilder, Response,
+    header::{CONTENT_TYPE, HeaderMap, RETRY_AFTER},
+    redirect,
+};
 use serde::Serialize;
 
 use crate::{Fault, FaultKind, Media};

@@ -2,8 +2,8 @@
 
 pub mod backup;
 pub mod chat;
-pub mod completions;
 pub mod check_gemini;
+pub mod completions;
 pub mod doctor;
 pub mod openapi;
 pub mod reindex;

@@ -3,7 +3,14 @@
 mod stand_in;
 
 use echo_qdrant::Qdrant;
-use echo_recall::{PassageId, RecallError, Shelf, testing::check_contract, vectors::{Point, Probe, mirror::{Mirror, VectorServer}}};
+use echo_recall::{
+    PassageId, RecallError, Shelf,
+    testing::check_contract,
+    vectors::{
+        Point, Probe,
+        mirror::{Mirror, VectorServer},
+    },
+};
 use echo_shared::{secret::Secret, world::World};
 use echo_store::{UserId, testing::TestStore};
 use qdrant_client::qdrant::CreateCollectionBuilder;

@@ -23,7 +23,7 @@ let nextKey = 0;
 function transmit({ file, transfer }: Upload, isIncognito: boolean): Promise<ChatFile> {
   return new Promise((resolve, reject) => {
     const form = new FormData();
-    form.set("purpose", "user_data");
+    form.set("purpose", "attachment");
     form.set("file", file);
     transfer.open("POST", "/v1/files");
     transfer.setRequestHeader("Accept-Language", language);

@@ -125,7 +125,8 @@ impl Probe<'_> {
 
     pub async fn speaks(&self) -> Verdict<Audio> {
         // With a speech server, the settings name that server's model and voice.
-        let settings = Some(&self.app.settings.voice).filter(|_| !self.app.voices.speaks_on_a_server());
+        let settings =
+            Some(&self.app.settings.voice).filter(|_| !self.app.voices.speaks_on_a_server());
         let utterance = Utterance {
             text: "The weather is fine today.".to_owned(),
             voice: settings.and_then(|settings| settings.speech_voice.clone()),
@@ -146,10 +147,20 @@ impl Probe<'_> {
     }
 
     fn as_a_turn(&self, text: &str) -> Question<'_> {
-        Question { system: &self.preamble.kernel, tools: &self.preamble.tools, ..Question::saying(text) }
+        Question {
+            system: &self.preamble.kernel,
+            tools: &self.preamble.tools,
+            ..Question::saying(text)
+        }
     }
 
-    async fn replay(&self, level: Level, call: ModelContent, text: &str, media: &[Media]) -> Verdict {
+    async fn replay(
+        &self,
+        level: Level,
+        call: ModelContent,
+        text: &str,
+        media: &[Media],
+    ) -> Verdict {
         let results = call.calls().into_iter().map(|call| ToolResponse {
             id: call.id,
             name: call.name,
@@ -160,7 +171,8 @@ impl Probe<'_> {
         });
         let results = Content::Results(results.collect());
         let contents = vec![Content::user_text(REQUEST_FOR_A_CALL), Content::Model(call), results];
-        let step = self.ask(Question { level, tools: &tools(), contents, ..Question::default() }).await?;
+        let step =
+            self.ask(Question { level, tools: &tools(), contents, ..Question::default() }).await?;
         self.expect(CODE, &step.content.text())
     }
 

@@ -76,7 +76,11 @@ struct Report {
 
 impl Report {
     /// What the check found, for those that build on it.
-    async fn check<T>(&mut self, claim: String, check: impl Future<Output = Verdict<T>>) -> Option<T> {
+    async fn check<T>(
+        &mut self,
+        claim: String,
+        check: impl Future<Output = Verdict<T>>,
+    ) -> Option<T> {
         let too_slow = say!(self.language,
             en: "No answer came in {LONGEST_CHECK_MINUTES} minutes.",
             fr: "Aucune réponse en {LONGEST_CHECK_MINUTES} minutes.");
@@ -109,13 +113,15 @@ async fn check_levels(probe: &Probe<'_>, report: &mut Report) {
             report.check(claim, probe.accepts_the_preamble(level)).await;
         }
     }
-    let claim = say!(language, en: "Replies count their tokens", fr: "Les réponses comptent leurs jetons");
+    let claim =
+        say!(language, en: "Replies count their tokens", fr: "Les réponses comptent leurs jetons");
     report.check(claim, async { probe.has_counted_tokens() }).await;
 }
 
 async fn check_calls(probe: &Probe<'_>, report: &mut Report) {
     let language = probe.language;
-    let claim = say!(language, en: "A function call comes signed", fr: "Un appel de fonction arrive signé");
+    let claim =
+        say!(language, en: "A function call comes signed", fr: "Un appel de fonction arrive signé");
     let Some(call) = report.check(claim, probe.makes_a_signed_call()).await else { return };
     for level in [Level::Zephyr, Level::Apollo] {
         let claim = say!(language,
@@ -127,13 +133,15 @@ async fn check_calls(probe: &Probe<'_>, report: &mut Report) {
         en: "A call that Gemini did not sign is accepted",
         fr: "Un appel que Gemini n'a pas signé est accepté");
     report.check(claim, probe.accepts_an_unsigned_call(call.clone())).await;
-    let claim = say!(language, en: "A PDF inside a result is read", fr: "Un PDF dans un résultat est lu");
+    let claim =
+        say!(language, en: "A PDF inside a result is read", fr: "Un PDF dans un résultat est lu");
     report.check(claim, probe.reads_a_file_in_the_result(call)).await;
 }
 
 async fn check_formats(probe: &Probe<'_>, report: &mut Report) {
     let language = probe.language;
-    let claim = say!(language, en: "A side job answers in JSON", fr: "Une tâche annexe répond en JSON");
+    let claim =
+        say!(language, en: "A side job answers in JSON", fr: "Une tâche annexe répond en JSON");
     report.check(claim, probe.writes_json()).await;
     let claim = say!(language,
         en: "A turn with tools follows a JSON Schema",
@@ -155,7 +163,8 @@ async fn check_services(probe: &Probe<'_>, report: &mut Report) {
     }
     let claim = say!(language, en: "A sentence is spoken", fr: "Une phrase est prononcée");
     if let Some(audio) = report.check(claim, probe.speaks()).await {
-        let claim = say!(language, en: "That speech is transcribed", fr: "Cette phrase est transcrite");
+        let claim =
+            say!(language, en: "That speech is transcribed", fr: "Cette phrase est transcrite");
         report.check(claim, probe.transcribes(audio)).await;
     }
 }

@@ -26,7 +26,8 @@ impl Preamble {
     /// The turn runs on an engine that only takes notes, so no model can have a tool run.
     pub async fn of_a_turn(app: &App, gemini: Arc<dyn Engine>) -> anyhow::Result<Self> {
         let recorder = Arc::new(Recorder { gemini, seen: OnceLock::new() });
-        app.cortex.use_engine(engines::dispatcher(&app.settings, &app.store, recorder.clone()), None);
+        app.cortex
+            .use_engine(engines::dispatcher(&app.settings, &app.store, recorder.clone()), None);
         let draft = Draft::new(ModelChoice::Auto, vec![Message::new(Role::User, "Hello")]);
         let mut events = app.cortex.turn(UserId::OWNER, draft);
         while let Some(event) = events.recv().await {
@@ -62,7 +63,10 @@ impl Engine for Recorder {
 
     async fn generate(&self, request: Request<'_>, _: &mut dyn Listener) -> Result<Step, Fault> {
         let Request { prompt, model, .. } = request;
-        self.seen.get_or_init(|| Preamble { kernel: prompt.system.concat(), tools: prompt.tools.to_vec() });
+        self.seen.get_or_init(|| Preamble {
+            kernel: prompt.system.concat(),
+            tools: prompt.tools.to_vec(),
+        });
         Ok(Step {
             content: ModelContent::plain("Hello"),
             model: model.to_owned(),
