@@ -101,8 +101,8 @@ class Engine:
 
 
 class Echo:
-    def __init__(self, url):
-        self.url = url
+    def __init__(self, url, process):
+        self.url, self.process = url, process
 
     def api(self, method, path, body=None, headers=()):
         return request(method, self.url + path, body, {"authorization": f"Bearer {KEY}", **dict(headers)})[0]
@@ -133,5 +133,6 @@ def scripted_echo(folder: Path, engine: Engine, **settings):
             "ECHO_LANGUAGE": "en",
         }
         environment = clean_environment(**usual | settings)
-        with Service([os.environ["ECHOD"]], f"http://{address}/health", folder / "echod.log", environment):
-            yield Echo(f"http://{address}")
+        url = f"http://{address}"
+        with Service([os.environ["ECHOD"]], f"{url}/health", folder / "echod.log", environment) as service:
+            yield Echo(url, service.process)

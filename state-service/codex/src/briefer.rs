@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use echo_cortex::{Briefer, Note, Scope, Situation};
 use echo_shared::{aec::Artifact, first_chars, hash::Digest};
-use echo_store::StoreError;
+use echo_store::{ChatId, Space, StoreError};
 
 use crate::rows;
 
@@ -18,6 +18,10 @@ pub(crate) fn tag_of(path: &str) -> String {
 
 #[async_trait]
 impl Briefer for DocumentBriefer {
+    fn may_have_news(&self, space: Space<'_>, chat: Option<ChatId>) -> Result<bool, StoreError> {
+        space.db().value("SELECT EXISTS (SELECT 1 FROM documents WHERE chat = ?)", &[&chat])
+    }
+
     async fn brief(
         &self,
         scope: &Scope,

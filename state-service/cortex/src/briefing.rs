@@ -6,7 +6,7 @@ use std::{collections::HashSet, sync::Arc};
 use async_trait::async_trait;
 use echo_shared::aec::Artifact;
 use echo_store::{
-    EventId, StoreError,
+    ChatId, EventId, Space, StoreError,
     events::{Event, EventKind},
 };
 
@@ -39,7 +39,13 @@ pub struct Situation<'a> {
 
 #[async_trait]
 pub trait Briefer: Send + Sync {
-    /// Runs before every step, on the way to the first word: it must be quick.
+    /// False if it surely has nothing to tell. All briefers are asked in one read, which is then all
+    /// that most steps wait for.
+    fn may_have_news(&self, _: Space<'_>, _: Option<ChatId>) -> Result<bool, StoreError> {
+        Ok(true)
+    }
+
+    /// Runs before a step, on the way to the first word: it must be quick.
     async fn brief(
         &self,
         scope: &Scope,
@@ -54,25 +60,62 @@ pub(crate) struct Briefing {
     pub spent_today_usd: f64,
 }
 
-/// `out_of_view` has the tags of the branch's messages that the model no longer sees.
+/// Whose step a briefing is for.
+#[derive(Clone, Copy)]
+pub(crate) struct Addressee {
+    pub chat: Option<ChatId>,
+    pub is_temporary: bool,
+    pub is_agent: bool,
+}
+
+/// What one read tells of the coming briefing.
+pub(crate) struct Glance {
+    events: Vec<(EventId, Event)>,
+    spent_usd: f64,
+    with_news: Vec<Arc<dyn Briefer>>,
+}
+
+impl Glance {
+    /// `delivered` has at least the ids of the events that the branch has had.
+    pub fn read(
+        space: Space<'_>,
+        briefers: &[Arc<dyn Briefer>],
+        Addressee { chat, is_temporary, is_agent }: Addressee,
+        delivered: &HashSet<String>,
+    ) -> Result<Self, StoreError> {
+        let mut with_news = Vec::new();
+        // A sub-agent knows only what its task says.
+        for briefer in briefers.iter().filter(|_| !is_agent) {
+            if briefer.may_have_news(space, chat)? {
+                with_news.push(briefer.clone());
+            }
+        }
+        // A temporary chat will be gone, so it takes no event that is meant for any chat.
+        let or_any_chat = !is_temporary && !is_agent;
+        let events = space.due_events(chat, or_any_chat, delivered, EVENTS_PER_BRIEFING)?;
+        Ok(Self { events, spent_usd: space.spent_today_usd()?, with_news })
+    }
+
+    /// `carried` are the tags of the branch, in view or not.
+    pub async fn take(
+        scope: &Scope,
+        briefers: Arc<[Arc<dyn Briefer>]>,
+        carried: impl Iterator<Item = &String>,
+    ) -> Result<Self, StoreError> {
+        let delivered = carried.filter(|tag| tag.parse::<EventId>().is_ok()).cloned().collect();
+        let (is_temporary, is_agent) = (scope.is_temporary(), scope.is_agent());
+        let addressee = Addressee { chat: scope.chat(), is_temporary, is_agent };
+        scope.store.read(move |space| Self::read(space, &briefers, addressee, &delivered)).await
+    }
+}
+
 pub(crate) async fn gather(
     scope: &Scope,
-    briefers: &[Arc<dyn Briefer>],
+    Glance { events, spent_usd, with_news }: Glance,
     situation: &Situation<'_>,
-    out_of_view: &HashSet<String>,
 ) -> Result<Briefing, StoreError> {
-    let is_event = |tag: &&String| tag.parse::<EventId>().is_ok();
-    let delivered = situation.in_view.iter().chain(out_of_view).filter(is_event).cloned().collect();
-    // A temporary chat will be gone, so it takes no event that is meant for any chat.
-    let (chat, or_any_chat) = (scope.chat(), !scope.is_temporary() && !scope.is_agent());
-    let due = scope.store.read(move |space| {
-        let events = space.due_events(chat, or_any_chat, &delivered, EVENTS_PER_BRIEFING)?;
-        Ok((events, space.spent_today_usd()?))
-    });
-    let others = futures::future::try_join_all(
-        briefers.iter().map(|briefer| briefer.brief(scope, situation)),
-    );
-    let ((events, spent_usd), others) = futures::try_join!(due, others)?;
+    let others = with_news.iter().map(|briefer| briefer.brief(scope, situation));
+    let others = futures::future::try_join_all(others).await?;
 
     let mut notes: Vec<Note> = others.into_iter().flatten().collect();
     notes.extend(events.iter().map(|(id, event)| Note::new(artifact_of(event), id)));

@@ -66,7 +66,7 @@ pub struct Parts {
     pub local: Option<Arc<Dispatcher>>,
     pub toolbox: Toolbox,
     pub intake: Arc<dyn Intake>,
-    pub briefers: Vec<Arc<dyn Briefer>>,
+    pub briefers: Arc<[Arc<dyn Briefer>]>,
     pub seal_hooks: Arc<[Arc<dyn SealHook>]>,
     pub doorman: Option<Arc<dyn Doorman>>,
 }

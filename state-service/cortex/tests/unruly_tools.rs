@@ -133,7 +133,7 @@ async fn the_model_is_told_and_the_turn_goes_on() {
         local: None,
         toolbox: Toolbox::default().with(Unruly),
         intake: Arc::new(NoFiles),
-        briefers: Vec::new(),
+        briefers: Arc::new([]),
         seal_hooks: Arc::new([]),
         doorman: None,
     };

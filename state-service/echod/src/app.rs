@@ -95,13 +95,13 @@ impl App {
             local: Some(dispatcher(engines.embedded.clone())),
             toolbox,
             intake: Arc::new(VersionUploads { codex: codex.clone(), intake }),
-            briefers: vec![
+            briefers: Arc::new([
                 Arc::new(MemoryBriefer(recall.clone())),
                 Arc::new(RegistryBriefer),
                 Arc::new(PassageBriefer(files.clone())),
                 Arc::new(PlanBriefer),
                 Arc::new(DocumentBriefer),
-            ],
+            ]),
             seal_hooks: Arc::new([
                 recall::jobs::after_turn(&settings),
                 Arc::new(ExpireTemporaryChats(files.limits.temporary_lifetime)),

@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use echo_cortex::{Briefer, Note, Scope, Situation};
 use echo_shared::aec::Artifact;
-use echo_store::StoreError;
+use echo_store::{ChatId, Space, StoreError};
 
 use super::rows;
 
@@ -11,6 +11,10 @@ pub struct PlanBriefer;
 
 #[async_trait]
 impl Briefer for PlanBriefer {
+    fn may_have_news(&self, space: Space<'_>, chat: Option<ChatId>) -> Result<bool, StoreError> {
+        space.db().value("SELECT EXISTS (SELECT 1 FROM plans WHERE chat = ?)", &[&chat])
+    }
+
     async fn brief(
         &self,
         scope: &Scope,

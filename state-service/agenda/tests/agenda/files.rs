@@ -115,7 +115,7 @@ async fn what_cannot_be_read_is_named() {
         ("VALUE=DATE:20270226", "TZID=Atlantis:20270226T100000", "Leave: Its time zone `Atlantis`"),
         ("FREQ=WEEKLY;WKST=SU", "FREQ=MINUTELY", "once an hour"),
         ("BYDAY=MO", "BYDAY=éA", "not a recurrence rule"),
-        ("BYDAY=MO", "BYMONTH=2;BYMONTHDAY=30", "matches no date"),
+        ("FREQ=WEEKLY;WKST=SU", "FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=30", "matches no date"),
     ] {
         let report = agenda
             .import(GOOGLE.replace(from, to).replace("SEQUENCE:", "SEQUENCE:1").into())

@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use echo_cortex::{Briefer, Note, Scope, Situation};
 use echo_shared::{aec::Artifact, first_chars, hash::Hasher};
-use echo_store::StoreError;
+use echo_store::{ChatId, Space, StoreError};
 
 use super::catalog::{self, Entry};
 
@@ -13,15 +13,17 @@ pub struct RegistryBriefer;
 
 #[async_trait]
 impl Briefer for RegistryBriefer {
+    fn may_have_news(&self, space: Space<'_>, chat: Option<ChatId>) -> Result<bool, StoreError> {
+        space.db().value("SELECT EXISTS (SELECT 1 FROM chat_files WHERE chat = ?)", &[&chat])
+    }
+
     async fn brief(
         &self,
         scope: &Scope,
         situation: &Situation<'_>,
     ) -> Result<Vec<Note>, StoreError> {
         let Some(chat) = scope.chat() else { return Ok(Vec::new()) };
-        let newest = move |space: echo_store::Space<'_>| {
-            catalog::entries(space, chat, MOST_LISTED as u32 + 1)
-        };
+        let newest = move |space: Space<'_>| catalog::entries(space, chat, MOST_LISTED as u32 + 1);
         let entries = scope.store().read(newest).await?;
         let version = entries
             .iter()

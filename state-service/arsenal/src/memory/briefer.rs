@@ -4,12 +4,17 @@ use async_trait::async_trait;
 use echo_cortex::{Briefer, Note, Scope, Situation};
 use echo_recall::{Hit, Recall, RecallError, Source, memory::level_name};
 use echo_shared::aec::Artifact;
-use echo_store::StoreError;
+use echo_store::{ChatId, Space, StoreError};
 
 pub struct MemoryBriefer(pub Recall);
 
 #[async_trait]
 impl Briefer for MemoryBriefer {
+    fn may_have_news(&self, space: Space<'_>, _: Option<ChatId>) -> Result<bool, StoreError> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM memories WHERE user = ? AND state = 'active')";
+        space.db().value(sql, &[&space.user()])
+    }
+
     async fn brief(
         &self,
         scope: &Scope,

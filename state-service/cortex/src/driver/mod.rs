@@ -24,7 +24,9 @@ pub(crate) use sealer::{Sealed, Sealer};
 pub(crate) use speech::Speech;
 
 use crate::{
-    Briefer, Scope, Situation, briefing, compaction,
+    Briefer, Scope, Situation,
+    briefing::{self, Glance},
+    compaction,
     machine::{Action, Ending, Event, Machine},
     preamble::Preamble,
     record::{Break, Record},
@@ -39,7 +41,9 @@ pub(crate) struct Driver<'a> {
     pub scope: &'a Arc<Scope>,
     pub draft: &'a Draft,
     pub preamble: &'a Preamble,
-    pub briefers: &'a [Arc<dyn Briefer>],
+    pub briefers: Arc<[Arc<dyn Briefer>]>,
+    /// Read with the history. It serves the first briefing, unless something has happened since.
+    pub glance: Option<Glance>,
     pub trails: &'a [Digest],
     pub turn: u32,
     pub ever_carried: HashSet<String>,
@@ -67,6 +71,7 @@ impl Driver<'_> {
                     continue;
                 }
             };
+            self.glance = None;
             let event = event.unwrap_or_else(Event::Interrupted);
             if matches!(event, Event::Interrupted(_) | Event::EngineFailed(_))
                 && let Some(said) = self.speech.take_cut_step().await
@@ -101,7 +106,7 @@ impl Driver<'_> {
     }
 
     async fn brief(&mut self) -> Result<Event, ApiError> {
-        let in_view = self.machine.state().tags_in_view().map(str::to_owned).collect();
+        let in_view: HashSet<_> = self.machine.state().tags_in_view().map(str::to_owned).collect();
         let newest = self
             .draft
             .messages
@@ -112,8 +117,15 @@ impl Driver<'_> {
             is_first: std::mem::take(&mut self.is_first_briefing),
             in_view: &in_view,
         };
-        let briefing =
-            briefing::gather(self.scope, self.briefers, &situation, &self.ever_carried).await;
+        let glance = match self.glance.take() {
+            Some(glance) => glance,
+            None => {
+                let carried = in_view.iter().chain(&self.ever_carried);
+                let glance = Glance::take(self.scope, self.briefers.clone(), carried);
+                glance.await.map_err(store_failure)?
+            }
+        };
+        let briefing = briefing::gather(self.scope, glance, &situation).await;
         briefing.map(Event::Briefed).map_err(store_failure)
     }
 

@@ -18,7 +18,10 @@ use super::{
     trails_of,
     tree::{Seen, Tree},
 };
-use crate::record::{Entry, Opening, Record};
+use crate::{
+    briefing::Glance,
+    record::{Entry, Opening, Record},
+};
 
 /// Earlier answers to one message are read this far back, for the effects that they ran.
 const MOST_EARLIER_ANSWERS: usize = 64;
@@ -39,6 +42,7 @@ pub(crate) struct Loaded {
     pub checkpoint: Option<Checkpoint>,
     /// What the branch has carried, in view or not.
     pub ever_carried: HashSet<String>,
+    pub glance: Option<Glance>,
 }
 
 impl Loaded {
@@ -89,6 +93,14 @@ impl Loaded {
         let earlier: Vec<_> = earlier.take(MOST_EARLIER_ANSWERS).map(|header| header.id).collect();
         loaded.read_shadows(space, earlier)?;
         Ok(loaded)
+    }
+
+    /// Whether the history is all known, but for a newest message that brings no file.
+    pub fn adds_only_words(&self, draft: &Draft) -> bool {
+        let is_plain =
+            |message: &Message| message.role == Role::User && message.attachments.is_empty();
+        draft.messages.last().is_some_and(is_plain)
+            && self.matches.iter().rev().skip(1).all(Option::is_some)
     }
 
     /// Whether the client has dropped the start of the chat.

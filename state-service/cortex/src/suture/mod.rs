@@ -34,6 +34,7 @@ pub(crate) use tree::Tree;
 
 use crate::{
     Intake, Scope,
+    briefing::Glance,
     narration::Narrator,
     record::{Entry, Record, Run},
     state::State,
@@ -66,6 +67,7 @@ pub(crate) struct Sutured {
     /// For the first briefing.
     pub notes: Vec<Artifact>,
     pub ever_carried: HashSet<String>,
+    pub glance: Option<Glance>,
     /// The history is not the one with which the chat's last answer left off.
     pub has_branched: bool,
     pub starts_midway: bool,
@@ -185,6 +187,7 @@ impl Suture<'_> {
             resumed_texts: Vec::new(),
             notes: Vec::new(),
             ever_carried: std::mem::take(&mut loaded.ever_carried),
+            glance: loaded.glance.take(),
             has_branched,
             starts_midway: loaded.starts_midway(),
         };

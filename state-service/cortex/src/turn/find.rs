@@ -9,6 +9,7 @@ use tokio::sync::OwnedMutexGuard;
 use super::{History, Turn};
 use crate::{
     account::Account,
+    briefing::{Addressee, Glance},
     service::ChatRef,
     suture::{Fingerprint, Loaded, Location, locate},
 };
@@ -65,6 +66,7 @@ impl Turn<'_> {
     ) -> impl FnOnce(Space<'_>) -> Result<Reading> + Send + use<> {
         let (draft, settings) = (Arc::clone(&self.draft), Arc::clone(&self.cortex.settings));
         let chats = Arc::clone(&self.cortex.known_chats);
+        let (briefers, is_agent) = (self.cortex.parts.briefers.clone(), self.mandate.is_some());
         let after = if let History::Held { after } = self.history { after } else { None };
         move |space| {
             let is_located = print.is_some();
@@ -81,7 +83,13 @@ impl Turn<'_> {
                 Location::ForkOf(origin) => (None, draft.temporary, Some(origin)),
                 Location::New => (None, draft.temporary, None),
             };
-            let loaded = Loaded::for_draft(space, &chats, id.or(fork_of), after, &draft, &print)?;
+            let mut loaded =
+                Loaded::for_draft(space, &chats, id.or(fork_of), after, &draft, &print)?;
+            if loaded.adds_only_words(&draft) {
+                let addressee = Addressee { chat: id, is_temporary: temporary, is_agent };
+                loaded.glance =
+                    Some(Glance::read(space, &briefers, addressee, &loaded.ever_carried)?);
+            }
             let (account, chat) =
                 (Account::load(space, &settings)?, ChatRef { name, id, temporary });
             Ok(Reading::Done(Box::new(Found { account, print, chat, fork_of, loaded, lock })))

@@ -210,8 +210,9 @@ impl Turn<'_> {
             scope,
             draft: &self.draft,
             preamble: &preamble,
-            // A sub-agent knows only what its task says.
-            briefers: if scope.is_agent() { &[] } else { &self.cortex.parts.briefers },
+            briefers: self.cortex.parts.briefers.clone(),
+            // What an earlier attempt has delivered was not known when this was read.
+            glance: sutured.glance.filter(|_| sutured.inherited.is_empty()),
             trails: &sutured.trails,
             turn: sutured.answer.turn,
             ever_carried: sutured.ever_carried,

@@ -6,7 +6,7 @@ use anyhow::Context;
 use axum::serve::ListenerExt;
 use echo_shared::{VERSION, say, secret::Secret};
 use echo_store::{Access, CommitObserver};
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpSocket};
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use crate::{
@@ -21,6 +21,8 @@ const LAST_BYTES: Duration = Duration::from_secs(2);
 
 pub async fn run(settings: Settings, observer: Option<CommitObserver>) -> anyhow::Result<ExitCode> {
     let stop = stop_signal().context("cannot listen for signals")?;
+    #[cfg(unix)]
+    allow_more_open_files();
     let service = Service::start(settings, observer).await?;
     let first_link = service.app.accounts.first_link().await?;
     println!("{}", welcome(&service.app.settings, first_link)?);
@@ -45,8 +47,7 @@ impl Service {
         // The store first: a second server on one folder is told that, rather than of a busy port.
         let store = tokio::task::block_in_place(|| open_store(&settings, Access::Serve, observer))?;
         let listen = settings.listen;
-        let listener = TcpListener::bind(listen).await;
-        let listener = listener
+        let listener = listen_on(listen)
             .with_context(|| format!("cannot listen on {listen}. Set another ECHO_LISTEN"))?;
         settings.listen = listener.local_addr()?;
         let app = Arc::new(tokio::task::block_in_place(|| App::new(settings, store))?);
@@ -73,6 +74,27 @@ impl Service {
         drop(self.jobs);
         self.app.cortex.stop(GRACE).await;
         let _ = tokio::time::timeout(LAST_BYTES, self.server).await;
+    }
+}
+
+/// With a long queue: a connection that finds the usual one full waits a second to try again.
+fn listen_on(address: SocketAddr) -> std::io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(4096)
+}
+
+/// A stream takes two sockets, and a shell often allows only 1,024 files until it is asked for more.
+#[cfg(unix)]
+fn allow_more_open_files() {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    let wanted = maximum.unwrap_or(u64::MAX).min(65_536);
+    if current.is_some_and(|current| current < wanted)
+        && let Err(error) = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum })
+    {
+        tracing::warn!(%error, "the limit on open files stays as it is");
     }
 }
 
