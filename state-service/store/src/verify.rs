@@ -36,6 +36,7 @@ impl Store {
         let checked = self.read(move |db| {
             let mut report = Report::default();
             verify_messages(db, &mut report)?;
+            find_removed_messages(db, &mut report)?;
             verify_texts(db, &mut report)?;
             let suspects = verify_files(db, &folder, &mut report)?;
             // FTS5 checks the index as this connection last read it, unless it is read again first.
@@ -163,6 +164,17 @@ fn verify_message(db: &Db, id: MessageId, row: &mut Row, report: &mut Report) ->
         return damaged("its cumulative hash does not match its parts and its parent");
     }
     Ok(())
+}
+
+/// No chain shows the loss of its last message. But ECHO deletes a message with its parts, and
+/// SQLite's own tools, in which foreign keys are off by default, leave them behind.
+fn find_removed_messages(db: &Db, report: &mut Report) -> Result<()> {
+    let sql = "SELECT DISTINCT message FROM parts WHERE message NOT IN (SELECT id FROM messages)";
+    db.each(sql, &[], |row| {
+        let id: MessageId = row.take()?;
+        report.fault(format_args!("message {id}"), "it was removed, and its parts were left");
+        Ok(())
+    })
 }
 
 fn verify_texts(db: &Db, report: &mut Report) -> Result<()> {

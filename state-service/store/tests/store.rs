@@ -127,6 +127,21 @@ async fn verify_names_the_message_whatever_was_changed() {
 }
 
 #[tokio::test]
+async fn verify_notices_a_last_message_that_was_removed_by_hand() {
+    let folder = tempfile::tempdir().unwrap();
+    let options = TestStore::options(folder.path(), Access::Serve, Arc::default());
+    let store = Store::open(options).unwrap();
+    let (_, first) = add(&store.of(UserId::OWNER), "c", None, "one").await;
+    add(&store.of(UserId::OWNER), "c", Some(first), "two").await;
+
+    let file = libsql::Builder::new_local(folder.path().join("echo.db")).build().await.unwrap();
+    let removal = "PRAGMA foreign_keys = OFF; DELETE FROM messages WHERE id = 2;";
+    file.connect().unwrap().execute_batch(removal).await.unwrap();
+    let faults = store.verify().await.unwrap().faults;
+    assert!(faults.len() == 1 && faults[0].contains("msg_2"), "{faults:?}");
+}
+
+#[tokio::test]
 async fn verify_notices_a_changed_file() {
     let test = TestStore::new();
     let blobs = test.owner().blobs();
