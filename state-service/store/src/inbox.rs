@@ -16,7 +16,9 @@ use crate::{
 pub const PUSH_JOB: &str = "push";
 
 /// The source of the event by which a notification is mentioned in the user's next turn.
-pub const EVENT_SOURCE: &str = "notification";
+const EVENT_SOURCE: &str = "notification";
+/// Of the mentions that wait for that turn. The inbox keeps every notification.
+const MENTIONS_KEPT: u32 = 5;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
@@ -63,7 +65,13 @@ fn read_notification(row: &mut Row) -> Result<Notification> {
 
 impl Space<'_> {
     /// Files a notice in the inbox, has it pushed, and has it mentioned in the user's next turn.
-    pub fn notify(self, Notice { title, body, chat, question }: &Notice) -> Result<NotificationId> {
+    pub fn notify(self, notice: &Notice) -> Result<NotificationId> {
+        self.notify_as(EventKind::Event, notice)
+    }
+
+    /// A title that holds outside content is mentioned as [`EventKind::Outside`].
+    pub fn notify_as(self, kind: EventKind, notice: &Notice) -> Result<NotificationId> {
+        let Notice { title, body, chat, question } = notice;
         let id: NotificationId = self.db.value(
             "INSERT INTO notifications (user, chat, question, title, body, state, created)
              VALUES (?, ?, ?, ?, ?, 'unread', ?) RETURNING id",
@@ -71,9 +79,12 @@ impl Space<'_> {
         )?;
         // The title alone: a body may hold outside content, which must not speak as ECHO.
         let text = format!("{id} : {}", abridge(title, 200));
-        self.queue_event(
-            None,
-            &Event { kind: EventKind::Event, source: EVENT_SOURCE.into(), text },
+        self.queue_event(None, &Event { kind, source: EVENT_SOURCE.into(), text })?;
+        self.db.execute(
+            "DELETE FROM events WHERE id IN (
+                 SELECT id FROM events WHERE user = ? AND chat IS NULL AND source = ?
+                 ORDER BY id DESC LIMIT -1 OFFSET ?)",
+            &[&self.user, &EVENT_SOURCE, &MENTIONS_KEPT],
         )?;
         if !self.secrets_of_kind(SecretKind::Push)?.is_empty() {
             self.enqueue(&NewJob::new(PUSH_JOB, &id))?;
@@ -120,5 +131,32 @@ impl Space<'_> {
             "SELECT count(*) FROM notifications WHERE user = ? AND state = 'unread'",
             &[&self.user],
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+    use crate::testing::TestStore;
+
+    #[tokio::test]
+    async fn only_the_newest_notifications_wait_for_a_turn() {
+        let test = TestStore::new();
+        let owner = test.owner();
+        let filed = owner.write(|space| {
+            let titled = |title: String| Notice { title, ..Notice::default() };
+            for number in 0..30 {
+                space.notify(&titled(format!("Report {number}")))?;
+            }
+            space.notify_as(EventKind::Outside, &titled("Invitation".into()))?;
+            Ok((space.due_events(None, true, &HashSet::new(), 100)?, space.unread_notifications()?))
+        });
+        let (due, unread) = filed.await.unwrap();
+        assert_eq!((due.len(), unread), (5, 31));
+        let (oldest, newest) = (&due[0].1, &due[4].1);
+        assert!(oldest.text.ends_with("Report 26"), "{oldest:?}");
+        assert_eq!((oldest.kind, newest.kind), (EventKind::Event, EventKind::Outside));
     }
 }

@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use echo_cortex::jobs::{JobError, JobHandler};
 use echo_shared::{abridge, say};
-use echo_store::{Result, Space, UserStore, inbox::Notice, jobs::Job};
+use echo_store::{Result, Space, UserStore, events::EventKind, inbox::Notice, jobs::Job};
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp, tz::TimeZone};
 
 use super::{
@@ -100,7 +100,9 @@ fn remind(space: Space<'_>, stored: &Stored) -> Result<()> {
     let due_after = |after| next(series, after, here).filter(|(time, _)| *time <= now);
     let due = due_after(shifted(now, -DAY).max(missed_since)).or_else(|| due_after(missed_since));
     if let Some((_, occurrence)) = due {
-        space.notify(&notice(stored, &occurrence))?;
+        // The title of an imported event may be a stranger's.
+        let kind = if stored.is_imported { EventKind::Outside } else { EventKind::Event };
+        space.notify_as(kind, &notice(stored, &occurrence))?;
     }
     let following = next(series, now, here).map(|(time, _)| time);
     let sql = "UPDATE calendar_events SET next_reminder = ?, reminded = ? WHERE id = ?";
@@ -114,10 +116,8 @@ fn notice(stored: &Stored, Occurrence { event, start, .. }: &Occurrence<'_>) -> 
             stored.zone.to_datetime(time.instant(&stored.zone)).strftime("%F %H:%M").to_string()
         }
     };
-    let summary = abridge(&event.text("SUMMARY"), 200);
-    // A title is told to the model as ECHO's own words, which a stranger's invitation is not.
-    let name = if stored.is_imported { stored.id.to_string() } else { summary.clone() };
-    let lines = [summary, when.clone(), abridge(&event.text("LOCATION"), 200)];
+    let name = abridge(&event.text("SUMMARY"), 200);
+    let lines = [name.clone(), when.clone(), abridge(&event.text("LOCATION"), 200)];
     Notice {
         title: say!(stored.language, en: "Reminder: {name} ({when})", fr: "Rappel : {name} ({when})"),
         body: lines.join("\n").trim().to_owned(),
