@@ -1,36 +1,19 @@
-//! Turns of one chat run one at a time. The locks live in memory, so a crash leaves none behind.
-
-use std::{
-    collections::HashMap,
-    sync::{Arc, Weak},
-};
+//! Turns of one chat run one at a time, in the order in which they came.
 
 use echo_store::UserId;
-use parking_lot::Mutex;
-use tokio::sync::{Mutex as AsyncMutex, OwnedMutexGuard};
+use tokio::sync::OwnedMutexGuard;
 
-type ChatKey = (UserId, String);
+use crate::locks::Locks;
 
 #[derive(Default)]
-pub(crate) struct ChatLocks(Mutex<HashMap<ChatKey, Weak<AsyncMutex<()>>>>);
+pub(crate) struct ChatLocks(Locks<(UserId, String)>);
 
 impl ChatLocks {
-    /// Waiters are served in the order in which they came.
     pub async fn lock(&self, user: UserId, chat: &str) -> OwnedMutexGuard<()> {
-        self.lock_of(user, chat).lock_owned().await
+        self.0.lock((user, chat.to_owned())).await
     }
 
-    fn lock_of(&self, user: UserId, chat: &str) -> Arc<AsyncMutex<()>> {
-        let mut locks = self.0.lock();
-        // Sweeping only instead of growing keeps both the time and the memory in proportion.
-        if locks.len() == locks.capacity() {
-            locks.retain(|_, lock| lock.strong_count() > 0);
-        }
-        let slot = locks.entry((user, chat.to_owned())).or_default();
-        slot.upgrade().unwrap_or_else(|| {
-            let lock = Arc::default();
-            *slot = Arc::downgrade(&lock);
-            lock
-        })
+    pub async fn wait_for_turns_of(&self, user: UserId) {
+        self.0.wait_for(|(holder, _)| *holder == user).await;
     }
 }

@@ -22,6 +22,7 @@ mod intake;
 pub mod jobs;
 mod kernel;
 pub mod live;
+pub mod locks;
 mod machine;
 pub mod naming;
 pub mod narration;

@@ -16,6 +16,7 @@ use echo_store::{
     backup::{self, Made},
     inbox::Notice,
     jobs::{Job, NewJob},
+    off_runtime,
 };
 use jiff::{Timestamp, civil::DateTime, tz::Offset};
 use url::Url;
@@ -151,7 +152,7 @@ impl JobHandler for DailyBackup {
     async fn run(&self, store: UserStore, _: &Job) -> Result<Option<Notice>, JobError> {
         let Some(folder) = self.0.storage.backup_dir.clone() else { return Ok(None) };
         let listed = folder.clone();
-        let last = blocking(move || Ok(Series::Daily.list(&listed).pop())).await?;
+        let last = off_runtime::run(move || Series::Daily.list(&listed).pop()).await;
         let age = last.and_then(|(at, _)| store.world().now().duration_since(at).try_into().ok());
         let not_due_for = age.and_then(|age| DAY.checked_sub(age));
         // Queued first, so that a backup which is given up is not the last one.
@@ -161,7 +162,9 @@ impl JobHandler for DailyBackup {
             return Ok(None);
         }
         let settings = self.0.clone();
-        let made = blocking(move || add_daily(&settings, &folder)).await?;
+        let made = off_runtime::run(move || add_daily(&settings, &folder)).await;
+        let made =
+            made.map_err(|error| JobError::Passing(format!("ECHO_BACKUP_DIR: {error:#}")))?;
         Ok((!made.left_out.is_empty()).then(|| Notice {
             title: say!(self.0.language(),
                 en: "Today's backup lacks files that could not be read",
@@ -184,11 +187,4 @@ fn add_daily(settings: &Settings, folder: &Path) -> anyhow::Result<Made> {
     let newest_first = Series::Daily.list(folder).into_iter().rev();
     newest_first.skip(settings.storage.backup_keep.get()).try_for_each(|(_, old)| remove(&old))?;
     Ok(made)
-}
-
-async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
-) -> Result<T, JobError> {
-    let outcome = tokio::task::spawn_blocking(work).await.map_err(anyhow::Error::from).flatten();
-    outcome.map_err(|error| JobError::Passing(format!("ECHO_BACKUP_DIR: {error:#}")))
 }

@@ -3,7 +3,6 @@
 mod code;
 pub mod confine;
 mod gateway;
-mod locks;
 
 pub use code::{CodeSettings, ExecuteCode, Language};
 pub use gateway::{Gateway, Gateways, PROXY_URL, run_if_relay};

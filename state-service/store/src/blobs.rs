@@ -10,7 +10,7 @@ use echo_shared::hash::{Digest, RunningDigest};
 use tempfile::NamedTempFile;
 use tokio::io::{AsyncWriteExt, BufWriter};
 
-use crate::{Result, StoreError, UserId, private_file, store::blocking};
+use crate::{Result, StoreError, UserId, off_runtime, private_file};
 
 const INCOMING: &str = "incoming";
 const BUFFER_BYTES: usize = 256 << 10;
@@ -64,7 +64,7 @@ impl Blobs {
     /// Streams `source` to disk, to be kept by [`Space::keep_file`](crate::Space::keep_file).
     pub async fn stage(&self, mut source: impl Read + Send + 'static) -> Result<Staged> {
         let blobs = self.clone();
-        blocking(move || {
+        off_runtime::run(move || {
             let failed = StoreError::at(&blobs.incoming);
             let mut file = NamedTempFile::new_in(&blobs.incoming).map_err(&failed)?;
             let blob = copy_and_hash(&mut source, &mut file).map_err(&failed)?;
@@ -77,7 +77,7 @@ impl Blobs {
     /// As [`stage`](Self::stage), for bytes that arrive from the network.
     pub async fn receive(&self) -> Result<Arriving> {
         let blobs = self.clone();
-        blocking(move || {
+        off_runtime::run(move || {
             let file = NamedTempFile::new_in(&blobs.incoming);
             let file = file.map_err(StoreError::at(&blobs.incoming))?;
             let writer = file.reopen().map_err(StoreError::at(file.path()))?;
@@ -90,7 +90,7 @@ impl Blobs {
     /// Stages and settles at once, which is safe only while none of the user's files is deleted.
     pub async fn put(&self, source: impl Read + Send + 'static) -> Result<Blob> {
         let staged = self.stage(source).await?;
-        blocking(move || staged.settle()).await
+        off_runtime::run(move || staged.settle()).await
     }
 
     pub async fn read(&self, digest: Digest) -> Result<Vec<u8>> {

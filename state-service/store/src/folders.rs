@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, io::ErrorKind, path::PathBuf};
 
-use crate::{ChatId, Result, Row, StoreError, UserStore, store::blocking};
+use crate::{ChatId, Result, Row, StoreError, UserStore, off_runtime};
 
 /// In the data folder.
 pub const SPACES: &str = "spaces";
@@ -22,13 +22,13 @@ impl UserStore {
     /// Takes all that the user has on disk: this folder, their blobs and what was made of those.
     pub async fn remove_all_folders(&self) -> Result<()> {
         let ([blobs, derived], own) = (self.blobs().folders(), self.folder());
-        blocking(move || [blobs, derived, own].into_iter().try_for_each(remove)).await
+        off_runtime::run(move || [blobs, derived, own].into_iter().try_for_each(remove)).await
     }
 
     pub async fn remove_folders_of_deleted_chats(&self) -> Result<()> {
         // Listed first: a folder is made after its chat, so a new chat's is never taken for a stray.
         let parent = self.folder().join(CHATS);
-        let with_folder = blocking(move || chats_in(parent)).await?;
+        let with_folder = off_runtime::run(move || chats_in(parent)).await?;
         if with_folder.is_empty() {
             return Ok(());
         }
@@ -37,7 +37,7 @@ impl UserStore {
         let living: HashSet<ChatId> = living.into_iter().collect();
         for chat in with_folder.into_iter().filter(|chat| !living.contains(chat)) {
             let folder = self.chat_folder(chat);
-            blocking(move || remove(folder)).await?;
+            off_runtime::run(move || remove(folder)).await?;
         }
         Ok(())
     }

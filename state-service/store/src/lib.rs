@@ -24,6 +24,7 @@ pub mod labels;
 mod locate;
 pub mod messages;
 mod migrations;
+pub mod off_runtime;
 pub mod permissions;
 pub mod private_file;
 pub mod secrets;

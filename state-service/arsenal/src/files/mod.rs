@@ -5,7 +5,6 @@ pub mod export;
 mod intake;
 mod jobs;
 mod kept;
-mod locks;
 mod masking;
 mod pages;
 mod passages;
@@ -18,11 +17,12 @@ mod summary;
 mod tools;
 pub mod uploads;
 
-use std::{io, time::Duration};
+use std::time::Duration;
 
+use echo_cortex::locks::Locks;
 use echo_ingest::Converter;
 use echo_recall::{Recall, RecallError};
-use echo_store::StoreError;
+use echo_store::{FileId, StoreError, off_runtime::blocking};
 pub use intake::FileIntake;
 pub use jobs::{ExpireTemporaryChats, handlers};
 pub use passages::PassageBriefer;
@@ -47,22 +47,16 @@ pub struct Files {
     converter: Converter,
     conversions: Semaphore,
     recall: Recall,
-    locks: locks::FileLocks,
+    /// One worker at a time on a file, so that it is converted, summarised and indexed once.
+    locks: Locks<FileId>,
     pub limits: Limits,
 }
 
 impl Files {
     pub fn new(converter: Converter, recall: Recall, limits: Limits) -> Self {
         let conversions = Semaphore::new(CONVERSIONS_AT_ONCE);
-        Self { converter, conversions, recall, locks: locks::FileLocks::default(), limits }
+        Self { converter, conversions, recall, locks: Locks::default(), limits }
     }
-}
-
-/// Runs `work` off the async runtime.
-async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> io::Result<T> + Send + 'static,
-) -> io::Result<T> {
-    tokio::task::spawn_blocking(work).await?
 }
 
 fn index_failure(error: RecallError) -> StoreError {

@@ -3,11 +3,12 @@
 use std::io;
 use std::path::Path;
 
+use echo_store::off_runtime;
 use reqwest::{Client, Response};
 use tokio::fs;
 use tokio::io::{AsyncWriteExt, BufWriter};
 
-use super::{FetchError, Hub, Progress, blocking};
+use super::{FetchError, Hub, Progress};
 use crate::weights::Shard;
 use crate::{Error, folder};
 
@@ -33,7 +34,7 @@ impl<'a, F: FnMut(Progress<'_>)> Download<'a, F> {
         let builder =
             Client::builder().connect_timeout(hub.stall_timeout).read_timeout(hub.stall_timeout);
         // Building a client reads the system's certificates.
-        let client = blocking(move || builder.build()).await;
+        let client = off_runtime::run(move || builder.build()).await;
         Ok(Self {
             hub,
             client: client.map_err(FetchError::network(&hub.base_url))?,
@@ -100,7 +101,7 @@ impl<'a, F: FnMut(Progress<'_>)> Download<'a, F> {
         output.get_ref().sync_all().await.map_err(&disk)?;
 
         let (file, partial) = (file.to_owned(), partial.to_owned());
-        match blocking(move || check_content(&file, &partial)).await {
+        match off_runtime::run(move || check_content(&file, &partial)).await {
             Err(Error::BadFile { cause, .. }) => Err(FetchError::Network {
                 url,
                 cause: format!("what arrived is cut short or damaged ({cause})"),

@@ -7,6 +7,7 @@ use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use echo_store::off_runtime;
 use tokio::fs;
 
 use crate::{DEFAULT_HUB_URL, chat, embed, folder, weights};
@@ -120,7 +121,7 @@ impl Hub {
         // A model that cannot run is refused before its weights are fetched.
         download.required("config.json").await?;
         let path = folder.clone();
-        blocking(move || folder::require_architecture(&path, kind.architectures())).await?;
+        off_runtime::run(move || folder::require_architecture(&path, kind.architectures())).await?;
 
         download.required("tokenizer.json").await?;
         download.optional("tokenizer_config.json").await?;
@@ -129,7 +130,7 @@ impl Hub {
         }
         download.optional(weights::SHARD_INDEX).await?;
         let path = folder.clone();
-        for file in blocking(move || weights::file_names(&path)).await? {
+        for file in off_runtime::run(move || weights::file_names(&path)).await? {
             download.required(&file).await?;
         }
 
@@ -163,15 +164,4 @@ async fn lock(folder: &Path) -> Result<File, FetchError> {
         }
     }
     Err(FetchError::Busy(folder.to_owned()))
-}
-
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    match tokio::task::spawn_blocking(work).await {
-        Ok(value) => value,
-        Err(error) => match error.try_into_panic() {
-            Ok(panic) => std::panic::resume_unwind(panic),
-            // Only a runtime that shuts down cancels the work, and it drops this task too.
-            Err(_) => std::future::pending().await,
-        },
-    }
 }

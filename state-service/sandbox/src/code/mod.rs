@@ -11,10 +11,11 @@ use std::{io, sync::Arc, time::Duration};
 use echo_arsenal::files::Files;
 use echo_cortex::{
     Scope,
+    locks::Locks,
     tool::{Conduct, Context, Effect, Output, Tool, ToolError},
 };
 use echo_shared::say;
-use echo_store::{ChatId, UserId};
+use echo_store::{ChatId, UserId, off_runtime::blocking};
 use inputs::Inputs;
 pub use language::Language;
 use packages::{Packages, Requirement};
@@ -25,7 +26,7 @@ use tokio::sync::Semaphore;
 use url::Url;
 use workspace::Workspace;
 
-use crate::{Gateways, confine::Limits, locks::Locks};
+use crate::{Gateways, confine::Limits};
 
 const RUN_SCRIPT: &str = include_str!("../../scripts/run.sh");
 const USUAL_TIME: Duration = Duration::from_secs(120);
@@ -100,7 +101,14 @@ impl Tool for ExecuteCode {
 impl ExecuteCode {
     pub fn new(settings: CodeSettings, gateways: Gateways, files: Arc<Files>) -> Self {
         let slots = Semaphore::new(settings.runs_at_once);
-        Self { settings, gateways, files, slots, workspaces: Locks::new(), installs: Locks::new() }
+        Self {
+            settings,
+            gateways,
+            files,
+            slots,
+            workspaces: Locks::default(),
+            installs: Locks::default(),
+        }
     }
 
     async fn install(
@@ -184,10 +192,4 @@ fn explain(status: i32, printed: &str, inputs: &Inputs, limits: Limits) -> Strin
 fn failure(cause: io::Error) -> ToolError {
     tracing::error!(%cause, "the sandbox failed");
     ToolError::new("The sandbox failed. The operator should read the log and run `echod doctor`.")
-}
-
-async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> io::Result<T> + Send + 'static,
-) -> io::Result<T> {
-    tokio::task::spawn_blocking(work).await?
 }
