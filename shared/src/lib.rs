@@ -12,6 +12,7 @@ pub mod mask;
 pub mod openai;
 pub mod secret;
 pub mod sse;
+pub mod surrogates;
 pub mod task;
 pub mod world;
 

@@ -22,18 +22,6 @@ fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
-async fn result_for(
-    echo: &Echo,
-    gemini: &Gemini,
-    who: &str,
-    tool: &str,
-    arguments: Value,
-) -> String {
-    gemini.script([call(tool, arguments)]);
-    echo.send(&Ask::new([user("Go")]).by(who)).await;
-    gemini.last().results().remove(0)
-}
-
 #[tokio::test]
 async fn a_zipped_skill_is_found_read_and_given_to_an_agent() {
     let (echo, gemini) = start(&[]).await;
@@ -50,15 +38,13 @@ async fn a_zipped_skill_is_found_read_and_given_to_an_agent() {
     );
 
     let found =
-        result_for(&echo, &gemini, "", "search_skill", json!({"query": "preparing my taxes"}))
-            .await;
+        echo.use_tool_as(&gemini, "", "search_skill", json!({"query": "preparing my taxes"})).await;
     assert_eq!(found, "tax-returns: Prepares yearly tax returns.");
     let file = json!({"name": "tax-returns", "file": "references/rates.md"});
-    assert_eq!(result_for(&echo, &gemini, "", "read_skill", file).await, "Taux réduit");
+    assert_eq!(echo.use_tool_as(&gemini, "", "read_skill", file).await, "Taux réduit");
 
     gemini.take_requests();
-    result_for(
-        &echo,
+    echo.use_tool_as(
         &gemini,
         "",
         "delegate_to_agent",
@@ -130,7 +116,7 @@ async fn only_the_owner_publishes_and_only_what_is_published_is_shared() {
     let (echo, gemini) = start(&[]).await;
     import(&echo, "", TAX).await;
     let read = async || {
-        result_for(&echo, &gemini, "bob", "read_skill", json!({"name": "tax-returns"})).await
+        echo.use_tool_as(&gemini, "bob", "read_skill", json!({"name": "tax-returns"})).await
     };
     assert!(read().await.contains("no such skill"));
     assert_eq!(
@@ -150,7 +136,7 @@ async fn only_the_owner_publishes_and_only_what_is_published_is_shared() {
     })
     .await;
     let search = async || {
-        result_for(&echo, &gemini, "bob", "search_library", json!({"query": "office"})).await
+        echo.use_tool_as(&gemini, "bob", "search_library", json!({"query": "office"})).await
     };
     assert_eq!(search().await, "No published document matches.");
     echo.api("PUT", &format!("/api/library/{handbook}"), Value::Null).await;

@@ -3,7 +3,7 @@
 use std::{fmt::Display, pin::pin};
 
 use bytes::Bytes;
-use echo_shared::{abridge, error::ApiError};
+use echo_shared::{abridge, error::ApiError, surrogates};
 use futures::{Stream, StreamExt};
 use http::{HeaderMap, header::CONTENT_LENGTH};
 use serde::de::DeserializeOwned;
@@ -51,35 +51,7 @@ fn too_large(limit: usize) -> ApiError {
 
 /// Parses a body. An error names the field at fault.
 pub fn parse_json<T: DeserializeOwned>(body: &[u8]) -> Result<T, ApiError> {
-    parse_strictly(body).or_else(|error| parse_strictly(&mend_surrogates(body).ok_or(error)?))
-}
-
-/// A browser that cuts a text inside an emoji sends half of a UTF-16 pair, and sends it again with
-/// each later turn. Such a half becomes U+FFFD. `None` if there is none.
-fn mend_surrogates(json: &[u8]) -> Option<Vec<u8>> {
-    const REPLACEMENT: &[u8] = br"\ufffd";
-    const LENGTH: usize = REPLACEMENT.len();
-    let unit_at = |at: usize| {
-        let digits = json.get(at..at + LENGTH)?.strip_prefix(br"\u")?;
-        u16::from_str_radix(std::str::from_utf8(digits).ok()?, 16).ok()
-    };
-    let (mut mended, mut at) = (None, 0);
-    while let Some(distance) =
-        json.get(at..).and_then(|rest| rest.iter().position(|byte| *byte == b'\\'))
-    {
-        at += distance;
-        at += match (unit_at(at), unit_at(at + LENGTH)) {
-            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => 2 * LENGTH,
-            (Some(0xD800..=0xDFFF), _) => {
-                let copy = mended.get_or_insert_with(|| json.to_vec());
-                copy[at..at + LENGTH].copy_from_slice(REPLACEMENT);
-                LENGTH
-            }
-            // Past the escaped character too, which may be a backslash.
-            _ => 2,
-        };
-    }
-    mended
+    parse_strictly(body).or_else(|error| parse_strictly(&surrogates::mend(body).ok_or(error)?))
 }
 
 fn parse_strictly<T: DeserializeOwned>(body: &[u8]) -> Result<T, ApiError> {

@@ -10,6 +10,7 @@ use std::{
 };
 
 use echo_cortex::tool::ToolError;
+use echo_shared::surrogates;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::value::RawValue;
@@ -200,49 +201,10 @@ impl Connection {
 
 /// Off the runtime, since the tree of a long page is tens of megabytes.
 async fn decode<T: DeserializeOwned + Send + 'static>(reply: Box<RawValue>) -> Result<T, Failure> {
-    let decode = move || serde_json::from_str(&without_lone_surrogates(reply.get()));
+    let decode = move || {
+        let json = reply.get().as_bytes();
+        serde_json::from_slice(surrogates::mend(json).as_deref().unwrap_or(json))
+    };
     let decoded = tokio::task::spawn_blocking(decode).await.map_err(|_| Failure::Closed)?;
     decoded.map_err(|_| Failure::Refused("its reply could not be read".to_owned()))
-}
-
-/// A page that cuts a text inside an emoji leaves half of a pair, which no Rust string can hold.
-fn without_lone_surrogates(json: &str) -> String {
-    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let (mut mended, mut rest) = (String::with_capacity(json.len()), json);
-    while let Some(start) = rest.find('\\') {
-        let (before, escape) = rest.split_at(start);
-        let (kept, length) = match (unit(escape), escape.get(6..).and_then(unit)) {
-            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => (None, 12),
-            (Some(0xD800..=0xDFFF), _) => (Some("\u{FFFD}"), 6),
-            _ => (None, escape.ceil_char_boundary(2)),
-        };
-        mended.extend([before, kept.unwrap_or(&escape[..length])]);
-        rest = &escape[length..];
-    }
-    mended + rest
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::{prelude::*, test_runner::RngSeed};
-
-    use super::*;
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
-        #[test]
-        fn any_text_of_a_page_is_read(
-            units in prop::collection::vec(prop_oneof![0xD7FE..0xE001_u16, Just(0x5C), Just(0x75)], 0..8)
-        ) {
-            let escape = |unit: &u16| match unit {
-                0x5C => r"\\".to_owned(),
-                0x75 => "ud800".to_owned(),
-                _ => format!("\\u{unit:04x}"),
-            };
-            let json = format!("\"{}\"", units.iter().map(escape).collect::<String>());
-            let read: String = serde_json::from_str(&without_lone_surrogates(&json)).unwrap();
-            prop_assert_eq!(read, String::from_utf16_lossy(&units).replace('u', "ud800"));
-        }
-    }
 }

@@ -1,8 +1,10 @@
 //! The service of the operator's settings, on a store that is thrown away.
 
-use std::path::PathBuf;
+use std::{fs::Permissions, os::unix::fs::PermissionsExt};
 
+use anyhow::Context;
 use echo_store::{Access, Store, StoreOptions};
+use tempfile::TempDir;
 
 use crate::{
     app::App,
@@ -12,15 +14,7 @@ use crate::{
 
 pub(super) struct Scratch {
     pub app: App,
-    _folder: Folder,
-}
-
-struct Folder(PathBuf);
-
-impl Drop for Folder {
-    fn drop(&mut self) {
-        let _ = std::fs::remove_dir_all(&self.0);
-    }
+    _folder: TempDir,
 }
 
 impl Scratch {
@@ -34,10 +28,12 @@ impl Scratch {
         settings.openai_base_url = None;
         settings.daily_cap_usd = OrOff(None);
 
-        let folder = Folder(std::env::temp_dir().join(world.random_id("echo_check")));
+        let private = Permissions::from_mode(0o700);
+        let folder = tempfile::Builder::new().prefix("echo_check_").permissions(private).tempdir();
+        let folder = folder.context("cannot make a temporary folder. Set TMPDIR")?;
         let store = Store::open(StoreOptions {
-            folder: folder.0.clone(),
-            master_key_file: folder.0.join("master.key"),
+            folder: folder.path().to_owned(),
+            master_key_file: folder.path().join("master.key"),
             server: None,
             ..storage::options(&settings, Access::Serve, None)?
         })?;
