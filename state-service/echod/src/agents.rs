@@ -9,7 +9,7 @@ use echo_agents::{
 };
 use echo_cortex::tool::Toolbox;
 
-pub fn tools(toolbox: Toolbox, agency: &Arc<Agency>, library: &Library) -> Toolbox {
+pub fn add_tools(toolbox: Toolbox, agency: &Arc<Agency>, library: &Library) -> Toolbox {
     toolbox
         .with(DelegateToAgent(agency.clone()))
         .with(AgentSessions(agency.clone()))

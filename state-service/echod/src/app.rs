@@ -21,7 +21,7 @@ use echo_arsenal::{
 };
 use echo_codex::{Codex, DocumentBriefer, VersionUploads};
 use echo_cortex::{
-    Cortex, Kernel, Parts,
+    Briefer, Cortex, Intake, Kernel, Parts, SealHook,
     attended::AttendedHandler,
     headless::RunHandler,
     jobs::{JobHandler, JobRunner},
@@ -67,49 +67,27 @@ impl App {
     /// `store` must have been opened to serve. Blocks.
     pub fn new(settings: Settings, store: Store) -> anyhow::Result<Self> {
         let owner_key = owner_key::existing_or_new(&settings, store.world())?;
-        let guard = Guard { allowed: settings.http_allow.clone(), back_ends: settings.back_ends() };
-        let outbound = Arc::new(Outbound::new(guard));
-        let dispatcher = |engine| engines::dispatcher(&settings, &store, engine);
-        let recall = recall::build(&settings)?;
-        let files = files::build(&settings, &recall)?;
         let client = engines::client()?;
         let accounts = accounts::build(&settings, &store, &client)?;
         let voices = Voices::new(&settings.voice, &client);
         let engines = Engines::new(&settings, client, Some(&accounts))?;
-        let gateways = sandbox::gateways(&settings, &outbound)?;
-        let toolbox = toolbox(&outbound, &recall, &files);
-        let toolbox = sandbox::add_tool(toolbox, &settings, gateways.as_ref(), &files);
-        let toolbox = web::add_tools(toolbox, &settings, gateways.as_ref(), &outbound, &files)?;
-        let codex = Codex::new(files.limits.disk_quota);
-        let toolbox = desk::with_tools(toolbox, &settings, &codex);
-        let intake = Arc::new(FileIntake { files: files.clone(), outbound: outbound.clone() });
-        let agency = Agency::new(files.clone(), Skills::new(recall.clone()));
-        let library = Library::new(&store, recall.clone());
-        let toolbox = agents::tools(toolbox, &agency, &library);
-        let mcp = mcp::build(&settings, &outbound, &recall, &files)?;
-        let n8n = n8n::build(&settings, &store, &outbound)?;
-        let toolbox = n8n::add_tool(mcp::add_tools(toolbox, &mcp), n8n.as_ref());
+        let services = Services::new(&settings, &store)?;
+
+        let dispatcher = |engine| engines::dispatcher(&settings, &store, engine);
         let parts = Parts {
             store: store.clone(),
             engine: dispatcher(engines.effective(&settings, &Choice::default())),
             local: Some(dispatcher(engines.embedded.clone())),
-            toolbox,
-            intake: Arc::new(VersionUploads { codex: codex.clone(), intake }),
-            briefers: Arc::new([
-                Arc::new(MemoryBriefer(recall.clone())),
-                Arc::new(RegistryBriefer),
-                Arc::new(PassageBriefer(files.clone())),
-                Arc::new(PlanBriefer),
-                Arc::new(DocumentBriefer),
-            ]),
-            seal_hooks: Arc::new([
-                recall::jobs::after_turn(&settings),
-                Arc::new(ExpireTemporaryChats(files.limits.temporary_lifetime)),
-            ]),
+            toolbox: services.toolbox(&settings)?,
+            intake: services.intake(),
+            briefers: services.briefers().into(),
+            seal_hooks: services.seal_hooks(&settings),
             doorman: Some(accounts.clone()),
         };
         let cortex = Cortex::new(cortex_settings(&settings, &owner_key)?, parts);
-        agency.bind(&cortex);
+        services.agency.bind(&cortex);
+
+        let Services { outbound, recall, files, codex, agency, library, mcp, n8n } = services;
         let rate_limit = RateLimit::new(settings.rate_limit.0);
         Ok(Self {
             settings,
@@ -156,9 +134,74 @@ impl App {
     }
 }
 
-/// The order is that of the declarations, and part of the prompt cache's key. A small window
-/// gets the first tools that fit.
-fn toolbox(outbound: &Arc<Outbound>, recall: &Recall, files: &Arc<Files>) -> Toolbox {
+/// What the tools and the routes both work with.
+struct Services {
+    outbound: Arc<Outbound>,
+    recall: Recall,
+    files: Arc<Files>,
+    codex: Arc<Codex>,
+    agency: Arc<Agency>,
+    library: Library,
+    mcp: Arc<echo_mcp::Broker>,
+    n8n: Option<Arc<echo_n8n::N8n>>,
+}
+
+impl Services {
+    fn new(settings: &Settings, store: &Store) -> anyhow::Result<Self> {
+        let guard = Guard { allowed: settings.http_allow.clone(), back_ends: settings.back_ends() };
+        let outbound = Arc::new(Outbound::new(guard));
+        let recall = recall::build(settings)?;
+        let files = files::build(settings, &recall)?;
+        Ok(Self {
+            codex: Codex::new(files.limits.disk_quota),
+            agency: Agency::new(files.clone(), Skills::new(recall.clone())),
+            library: Library::new(store, recall.clone()),
+            mcp: mcp::build(settings, &outbound, &recall, &files)?,
+            n8n: n8n::build(settings, store, &outbound)?,
+            outbound,
+            recall,
+            files,
+        })
+    }
+
+    /// The order is that of the declarations, and part of the prompt cache's key. A small window
+    /// gets the first tools that fit.
+    fn toolbox(&self, settings: &Settings) -> anyhow::Result<Toolbox> {
+        let Self { outbound, recall, files, .. } = self;
+        let gateways = sandbox::gateways(settings, outbound)?;
+        let toolbox = arsenal_tools(outbound, recall, files);
+        let toolbox = sandbox::add_tool(toolbox, settings, gateways.as_ref(), files);
+        let toolbox = web::add_tools(toolbox, settings, gateways.as_ref(), outbound, files)?;
+        let toolbox = desk::add_tools(toolbox, settings, &self.codex);
+        let toolbox = agents::add_tools(toolbox, &self.agency, &self.library);
+        let toolbox = mcp::add_tools(toolbox, &self.mcp);
+        Ok(n8n::add_tool(toolbox, self.n8n.as_ref()))
+    }
+
+    fn intake(&self) -> Arc<dyn Intake> {
+        let intake = FileIntake { files: self.files.clone(), outbound: self.outbound.clone() };
+        Arc::new(VersionUploads { codex: self.codex.clone(), intake: Arc::new(intake) })
+    }
+
+    fn briefers(&self) -> Vec<Arc<dyn Briefer>> {
+        vec![
+            Arc::new(MemoryBriefer(self.recall.clone())),
+            Arc::new(RegistryBriefer),
+            Arc::new(PassageBriefer(self.files.clone())),
+            Arc::new(PlanBriefer),
+            Arc::new(DocumentBriefer),
+        ]
+    }
+
+    fn seal_hooks(&self, settings: &Settings) -> Arc<[Arc<dyn SealHook>]> {
+        Arc::new([
+            recall::jobs::after_turn(settings),
+            Arc::new(ExpireTemporaryChats(self.files.limits.temporary_lifetime)),
+        ])
+    }
+}
+
+fn arsenal_tools(outbound: &Arc<Outbound>, recall: &Recall, files: &Arc<Files>) -> Toolbox {
     Toolbox::default()
         .with(CallApi(outbound.clone()))
         .with(NewCognitiveLevel)

@@ -54,7 +54,7 @@ impl std::str::FromStr for Tiles {
     }
 }
 
-pub fn with_tools(toolbox: Toolbox, settings: &Settings, codex: &Arc<Codex>) -> Toolbox {
+pub fn add_tools(toolbox: Toolbox, settings: &Settings, codex: &Arc<Codex>) -> Toolbox {
     toolbox
         .with(CodexTool(codex.clone()))
         .with(ShowVisual { public_url: settings.public_url(), quota: settings.files.disk_quota() })
