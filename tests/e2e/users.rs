@@ -96,3 +96,23 @@ async fn a_deleted_user_leaves_nothing_and_takes_nothing_of_others() {
     }
     echo.assert_verifies().await;
 }
+
+#[tokio::test]
+async fn a_deleted_user_s_turns_are_stopped() {
+    let (echo, gemini) = start(&[]).await;
+    gemini.otherwise(|_| {
+        let rest = event(json!([{"text": "two."}]), Some("STOP"), 100);
+        Reply::in_pieces([event(json!([{"text": "One, "}]), None, 100), rest])
+            .held_by(&Gate::default())
+    });
+    let of_client = Ask::new([user("Count")]).by("ann").in_chat("client");
+    let _still_reading = of_client.read_until(&echo.client, &echo.url, "One").await;
+    let message = json!({"text": "Count again"});
+    assert_eq!(echo.api_for("ann", "POST", "/api/chats/held/turns", message).await.0, 202);
+    until("both turns run", async || (gemini.turns().len() == 2).then_some(())).await;
+
+    echo.api("DELETE", "/api/users/user_2", Value::Null).await;
+    let has_hung_up = || gemini.turns().iter().all(|turn| turn.ended.is_open());
+    until("both turns are stopped", async || has_hung_up().then_some(())).await;
+    echo.assert_verifies().await;
+}

@@ -1,7 +1,7 @@
 //! Turns on a history that the store holds: the cockpit's, headless runs and sub-agents. Each can
 //! be followed while it runs, and goes on from its journal when it is asked for again.
 
-use std::{panic::AssertUnwindSafe, sync::Arc};
+use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use echo_shared::{draft::Draft, error::ApiError, language::Language, say};
 use echo_store::{MessageId, UserId, messages::Status};
@@ -19,6 +19,8 @@ use crate::{
 
 /// The code of the error with which a turn ends when a person stops it.
 pub const STOPPED: &str = "turn_stopped";
+/// A client that reads nothing must not hold up the deletion of its user.
+const DISMISSAL_PATIENCE: Duration = Duration::from_secs(10);
 
 pub(crate) struct HeldTurn {
     pub user: UserId,
@@ -51,6 +53,13 @@ impl HeldTurn {
 }
 
 impl Cortex {
+    /// Stops the turns of a user who is being deleted, and any that start later. Returns once
+    /// they have made their last write.
+    pub async fn dismiss(&self, user: UserId) {
+        self.live.dismissal(user).cancel();
+        let _ = tokio::time::timeout(DISMISSAL_PATIENCE, self.locks.wait_for_turns_of(user)).await;
+    }
+
     /// Dropping the future stops the turn, which is still sealed.
     pub(crate) async fn hold(self: &Arc<Self>, held: HeldTurn) -> Result<Sealed, ApiError> {
         let live = self.live.claim_in_turn(&held.claim(self)).await;

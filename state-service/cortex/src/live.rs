@@ -31,7 +31,7 @@ impl LiveTurn {
         self.steps.send_modify(|steps| steps.push(step));
     }
 
-    /// Cancelled when a person stops the turn, and for no other cause.
+    /// Cancelled when a person stops the turn or deletes its user, and for no other cause.
     pub(crate) fn stop_token(&self) -> &CancellationToken {
         &self.stop
     }
@@ -83,6 +83,8 @@ fn joined(steps: &[Step], first_number: u64) -> Vec<(u64, Step)> {
 pub struct LiveTurns {
     running: Mutex<HashMap<(UserId, String), Arc<LiveTurn>>>,
     listeners: Mutex<HashMap<UserId, broadcast::Sender<String>>>,
+    /// Cancelled for good when its user is deleted.
+    dismissals: Mutex<HashMap<UserId, CancellationToken>>,
 }
 
 impl LiveTurns {
@@ -96,6 +98,15 @@ impl LiveTurns {
         turn.stop.cancel();
         turn.ended().await;
         true
+    }
+
+    /// Resolves once the user is being deleted. A client's turn is then dropped by its host.
+    pub fn dismissed(&self, user: UserId) -> impl Future<Output = ()> + use<> {
+        self.dismissal(user).cancelled_owned()
+    }
+
+    pub(crate) fn dismissal(&self, user: UserId) -> CancellationToken {
+        self.dismissals.lock().entry(user).or_default().clone()
     }
 
     /// The names of the user's chats, each time that one changes.
@@ -124,7 +135,7 @@ impl LiveTurns {
                     attempt: claim.attempt.to_owned(),
                     first_number: claim.now.as_microsecond().unsigned_abs(),
                     steps: watch::Sender::new(vec![claim.asked.clone()]),
-                    stop: CancellationToken::new(),
+                    stop: self.dismissal(claim.user).child_token(),
                 };
                 free.insert(Arc::new(turn)).clone()
             }

@@ -33,7 +33,7 @@ use echo_shared::secret::Secret;
 use echo_store::{Access, CommitObserver, Store};
 
 use crate::{
-    accounts::{self, Accounts},
+    accounts::{self, Accounts, Eraser},
     agents, desk,
     engines::{self, Choice, Engines},
     files, mcp, n8n, owner_key,
@@ -113,6 +113,11 @@ impl App {
         Removal { files: self.files.clone(), cortex: self.cortex.clone() }
     }
 
+    pub fn eraser(&self) -> Eraser {
+        let cortex = Some(self.cortex.clone());
+        Eraser { accounts: self.accounts.clone(), recall: self.recall.clone(), cortex }
+    }
+
     pub fn job_runner(&self) -> JobRunner {
         let mut handlers: Vec<Arc<dyn JobHandler>> = vec![
             Arc::new(AttendedHandler(self.cortex.clone())),
@@ -121,10 +126,7 @@ impl App {
             Arc::new(crate::storage::DailyBackup(self.settings.clone())),
             Arc::new(BackgroundHandler(self.agency.clone())),
             Arc::new(PushHandler(self.outbound.clone())),
-            Arc::new(accounts::Eraser {
-                accounts: self.accounts.clone(),
-                recall: self.recall.clone(),
-            }),
+            Arc::new(self.eraser()),
         ];
         handlers.extend(recall::jobs::handlers(&self.recall, &self.cortex));
         handlers.extend(echo_arsenal::files::handlers(&self.removal()));

@@ -4,7 +4,10 @@ use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use echo_accounts::{AccountError, erasure};
-use echo_cortex::jobs::{JobError, JobHandler, payload};
+use echo_cortex::{
+    Cortex,
+    jobs::{JobError, JobHandler, payload},
+};
 use echo_recall::Recall;
 use echo_store::{
     UserId, UserStore,
@@ -21,6 +24,8 @@ const SECOND_PASS: Duration = Duration::from_secs(600);
 pub struct Eraser {
     pub accounts: Arc<Accounts>,
     pub recall: Recall,
+    /// `None` in a command, which cannot reach the turns of a service that runs beside it.
+    pub cortex: Option<Arc<Cortex>>,
 }
 
 impl Eraser {
@@ -36,6 +41,7 @@ impl Eraser {
             db.space(UserId::OWNER).enqueue(&job)
         });
         locked_out.await?;
+        self.stop_turns(user).await;
         if let Ok(google) = self.accounts.google()
             && let Err(error) = google.sign_out(user).await
         {
@@ -47,6 +53,12 @@ impl Eraser {
             tracing::warn!(%error, "a deleted user's vectors stay on the server for now");
         }
         Ok(())
+    }
+
+    async fn stop_turns(&self, user: UserId) {
+        if let Some(cortex) = &self.cortex {
+            cortex.dismiss(user).await;
+        }
     }
 }
 
@@ -63,6 +75,7 @@ impl JobHandler for Eraser {
 
     async fn run(&self, _: UserStore, job: &Job) -> Result<Option<Notice>, JobError> {
         let store = self.accounts.store.of(payload(job)?);
+        self.stop_turns(store.user()).await;
         erasure::erase(&store).await?;
         let dropped = self.recall.of(&store).drop_vectors().await;
         dropped.map(|()| None).map_err(|error| JobError::Passing(error.to_string()))

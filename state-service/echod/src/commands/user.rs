@@ -87,7 +87,7 @@ pub async fn run(settings: &Settings, Options { action }: Options) -> anyhow::Re
                 "nothing was deleted. Confirm, or pass --yes"
             );
             let accounts = accounts::build(settings, &store, &engines::client()?)?;
-            let eraser = Eraser { accounts, recall: recall::build(settings)? };
+            let eraser = Eraser { accounts, recall: recall::build(settings)?, cortex: None };
             eraser.delete(user).await.map_err(refused)?;
             println!("{}", say!(language, en: "{user} is deleted.", fr: "{user} est supprimé."));
         }

@@ -80,6 +80,7 @@ impl Host for InProcess {
             Work::Turn(draft) => cortex.turn(self.user, *draft),
             Work::Task(task) => cortex.task(self.user, task),
         };
-        Ok(futures::stream::poll_fn(move |context| events.poll_recv(context)).boxed())
+        let events = futures::stream::poll_fn(move |context| events.poll_recv(context));
+        Ok(events.take_until(cortex.live().dismissed(self.user)).boxed())
     }
 }

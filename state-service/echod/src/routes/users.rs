@@ -27,7 +27,7 @@ use super::{
     error::{Result, done_if},
     extract::{JsonBody, Speaks, parse_id},
 };
-use crate::{accounts::Eraser, app::App};
+use crate::app::App;
 
 const NO_SUCH_USER: &str = "There is no such user. GET /api/users lists them.";
 
@@ -147,8 +147,7 @@ async fn delete_user(
     Path(id): Path<String>,
 ) -> Result<StatusCode> {
     let user = find_user(&app, &id).await?.user();
-    let eraser = Eraser { accounts: app.accounts.clone(), recall: app.recall.clone() };
-    speaks.word(eraser.delete(user).await)?;
+    speaks.word(app.eraser().delete(user).await)?;
     Ok(StatusCode::NO_CONTENT)
 }
 
