@@ -1,10 +1,14 @@
 //! Links that sign a person in, once.
 
 use echo_shared::{mask::LINK_PREFIX, secret::Secret};
-use echo_store::{Result, Row, Store, UserId, UserStore};
+use echo_store::{Result, Row, Store, UserStore};
 use jiff::SignedDuration;
 
-use crate::{AccountError, passwords, token};
+use crate::{
+    AccountError, passwords,
+    sessions::{self, Session},
+    token,
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -46,10 +50,13 @@ pub async fn create(store: &UserStore, purpose: Purpose, public_url: &str) -> Re
     Ok(Secret::new(format!("{public_url}/#link={}", token.expose())))
 }
 
-/// Spends the token, and returns whose it was.
-pub async fn redeem(store: &Store, token: &Secret) -> Result<UserId, AccountError> {
+/// Spends the token, and opens a session for its user.
+pub async fn redeem(store: &Store, token: &Secret) -> Result<Session, AccountError> {
     let digest = token::digest(token);
     let sql = "DELETE FROM sign_in_links WHERE digest = ? AND expires > ? RETURNING user";
-    let user = store.write(move |db| db.optional(sql, &[&digest, &db.now()], Row::take));
-    user.await?.ok_or(AccountError::SpentLink)
+    let session = store.write(move |db| {
+        let user = db.optional(sql, &[&digest, &db.now()], Row::take)?;
+        user.map(|user| sessions::open(db.space(user))).transpose()
+    });
+    session.await?.ok_or(AccountError::SpentLink)
 }

@@ -11,7 +11,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::{
     AccountError,
     profiles::{self, Login},
-    sessions,
+    sessions::{self, Session},
     throttle::{Subject, Throttle},
 };
 
@@ -41,7 +41,7 @@ impl Passwords {
     }
 
     /// An unknown login gets the same refusal as a wrong password, in the same time.
-    pub async fn sign_in(&self, login: &str, password: &Secret, from: IpAddr) -> Result<UserId> {
+    pub async fn sign_in(&self, login: &str, password: &Secret, from: IpAddr) -> Result<Session> {
         let login = Login::parse(login).map_err(|_| AccountError::WrongPassword)?;
         let account = Subject::Account(Digest::of(login.as_str()));
         let known = self.store.read(move |db| {
@@ -49,8 +49,15 @@ impl Passwords {
             Ok(user.zip(user.map_or(Ok(None), |user| stored_hash(db.space(user)))?))
         });
         let (user, hash) = known.await?.unzip();
-        let is_right = self.attempt([account, Subject::address(from)], password, hash).await?;
-        user.filter(|_| is_right).ok_or(AccountError::WrongPassword)
+        let is_right =
+            self.attempt([account, Subject::address(from)], password, hash.clone()).await?;
+        let user = user.filter(|_| is_right).ok_or(AccountError::WrongPassword)?;
+        // The password may have been reset or changed while it was being verified.
+        let session = self.store.write(move |db| {
+            let is_unchanged = stored_hash(db.space(user))? == hash;
+            is_unchanged.then(|| sessions::open(db.space(user))).transpose()
+        });
+        session.await?.ok_or(AccountError::WrongPassword)
     }
 
     /// A user who has a password must give it. Their sessions end, but for `kept_session`.
@@ -157,4 +164,31 @@ pub(crate) fn replace(
         &[&space.user(), &hash],
     )?;
     sessions::close_all(space, kept_session)
+}
+
+#[cfg(test)]
+mod tests {
+    use echo_store::testing::TestStore;
+
+    use super::*;
+    use crate::links::{self, Purpose};
+
+    #[tokio::test]
+    async fn a_reset_during_a_sign_in_leaves_no_session() {
+        let test = TestStore::new();
+        let passwords = Passwords::new(test.store.clone());
+        let (password, from) = (Secret::new("a stolen password"), IpAddr::from([192, 0, 2, 1]));
+        passwords.change(UserId::OWNER, None, &password, from, None).await.unwrap();
+
+        let every_turn = passwords.hashing.acquire_many(HASHES_AT_ONCE as u32).await.unwrap();
+        let reset = async {
+            while passwords.waiting.available_permits() == MOST_WAITING {
+                tokio::task::yield_now().await;
+            }
+            links::create(&test.owner(), Purpose::Reset, "https://echo.example").await.unwrap();
+            drop(every_turn);
+        };
+        let (outcome, ()) = tokio::join!(passwords.sign_in("owner", &password, from), reset);
+        assert!(matches!(outcome, Err(AccountError::WrongPassword)));
+    }
 }

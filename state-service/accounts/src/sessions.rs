@@ -1,7 +1,7 @@
 //! The cockpit's sessions. One ends after 30 days without use.
 
 use echo_shared::secret::Secret;
-use echo_store::{Result, Space, Store, UserStore};
+use echo_store::{Result, Space, Store, UserId};
 use jiff::{SignedDuration, Timestamp};
 
 use crate::{
@@ -12,20 +12,27 @@ use crate::{
 const IDLE_LIFETIME: SignedDuration = SignedDuration::from_hours(30 * 24);
 const MOST_SESSIONS: u32 = 50;
 
-/// Returns the value of its cookie. Past 50 sessions, the user's stalest ends.
-pub async fn open(store: &UserStore) -> Result<Secret> {
-    let value = token::generate(store.world(), "");
-    let digest = token::digest(&value);
-    let opened = store.write(move |space| {
-        let (db, user) = (space.db(), space.user());
-        db.execute(
-            "DELETE FROM sessions WHERE digest IN (
-                 SELECT digest FROM sessions WHERE user = ? ORDER BY used DESC LIMIT -1 OFFSET ?)",
-            &[&user, &(MOST_SESSIONS - 1)],
-        )?;
-        db.execute("INSERT INTO sessions VALUES (?, ?, ?)", &[&digest, &user, &db.now()])
-    });
-    opened.await.map(|_| value)
+pub struct Session {
+    pub user: UserId,
+    /// The value of its cookie.
+    pub cookie: Secret,
+}
+
+/// To be called in the transaction that checks the user's proof, so that no reset comes between.
+/// Past 50 sessions, the user's stalest ends.
+pub fn open(space: Space<'_>) -> Result<Session> {
+    let (db, user) = (space.db(), space.user());
+    let cookie = token::generate(db.world(), "");
+    db.execute(
+        "DELETE FROM sessions WHERE digest IN (
+             SELECT digest FROM sessions WHERE user = ? ORDER BY used DESC LIMIT -1 OFFSET ?)",
+        &[&user, &(MOST_SESSIONS - 1)],
+    )?;
+    db.execute(
+        "INSERT INTO sessions VALUES (?, ?, ?)",
+        &[&token::digest(&cookie), &user, &db.now()],
+    )?;
+    Ok(Session { user, cookie })
 }
 
 pub async fn bearer(store: &Store, value: &Secret) -> Result<Option<Bearer>> {

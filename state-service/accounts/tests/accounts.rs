@@ -113,7 +113,7 @@ async fn a_link_works_once_and_in_time() {
 #[tokio::test]
 async fn a_session_lasts_while_it_is_used() {
     let test = TestStore::new();
-    let session = sessions::open(&test.owner()).await.unwrap();
+    let session = test.owner().write(sessions::open).await.unwrap().cookie;
     for (idle_days, is_alive) in [(29, true), (29, true), (31, false)] {
         test.world.advance(idle_days * DAY);
         assert_eq!(sessions::bearer(&test.store, &session).await.unwrap().is_some(), is_alive);

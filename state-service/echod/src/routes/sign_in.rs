@@ -8,7 +8,10 @@ use axum::{
     http::{HeaderMap, Method, StatusCode},
     response::{IntoResponse, Response},
 };
-use echo_accounts::{links, sessions};
+use echo_accounts::{
+    links,
+    sessions::{self, Session},
+};
 use echo_shared::secret::Secret;
 use echo_store::UserId;
 use serde::Deserialize;
@@ -50,8 +53,8 @@ async fn sign_in(
     SmallJson(SignIn { name, password }): SmallJson<SignIn>,
 ) -> Result<Response> {
     session::refuse_other_origins(&app, &Method::POST, &headers)?;
-    let user = app.accounts.passwords.sign_in(&name, &password, address).await;
-    open_session(&app, speaks.word(user)?, &headers).await
+    let session = app.accounts.passwords.sign_in(&name, &password, address).await;
+    hand_over(&app, speaks.word(session)?, &headers).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -70,14 +73,19 @@ async fn sign_in_by_link(
     SmallJson(LinkSignIn { token }): SmallJson<LinkSignIn>,
 ) -> Result<Response> {
     session::refuse_other_origins(&app, &Method::POST, &headers)?;
-    let user = speaks.word(links::redeem(&app.store, &token).await)?;
-    open_session(&app, user, &headers).await
+    let session = speaks.word(links::redeem(&app.store, &token).await)?;
+    hand_over(&app, session, &headers).await
 }
 
-async fn open_session(app: &App, user: UserId, headers: &HeaderMap) -> Result<Response> {
+/// Gives the browser its new session, in place of any that it had.
+async fn hand_over(
+    app: &App,
+    Session { user, cookie }: Session,
+    headers: &HeaderMap,
+) -> Result<Response> {
     close_session(app, headers).await?;
     let store = app.store.of(user);
-    let cookie = session::cookie(app, headers, Some(&sessions::open(&store).await?));
+    let cookie = session::cookie(app, headers, Some(&cookie));
     Ok((cookie, Json(describe(app, &store, user == UserId::OWNER).await?)).into_response())
 }
 
