@@ -6,6 +6,9 @@ use echo_store::{
     secrets::{SecretKind, SecretLabel},
 };
 use serde::{Serialize, de::DeserializeOwned};
+use url::Url;
+
+use crate::services;
 
 const TOKENS: [&str; 2] = ["access", "refresh"];
 /// A server could otherwise have an everyday word masked in all of a user's chats.
@@ -57,6 +60,37 @@ pub(crate) fn keep_client_secret(space: Space<'_>, service: &str, secret: &Secre
     space.put_secret(&SecretLabel::new(SecretKind::McpToken, client_secret_name(service)), secret)
 }
 
-pub(crate) fn client_secret(space: Space<'_>, service: &str) -> Result<Option<Secret>> {
+/// The secret was given with the user's own service. The operator's file can give that name to
+/// another server, which must not get it.
+pub(crate) fn client_secret(
+    space: Space<'_>,
+    service: &str,
+    server: &Url,
+) -> Result<Option<Secret>> {
+    let own = services::of_user(space)?;
+    if !own.iter().any(|(name, remote)| name == service && remote.url == *server) {
+        return Ok(None);
+    }
     value_of(space, SecretKind::McpToken, &client_secret_name(service))
+}
+
+#[cfg(test)]
+mod tests {
+    use echo_store::testing::TestStore;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_client_secret_goes_only_to_the_server_that_it_was_given_for() {
+        let test = TestStore::new();
+        let owner = test.owner();
+        let given = owner.write(|space| {
+            let sql = "INSERT INTO mcp_services VALUES (?, 'ledger', ?)";
+            space.db().execute(sql, &[&space.user(), &r#"{"url": "https://own.example/mcp"}"#])?;
+            keep_client_secret(space, "ledger", &Secret::new("the client's secret"))?;
+            let at = |address: &str| client_secret(space, "ledger", &address.parse().unwrap());
+            Ok([at("https://own.example/mcp")?, at("https://other.example/mcp")?])
+        });
+        assert_eq!(given.await.unwrap().map(|secret| secret.is_some()), [true, false]);
+    }
 }

@@ -116,8 +116,8 @@ impl OAuth {
 
         let (client_id, client_secret) = match remote.client_id.clone() {
             Some(id) => {
-                let name = name.to_owned();
-                (id, store.read(move |space| grant::client_secret(space, &name)).await?)
+                let (name, server) = (name.to_owned(), remote.url.clone());
+                (id, store.read(move |space| grant::client_secret(space, &name, &server)).await?)
             }
             None => {
                 let client = manager.register_client("ECHO", &self.callback, &scopes).await?;
