@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::{
     Json,
     extract::{FromRequestParts, Path, Query, State},
-    http::{HeaderMap, StatusCode, request::Parts},
+    http::{StatusCode, request::Parts},
 };
 use echo_codex::{
     Document, Listed, Saved, Version, Workspace,
@@ -22,8 +22,7 @@ use super::{
     auth::Caller,
     chats::find_chat,
     error::{Refusal, Result},
-    extract::JsonBody,
-    receive,
+    extract::{JsonBody, Speaks},
 };
 use crate::app::App;
 
@@ -52,10 +51,8 @@ impl FromRequestParts<Arc<App>> for Open {
         let Path(name) = name.map_err(|cause| ApiError::invalid("id", cause))?;
         let (chat, masker) =
             (find_chat(&store, name).await?, app.cortex.masker(store.user()).await?);
-        Ok(Self(
-            app.codex.workspace(store, chat.id, masker),
-            receive::language(app, &parts.headers),
-        ))
+        let Ok(Speaks(language)) = Speaks::from_request_parts(parts, app).await;
+        Ok(Self(app.codex.workspace(store, chat.id, masker), language))
     }
 }
 
@@ -209,10 +206,9 @@ struct Rewritten {
 async fn rewrite_selection(
     State(app): State<Arc<App>>,
     Caller(store): Caller,
-    headers: HeaderMap,
+    Speaks(language): Speaks,
     JsonBody(edit): JsonBody<QuickEdit>,
 ) -> Result<Json<Rewritten>> {
-    let language = receive::language(&app, &headers);
     app.rate_limit.admit(store.user(), store.world().now(), language)?;
     let scope = app.cortex.scope(store.user(), None).await?;
     let text = quick_edit::rewrite(&scope, edit, language).await;

@@ -69,10 +69,10 @@ impl From<Listed> for FileObject {
 async fn upload(
     State(app): State<Arc<App>>,
     Caller(store): Caller,
+    Speaks(language): Speaks,
     headers: HeaderMap,
     body: Body,
 ) -> Result<Json<FileObject>> {
-    let language = receive::language(&app, &headers);
     let body = receive::body_within_limit(&headers, body, FORM_BYTES, language)?;
     let no_file =
         || ApiError::invalid("file", "send one file as multipart/form-data, in the field `file`.");

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use axum::{
     Json,
     extract::{Path, Query, State},
-    http::{HeaderMap, StatusCode, header::ACCEPT_LANGUAGE},
+    http::StatusCode,
 };
 use echo_cortex::{
     Compacted,
     inspect::{BlackBox, Gauge},
 };
-use echo_shared::{error::ApiError, language::Language};
+use echo_shared::error::ApiError;
 use echo_store::MessageId;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -22,7 +22,7 @@ use super::{
     auth::{Caller, MemoryAccess},
     chats::find_chat,
     error::Result,
-    extract::{JsonBody, parse_id},
+    extract::{JsonBody, Speaks, parse_id},
 };
 use crate::app::App;
 
@@ -46,12 +46,6 @@ impl Branch {
     fn last(&self) -> Result<Option<MessageId>, ApiError> {
         self.message.as_deref().map(|id| parse_id("message", id)).transpose()
     }
-}
-
-fn language(app: &App, headers: &HeaderMap) -> Language {
-    let asked =
-        headers.get(ACCEPT_LANGUAGE).and_then(|tags| Language::from_tags(tags.to_str().ok()?));
-    asked.unwrap_or_else(|| app.settings.language())
 }
 
 /// Show how much of the model's window a branch takes, and what the chat has cost
@@ -88,9 +82,10 @@ async fn compact_chat(
     State(app): State<Arc<App>>,
     Caller(store): Caller,
     Path(id): Path<String>,
+    Speaks(language): Speaks,
 ) -> Result<Json<Compaction>> {
     let chat = find_chat(&store, id).await?;
-    app.rate_limit.admit(store.user(), store.world().now(), app.settings.language())?;
+    app.rate_limit.admit(store.user(), store.world().now(), language)?;
     Ok(Json(app.cortex.compact(store.user(), chat).await?.into()))
 }
 
@@ -108,9 +103,9 @@ async fn preview_compaction(
     Caller(store): Caller,
     Path(id): Path<String>,
     Query(branch): Query<Branch>,
-    headers: HeaderMap,
+    Speaks(language): Speaks,
 ) -> Result<Json<CompactionPreview>> {
-    let (chat, language) = (find_chat(&store, id).await?, language(&app, &headers));
+    let chat = find_chat(&store, id).await?;
     app.rate_limit.admit(store.user(), store.world().now(), language)?;
     let (compacted, token) =
         app.cortex.preview_compaction(store.user(), chat, branch.last()?, language).await?;
@@ -128,10 +123,10 @@ async fn confirm_compaction(
     State(app): State<Arc<App>>,
     Caller(store): Caller,
     Path(id): Path<String>,
-    headers: HeaderMap,
+    Speaks(language): Speaks,
     JsonBody(confirmation): JsonBody<CompactionConfirmation>,
 ) -> Result<StatusCode> {
-    let (chat, language) = (find_chat(&store, id).await?, language(&app, &headers));
+    let chat = find_chat(&store, id).await?;
     app.cortex.confirm_compaction(store.user(), &chat, &confirmation.token, language).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -148,9 +143,9 @@ async fn continue_chat(
     Caller(store): Caller,
     Path(id): Path<String>,
     Query(branch): Query<Branch>,
-    headers: HeaderMap,
+    Speaks(language): Speaks,
 ) -> Result<Json<Sequel>> {
-    let (chat, language) = (find_chat(&store, id).await?, language(&app, &headers));
+    let chat = find_chat(&store, id).await?;
     app.rate_limit.admit(store.user(), store.world().now(), language)?;
     let id = app.cortex.continue_elsewhere(store.user(), chat, branch.last()?, language).await?;
     Ok(Json(Sequel { id }))

@@ -9,7 +9,7 @@ use percent_encoding::percent_decode;
 use serde::Serialize;
 use utoipa_axum::routes;
 
-use super::{Routes, auth::Caller, error::Result, receive};
+use super::{Routes, auth::Caller, error::Result, extract::Speaks, receive};
 use crate::app::App;
 
 const UUID_LENGTH: usize = 36;
@@ -34,10 +34,10 @@ struct Metadata {
 async fn process(
     State(app): State<Arc<App>>,
     Caller(store): Caller,
+    Speaks(language): Speaks,
     headers: HeaderMap,
     body: Body,
 ) -> Result<Json<Document>> {
-    let language = receive::language(&app, &headers);
     let body = receive::body_within_limit(&headers, body, 0, language)?;
     let decoded = |name| Some(percent_decode(headers.get(name)?.as_bytes()).decode_utf8_lossy());
     // Open WebUI always sends `ID_NAME`; ECHO's own two headers come only if they were set up.

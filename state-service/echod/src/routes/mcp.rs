@@ -5,12 +5,12 @@ use std::sync::Arc;
 use axum::{
     Json,
     extract::{Path, RawQuery, Request, State},
-    http::{HeaderMap, StatusCode, header},
+    http::StatusCode,
     response::{IntoResponse, Response},
 };
 use echo_cortex::Secrets;
 use echo_mcp::{Listed, McpError, Remote, SignIn, Visitor};
-use echo_shared::{error::ApiError, language::Language, mask::Masker, say, secret::Secret};
+use echo_shared::{error::ApiError, mask::Masker, say, secret::Secret};
 use echo_store::UserStore;
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -21,7 +21,7 @@ use super::{
     Routes,
     auth::{Caller, MemoryAccess},
     error::{Refusal, Result, done_if},
-    extract::JsonBody,
+    extract::{JsonBody, Speaks},
 };
 use crate::app::App;
 
@@ -188,11 +188,9 @@ async fn sign_out_of_mcp_service(
 #[utoipa::path(get, path = "/hooks/mcp/sign-in", operation_id = "finish_mcp_sign_in", security(()), responses((status = OK)))]
 async fn finish_sign_in(
     State(app): State<Arc<App>>,
-    headers: HeaderMap,
+    Speaks(language): Speaks,
     RawQuery(query): RawQuery,
 ) -> Response {
-    let tags = headers.get(header::ACCEPT_LANGUAGE).and_then(|value| value.to_str().ok());
-    let language = tags.and_then(Language::from_tags).unwrap_or(app.settings.language());
     let refused =
         |message: String| Refusal(ApiError::new(400, "sign_in_failed", message)).into_response();
     match app.mcp.finish_sign_in(&app.store, &query.unwrap_or_default()).await {

@@ -12,16 +12,10 @@ use echo_store::{StoreError, UserStore, blobs::Staged};
 use futures::{Stream, StreamExt};
 
 use super::error::{Refusal, Result};
-use crate::app::App;
 
 /// Room for the other fields of a form.
 pub const FORM_BYTES: u64 = 64 << 10;
 const LONGEST_SILENCE: Duration = Duration::from_secs(60);
-
-pub fn language(app: &App, headers: &HeaderMap) -> Language {
-    let tags = headers.get(header::ACCEPT_LANGUAGE).and_then(|tags| tags.to_str().ok());
-    tags.and_then(Language::from_tags).unwrap_or_else(|| app.settings.language())
-}
 
 /// The body, unless it announces more than an upload may have.
 pub fn body_within_limit(

@@ -21,8 +21,7 @@ use super::{
     agenda::Explained,
     auth::{Caller, Owner},
     error::{Result, done_if},
-    extract::parse_id,
-    receive,
+    extract::{Speaks, parse_id},
     thread::attached,
 };
 use crate::app::App;
@@ -88,12 +87,12 @@ struct ImportedSkills {
 async fn import_skills(
     State(app): State<Arc<App>>,
     Caller(store): Caller,
+    Speaks(language): Speaks,
     headers: HeaderMap,
     body: Body,
 ) -> Result<Json<ImportedSkills>> {
     let bytes = echo_edge::read_body(&headers, body.into_data_stream(), MAX_BUNDLE_BYTES).await?;
     let masker = app.cortex.masker(store.user()).await?;
-    let language = receive::language(&app, &headers);
     let bundle =
         problem::blocking(move || skills::unpack(&bytes, |text| masker.mask(text).into_owned()));
     let bundle = bundle.await.explained(language)?;

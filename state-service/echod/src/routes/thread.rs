@@ -20,7 +20,7 @@ use super::{
     auth::Caller,
     chats::{ChatSummary, find_chat},
     error::Result,
-    extract::{JsonBody, parse_id},
+    extract::{JsonBody, Speaks, parse_id},
     usage::ModelUsage,
 };
 use crate::app::App;
@@ -134,9 +134,10 @@ async fn suggest(
     State(app): State<Arc<App>>,
     Caller(store): Caller,
     Path(id): Path<String>,
+    Speaks(language): Speaks,
     JsonBody(request): JsonBody<SuggestionRequest>,
 ) -> Result<Json<Suggestions>> {
     let (answer, chat) = (parse_id("message", &request.message)?, find_chat(&store, id).await?);
-    app.rate_limit.admit(store.user(), store.world().now(), app.settings.language())?;
+    app.rate_limit.admit(store.user(), store.world().now(), language)?;
     Ok(Json(Suggestions { suggestions: app.cortex.suggest(&store, chat, answer).await? }))
 }
