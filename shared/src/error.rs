@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::mask::Masker;
+use crate::{language::Language, mask::Masker};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{message}")]
@@ -12,6 +12,9 @@ pub struct ApiError {
     pub code: String,
     /// The cause and what to do about it, for people.
     pub message: String,
+    /// For an error that is raised where its reader's language is not known.
+    #[serde(skip)]
+    pub french: Option<Box<str>>,
     pub param: Option<String>,
     pub retry_after_seconds: Option<u64>,
 }
@@ -22,6 +25,7 @@ impl ApiError {
             status,
             code: code.to_owned(),
             message: message.into(),
+            french: None,
             param: None,
             retry_after_seconds: None,
         }
@@ -36,6 +40,18 @@ impl ApiError {
 
     pub fn not_found(message: impl Into<String>) -> Self {
         Self::new(404, "not_found", message)
+    }
+
+    /// Gives the whole message in French too.
+    pub fn or_french(self, message: impl Into<Box<str>>) -> Self {
+        Self { french: Some(message.into()), ..self }
+    }
+
+    pub fn said_in(mut self, language: Language) -> Self {
+        if let (Some(french), Language::French) = (self.french.take(), language) {
+            self.message = french.into();
+        }
+        self
     }
 
     /// The JSON body. An error may quote a request or an engine, so keys are masked here.

@@ -187,3 +187,14 @@ async fn after_a_week_s_work_every_route_refuses_a_stranger_and_another_user() {
     assert!(faults.is_empty(), "{}", faults.join("\n"));
     assert_eq!(as_the_owner_sees_it(echo, &routes, &ids).await, before);
 }
+
+#[tokio::test]
+async fn a_refusal_is_in_the_caller_s_language() {
+    let (echo, _gemini) = start(&[]).await;
+    for (language, words) in [("en", "no such chat"), ("fr-CA, en", "Cette discussion")] {
+        let request = echo.request("GET", "/api/chats/gone").header("accept-language", language);
+        let refusal: Value = request.send().await.unwrap().json().await.unwrap();
+        assert_eq!(refusal["error"]["code"], "not_found");
+        assert!(refusal["error"]["message"].as_str().unwrap().contains(words), "{refusal}");
+    }
+}

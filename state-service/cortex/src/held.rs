@@ -67,8 +67,10 @@ impl Cortex {
         let _stop_on_drop = stop.clone().drop_guard();
         let turn = self.turns.spawn(async move {
             let (user, chat) = (held.user, held.chat().to_owned());
-            let run = AssertUnwindSafe(cortex.run_held(held, &live, stop)).catch_unwind();
+            let language = held.draft.setting.language.unwrap_or(cortex.settings.language);
+            let run = AssertUnwindSafe(cortex.run_held(held, &live, stop, language)).catch_unwind();
             let outcome = run.await.unwrap_or_else(|_| Err(crashed()));
+            let outcome = outcome.map_err(|error| error.said_in(language));
             cortex.live.release(user, &chat, &live, ended(&outcome));
             outcome
         });
@@ -80,8 +82,8 @@ impl Cortex {
         HeldTurn { user, draft, after, mandate, .. }: HeldTurn,
         live: &Arc<LiveTurn>,
         stop: CancellationToken,
+        language: Language,
     ) -> Result<Sealed, ApiError> {
-        let language = draft.setting.language.unwrap_or(self.settings.language);
         let turn = Turn {
             cortex: self,
             store: self.parts.store.of(user),
@@ -121,4 +123,5 @@ fn crashed() -> ApiError {
         "internal_error",
         "The turn crashed; the log has the cause. Send the message again.",
     )
+    .or_french("Le tour a échoué ; le journal en donne la cause. Renvoyez le message.")
 }

@@ -58,12 +58,15 @@ use echo_store::StoreError;
 /// Logs a failure of the store, and words it for a client, who is not told the server's paths.
 pub fn store_failure(error: StoreError) -> ApiError {
     if let StoreError::OverQuota { used, quota } = error {
-        return over_quota(used, quota, Language::English);
+        let french = over_quota(used, quota, Language::French).message;
+        return over_quota(used, quota, Language::English).or_french(french);
     }
     tracing::error!(%error, "the store failed");
     let message = "ECHO could not use its store, and has kept nothing new. Send the request again; \
                    if it fails again, the operator should read the log and run `echod doctor`.";
-    ApiError::new(503, "store_failed", message)
+    let french = "ECHO n'a pas pu accéder à ses données, et n'a rien enregistré. Renvoyez la demande ; \
+                  si elle échoue encore, l'opérateur doit lire le journal et lancer `echod doctor`.";
+    ApiError::new(503, "store_failed", message).or_french(french)
 }
 
 pub fn over_quota(used: u64, quota: u64, language: Language) -> ApiError {

@@ -90,14 +90,17 @@ impl Broker {
     ) -> Result<(), ApiError> {
         if !is_name(&name) {
             let problem = "use up to 48 small letters, digits, - and _, starting with a letter.";
-            return Err(ApiError::invalid("name", problem));
+            return Err(ApiError::invalid("name", problem).or_french(
+                "Le nom prend 48 minuscules, chiffres, - et _ au plus, une lettre d'abord.",
+            ));
         }
         if self.is_shared(&name) {
             return Err(ApiError::new(
                 409,
                 "conflict",
                 "This server has a service of that name. Choose another.",
-            ));
+            )
+            .or_french("Ce serveur a un service de ce nom. Choisissez-en un autre."));
         }
         check(&remote, caller.secrets.masker())?;
         match self.outbound.guard().admit(&remote.url, false).await {
@@ -123,6 +126,7 @@ impl Broker {
                 "conflict",
                 format!("You have {MOST_SERVICES} services. Remove one first."),
             )
+            .or_french(format!("Vous avez {MOST_SERVICES} services. Retirez-en un d'abord."))
         };
         added.await.map_err(echo_cortex::store_failure)?.then_some(()).ok_or_else(full)
     }
@@ -149,7 +153,9 @@ fn check(remote: &Remote, masker: &Masker) -> Result<(), ApiError> {
     if holds_secret {
         let message = "The address or a header holds a secret. Store it in the vault, bound to \
                        this server's host, and write __ECHO_SECRET_NAME__ in its place.";
-        return Err(ApiError::new(400, "literal_secret", message));
+        let french = "L'adresse ou un en-tête contient un secret. Rangez-le dans le coffre, lié à \
+                      l'hôte de ce serveur, et écrivez __ECHO_SECRET_NOM__ à sa place.";
+        return Err(ApiError::new(400, "literal_secret", message).or_french(french));
     }
     Ok(())
 }

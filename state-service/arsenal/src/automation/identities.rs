@@ -30,6 +30,9 @@ pub fn vault_entry(
         return Err(ApiError::invalid(
             "name",
             "use 1 to 64 letters, digits and single inner `_` or `-`, like CRM_TOKEN.",
+        )
+        .or_french(
+            "Le nom prend 1 à 64 lettres et chiffres, séparés par `_` ou `-` : CRM_TOKEN.",
         ));
     }
     if value.expose().trim().chars().count() < SHORTEST_VALUE
@@ -38,26 +41,30 @@ pub fn vault_entry(
         return Err(ApiError::invalid(
             "value",
             format!("it must have from {SHORTEST_VALUE} characters to 16 KiB."),
-        ));
+        )
+        .or_french(format!("La valeur doit faire de {SHORTEST_VALUE} caractères à 16 Kio.")));
     }
     if !(1..=MOST_HOSTS).contains(&hosts.len()) {
         return Err(ApiError::invalid(
             "hosts",
             format!("name 1 to {MOST_HOSTS} hosts that may receive the secret."),
-        ));
+        )
+        .or_french(format!("Nommez 1 à {MOST_HOSTS} hôtes qui peuvent recevoir le secret.")));
     }
     if description.chars().count() > LONGEST_DESCRIPTION || description.contains(value.expose()) {
         let problem = format!(
             "the model reads it: use at most {LONGEST_DESCRIPTION} characters, and leave the value out."
         );
-        return Err(ApiError::invalid("description", problem));
+        return Err(ApiError::invalid("description", problem).or_french(format!("Le modèle lit la description : {LONGEST_DESCRIPTION} caractères au plus, sans la valeur.")));
     }
     let hosts =
         hosts.iter().map(|host| host.parse::<HostPattern>().map(|pattern| pattern.to_string()));
     Ok(SecretLabel {
-        hosts: hosts
-            .collect::<Result<_, _>>()
-            .map_err(|problem| ApiError::invalid("hosts", problem))?,
+        hosts: hosts.collect::<Result<_, _>>().map_err(|problem| {
+            ApiError::invalid("hosts", problem).or_french(
+                "Écrivez un hôte ainsi : api.example.org, *.example.org ou 10.0.0.5:8080.",
+            )
+        })?,
         description: description.to_owned(),
         ..SecretLabel::new(SecretKind::Vault, name.to_ascii_uppercase())
     })

@@ -36,6 +36,7 @@ pub(crate) fn branch(
 
 pub(crate) fn no_such_message() -> ApiError {
     ApiError::not_found("There is no such message, or it is still being written.")
+        .or_french("Ce message n'existe pas, ou est encore en cours d'écriture.")
 }
 
 pub(crate) fn is_by_embedded_model(space: Space<'_>, answer: MessageId) -> Result<bool> {

@@ -65,7 +65,8 @@ pub async fn run(
     match action {
         Action::Set { name, hosts, description } => {
             let value = read_value(language).context("cannot read the value")?;
-            let label = vault_entry(&name, &value, &hosts, &description)?;
+            let label = vault_entry(&name, &value, &hosts, &description)
+                .map_err(|refusal| refusal.said_in(language))?;
             let written = placeholder(&label.name);
             store.write(move |space| space.put_secret(&label, &value)).await?;
             println!(

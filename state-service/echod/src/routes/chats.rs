@@ -35,7 +35,10 @@ pub fn routes() -> Routes {
 }
 
 pub async fn find_chat(store: &UserStore, name: String) -> Result<Chat> {
-    let missing = || ApiError::not_found("There is no such chat. GET /api/chats lists them.");
+    let missing = || {
+        ApiError::not_found("There is no such chat. GET /api/chats lists them.")
+            .or_french("Cette discussion n'existe pas, ou a été supprimée.")
+    };
     Ok(store.read(move |space| space.chat_named(&name)).await?.ok_or_else(missing)?)
 }
 
@@ -182,15 +185,20 @@ async fn change_chat(
         text if text.chars().count() <= MAX_LABEL_CHARS => {
             Ok(masker.mask(text).replace(char::is_control, " "))
         }
-        _ => Err(ApiError::invalid(field, "use 200 characters at most.")),
+        _ => Err(ApiError::invalid(field, "use 200 characters at most.")
+            .or_french("Utilisez 200 caractères au plus.")),
     };
     let title = changes.title.map(|title| label("title", &title)).transpose()?;
     let folder = changes.folder.map(|folder| label("folder", &folder)).transpose()?;
     if title.as_ref().is_some_and(String::is_empty) {
-        return Err(ApiError::invalid("title", "it must not be empty.").into());
+        return Err(ApiError::invalid("title", "it must not be empty.")
+            .or_french("Le titre ne peut pas être vide.")
+            .into());
     }
     if changes.tags.as_ref().is_some_and(|tags| tags.len() > MOST_TAGS) {
-        return Err(ApiError::invalid("tags", "a chat takes 20 tags at most.").into());
+        return Err(ApiError::invalid("tags", "a chat takes 20 tags at most.")
+            .or_french("Une discussion prend 20 étiquettes au plus.")
+            .into());
     }
     let tags = changes
         .tags

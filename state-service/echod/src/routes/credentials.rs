@@ -130,7 +130,8 @@ async fn put_gemini_key(
     Speaks(language): Speaks,
     SmallJson(NewGeminiKey { key }): SmallJson<NewGeminiKey>,
 ) -> Result<StatusCode> {
-    let key = sendable_key(&key)?.ok_or_else(|| ApiError::invalid("key", "it is empty."))?;
+    let key = sendable_key(&key)?
+        .ok_or_else(|| ApiError::invalid("key", "it is empty.").or_french("La clé est vide."))?;
     let dispatcher = app.cortex.dispatcher();
     if dispatcher.engine().family() != Family::Gemini {
         return Err(not_on_gemini(language).into());

@@ -149,7 +149,8 @@ fn server_address(text: &str) -> Result<Url, ApiError> {
     let mut url = web_address(text.trim())
         .map_err(|hint| ApiError::invalid("base_url", format!("{hint}.")))?;
     if !url.username().is_empty() || url.password().is_some() || url.query().is_some() {
-        return Err(ApiError::invalid("base_url", "give the address alone, and a key in `key`."));
+        return Err(ApiError::invalid("base_url", "give the address alone, and a key in `key`.")
+            .or_french("Donnez l'adresse seule, et la clé dans son propre champ."));
     }
     let path = url.path().trim_end_matches('/').trim_end_matches("/chat/completions").to_owned();
     url.set_path(if path.is_empty() { "/v1" } else { &path });
@@ -160,7 +161,8 @@ fn server_address(text: &str) -> Result<Url, ApiError> {
 pub fn sendable_key(key: &Secret) -> Result<Option<Secret>, ApiError> {
     let key = key.expose().trim();
     if !key.bytes().all(|byte| byte.is_ascii_graphic()) {
-        return Err(ApiError::invalid("key", "it must be ASCII, without spaces. Copy it again."));
+        return Err(ApiError::invalid("key", "it must be ASCII, without spaces. Copy it again.")
+            .or_french("La clé doit être en ASCII, sans espaces. Copiez-la de nouveau."));
     }
     Ok((!key.is_empty()).then(|| Secret::new(key)))
 }

@@ -8,6 +8,8 @@ use echo_recall::RecallError;
 use echo_shared::{abridge, error::ApiError};
 use echo_store::StoreError;
 
+use super::extract::Speaks;
+
 pub type Result<T, E = Refusal> = std::result::Result<T, E>;
 
 #[derive(Debug)]
@@ -36,8 +38,20 @@ impl From<RecallError> for Refusal {
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        echo_edge::refusal(&self.0).into_response()
+        let mut response = echo_edge::refusal(&self.0).into_response();
+        response.extensions_mut().insert(self.0);
+        response
     }
+}
+
+/// Words a [`Refusal`] again, if it exists in the caller's language.
+pub async fn in_callers_language(Speaks(language): Speaks, mut response: Response) -> Response {
+    let refused = response.extensions_mut().remove::<ApiError>();
+    if let Some(error) = refused.filter(|error| error.french.is_some()) {
+        response.headers_mut().remove(header::CONTENT_LENGTH);
+        *response.body_mut() = error.said_in(language).to_json().into();
+    }
+    response
 }
 
 /// 204 if there was something to act on, and otherwise a 404 that says where to look.

@@ -156,7 +156,10 @@ async fn list(Caller(store): Caller, Query(filter): Query<Filter>) -> Result<Jso
 }
 
 async fn find(store: &UserStore, id: String) -> Result<Listed> {
-    let missing = || ApiError::not_found("There is no such file. GET /v1/files lists them.");
+    let missing = || {
+        ApiError::not_found("There is no such file. GET /v1/files lists them.")
+            .or_french("Ce fichier n'existe pas, ou a été supprimé.")
+    };
     Ok(store.read(move |space| uploads::find(space, &id)).await?.ok_or_else(missing)?)
 }
 

@@ -97,8 +97,10 @@ async fn list_notifications(
 
 async fn find(store: &UserStore, id: &str) -> Result<Notification> {
     let id: NotificationId = parse_id("id", id)?;
-    let missing =
-        || ApiError::not_found("There is no such notification. GET /api/inbox lists them.");
+    let missing = || {
+        ApiError::not_found("There is no such notification. GET /api/inbox lists them.")
+            .or_french("Cette notification n'existe plus.")
+    };
     Ok(store.read(move |space| space.notification(id)).await?.ok_or_else(missing)?)
 }
 
@@ -132,6 +134,7 @@ async fn reply(
             "not_waiting",
             "This notification does not wait for a reply, or has had one.",
         )
+        .or_french("Cette notification n'attend pas de réponse, ou en a déjà reçu une.")
     };
     let (question, chat) = asked.notice.question.zip(asked.chat_name).ok_or_else(not_waiting)?;
     let run =

@@ -81,6 +81,7 @@ pub async fn prepare_run(
             "body",
             "the text must not be empty, nor larger than 256 KiB.",
         )
+        .or_french("Le texte ne doit être ni vide, ni plus long que 256 Kio.")
         .into());
     }
     let now = store.world().now();
@@ -94,7 +95,9 @@ pub async fn prepare_run(
         let message = format!(
             "{MOST_WAITING_RUNS} runs are waiting already. Try again when some have finished."
         );
-        return Err(ApiError::new(429, "too_many_runs", message).into());
+        return Err(ApiError::new(429, "too_many_runs", message)
+            .or_french("Trop de tâches attendent déjà. Réessayez un peu plus tard.")
+            .into());
     }
     let text = app.cortex.masker(store.user()).await?.mask(text.trim()).into_owned();
     Ok(Run { chat, after, text, model: ModelChoice::Auto, setting })

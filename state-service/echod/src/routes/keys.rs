@@ -77,7 +77,9 @@ async fn create_key(
     SmallJson(NewKey { name, memory }): SmallJson<NewKey>,
 ) -> Result<Json<CreatedKey>> {
     if name.trim().is_empty() {
-        return Err(ApiError::invalid("name", "say what the key is for.").into());
+        return Err(ApiError::invalid("name", "say what the key is for.")
+            .or_french("Dites à quoi sert la clé.")
+            .into());
     }
     let name = speaks.word(Name::parse(&name))?;
     let (stored, key) = speaks.word(keys::create(&store, name, memory.unwrap_or(true)).await)?;

@@ -131,6 +131,7 @@ pub fn router(app: Arc<App>) -> anyhow::Result<Router> {
         .merge(open_routes())
         .merge(cockpit::routes())
         .layer(middleware::map_response(error::in_openai_shape))
+        .layer(middleware::map_response_with_state(app.clone(), error::in_callers_language))
         // These pass other servers' errors on as they are.
         .merge(workflow_hooks::routes())
         .layer(middleware::from_fn_with_state(app.clone(), cors::apply))

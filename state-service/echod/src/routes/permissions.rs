@@ -104,9 +104,10 @@ fn canonical(host: Option<String>) -> Result<Option<String>, ApiError> {
     let parse = |host: String| {
         let parsed =
             url::Host::parse(host.trim_end_matches('.')).ok().filter(|_| !host.contains('*'));
-        parsed
-            .map(|host| host.to_string())
-            .ok_or_else(|| ApiError::invalid("host", "give one host, without a port."))
+        parsed.map(|host| host.to_string()).ok_or_else(|| {
+            ApiError::invalid("host", "give one host, without a port.")
+                .or_french("Donnez un seul hôte, sans port.")
+        })
     };
     host.map(parse).transpose()
 }

@@ -56,6 +56,7 @@ pub async fn patiently<T, E: Display>(read: impl Future<Output = Result<T, E>>) 
         Err(_) => "nothing came for a minute".to_owned(),
     };
     Err(ApiError::invalid("file", format!("the upload is not whole ({cause}). Send it again."))
+        .or_french("Le fichier n'est pas arrivé en entier. Envoyez-le de nouveau.")
         .into())
 }
 

@@ -77,7 +77,9 @@ pub fn refuse_other_origins(
     }
     let message = "A session works only from ECHO's own page; other pages use a key. \
                    If this is ECHO's page, set ECHO_PUBLIC_URL to its address.";
-    Err(ApiError::new(403, "cross_origin", message))
+    let french = "Une session ne vaut que depuis la page d'ECHO ; les autres utilisent une clé. \
+                  Si c'est bien la page d'ECHO, réglez ECHO_PUBLIC_URL sur son adresse.";
+    Err(ApiError::new(403, "cross_origin", message).or_french(french))
 }
 
 fn text(headers: &HeaderMap, name: impl AsHeaderName) -> Option<&str> {

@@ -74,13 +74,16 @@ impl NewTurn {
             return Err(ApiError::invalid("id", "use at most 256 bytes, on one line."));
         }
         if self.text.len() > MAX_TEXT_BYTES {
-            return Err(ApiError::invalid("text", "it is over 4 MiB. Send it as a file."));
+            return Err(ApiError::invalid("text", "it is over 4 MiB. Send it as a file.")
+                .or_french("Le message dépasse 4 Mio. Envoyez-le comme fichier."));
         }
         if self.text.trim().is_empty() && self.files.is_empty() {
-            return Err(ApiError::invalid("text", "write something, or attach a file."));
+            return Err(ApiError::invalid("text", "write something, or attach a file.")
+                .or_french("Écrivez quelque chose, ou joignez un fichier."));
         }
         if self.files.len() > MOST_FILES {
-            return Err(ApiError::invalid("files", "a message takes 100 files at most."));
+            return Err(ApiError::invalid("files", "a message takes 100 files at most.")
+                .or_french("Un message prend 100 fichiers au plus."));
         }
         Ok(())
     }
@@ -149,7 +152,8 @@ fn resolve(
         return Ok(Err(ApiError::invalid(
             "id",
             "this is a sub-agent's chat. Write in the chat that it works for.",
-        )));
+        )
+        .or_french("Cette discussion est celle d'un agent. Écrivez dans celle qui l'a lancé.")));
     }
     if let Some(after) = after {
         let headers =
@@ -158,7 +162,8 @@ fn resolve(
             return Ok(Err(ApiError::invalid(
                 "after",
                 "the chat has no such message. Read the chat again.",
-            )));
+            )
+            .or_french("Ce message n'est plus dans la discussion. Rechargez la page.")));
         }
     }
     let mut found = Vec::new();
@@ -169,7 +174,8 @@ fn resolve(
                 return Ok(Err(ApiError::invalid(
                     "files",
                     format!("there is no {id}. Upload it again."),
-                )));
+                )
+                .or_french(format!("Le fichier {id} n'existe plus. Joignez-le de nouveau."))));
             }
         }
     }

@@ -83,6 +83,7 @@ async fn put_secret(
             "vault_full",
             format!("The vault holds {MOST_SECRETS} secrets. Delete one first."),
         )
+        .or_french(format!("Le coffre contient {MOST_SECRETS} secrets. Supprimez-en un d'abord."))
     };
     Ok(Json(stored.await?.ok_or_else(full)?.into()))
 }

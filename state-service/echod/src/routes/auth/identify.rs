@@ -42,7 +42,9 @@ pub async fn require_key(
 pub(super) fn no_key() -> ApiError {
     let message = "The key is missing or wrong. Send `Authorization: Bearer KEY`, or sign in; \
                    echod says where the owner's key is when it starts.";
-    ApiError::new(401, "invalid_api_key", message)
+    let french = "La clé manque ou est fausse, ou la session a pris fin. Connectez-vous, \
+                  ou envoyez `Authorization: Bearer CLÉ`.";
+    ApiError::new(401, "invalid_api_key", message).or_french(french)
 }
 
 /// The outer error refuses the caller; the inner one, only the user that they name.
