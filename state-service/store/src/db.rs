@@ -43,6 +43,10 @@ impl Db {
         self.world.now()
     }
 
+    pub fn world(&self) -> &SharedWorld {
+        &self.world
+    }
+
     pub fn space(&self, user: UserId) -> Space<'_> {
         Space { db: self, user }
     }
