@@ -185,6 +185,10 @@ fn add_daily(settings: &Settings, folder: &Path) -> anyhow::Result<Made> {
     let (backup, made) = Series::Daily.add(settings, folder)?;
     tracing::info!(backup = %backup.display(), "backed up, without the master key");
     let newest_first = Series::Daily.list(folder).into_iter().rev();
-    newest_first.skip(settings.storage.backup_keep.get()).try_for_each(|(_, old)| remove(&old))?;
+    // An older backup may have the last good copy of a file that can no longer be read.
+    let factor = if made.left_out.is_empty() { 1 } else { 2 };
+    newest_first
+        .skip(settings.storage.backup_keep.get().saturating_mul(factor))
+        .try_for_each(|(_, old)| remove(&old))?;
     Ok(made)
 }

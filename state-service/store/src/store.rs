@@ -18,7 +18,7 @@ use crate::{
     blobs::{self, Blobs},
     connection::Database,
     keyring::Keyring,
-    migrations, private_file,
+    migrations, off_runtime, private_file,
     server::{Tenure, binding},
     writer::{self, Write, Writer},
 };
@@ -131,7 +131,7 @@ impl Store {
     ) -> Result<T> {
         let shared = self.0.clone();
         let slot = shared.reader_slots.clone().acquire_owned().await;
-        blocking(move || {
+        off_runtime::run(move || {
             let _slot = slot;
             let idle = shared.idle_readers.lock().pop();
             let db = idle.map_or_else(|| shared.new_reader(), Ok)?;
@@ -199,16 +199,6 @@ fn recover(db: &Db, folder: &Path) -> Result<()> {
         db.seal_interrupted()?;
         db.requeue_interrupted_jobs()
     })
-}
-
-pub(crate) async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Result<T> {
-    match tokio::task::spawn_blocking(work).await {
-        Ok(outcome) => outcome,
-        Err(failure) if failure.is_panic() => std::panic::resume_unwind(failure.into_panic()),
-        Err(_) => Err(StoreError::Stopped),
-    }
 }
 
 /// The store as one user has it. Whoever holds only this cannot name another user's data.

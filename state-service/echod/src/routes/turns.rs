@@ -38,6 +38,8 @@ use crate::app::App;
 const MAX_TEXT_BYTES: usize = 4 << 20;
 const MAX_CHAT_ID_BYTES: usize = 256;
 const MOST_FILES: usize = 100;
+/// The client then comes back, and shows that its session or its key still holds.
+const LONGEST_WATCH: Duration = Duration::from_secs(600);
 const HEARTBEAT: Duration = Duration::from_secs(5);
 
 pub fn routes() -> Routes {
@@ -228,6 +230,7 @@ struct Activity {
 #[utoipa::path(get, path = "/api/activity", responses((status = OK, body = Activity, content_type = "text/event-stream")))]
 async fn follow_activity(State(app): State<Arc<App>>, Caller(store): Caller) -> Response {
     let news = app.cortex.live().news(store.user()).take_until(app.cortex.stopped());
+    let news = news.take_until(tokio::time::sleep(LONGEST_WATCH));
     event_stream(news.map(|chat| format!("data: {}\n\n", to_json(&Activity { chat }))))
 }
 
