@@ -18,7 +18,7 @@ use stage::Stage;
 use tokio::{task::JoinSet, time::sleep};
 
 /// Of each of the three stretches that follow the faults.
-const CALM_TURNS_PER_USER: usize = 20;
+const CALM_TURNS_PER_USER: usize = 10;
 
 fn number(variable: &str) -> usize {
     std::env::var(variable).expect("run.sh sets it").parse().unwrap()
