@@ -73,22 +73,31 @@ async fn poll(State(service): State<Shared>) -> Response {
     reply.send(Gate::default())
 }
 
-/// A chat whose first message, already answered, has a picture of `size` bytes.
-async fn chat_with_picture(
-    size: usize,
-    state: &'static str,
-    expires: &'static str,
-) -> (Echo, Gemini, Shared, Chat) {
+async fn gemini_with_service(state: &'static str, expires: &'static str) -> (Gemini, Shared) {
     let service = Arc::new(Mutex::new(Service { state, expires, ..Service::default() }));
     let routes = Router::new()
         .route("/upload/v1beta/files", routing::post(begin))
         .route("/session/{number}", routing::post(receive))
         .route("/v1beta/files/{name}", routing::get(poll))
         .layer(DefaultBodyLimit::disable());
-    let gemini = Gemini::start_with(routes.with_state(service.clone())).await;
-    let echo = Launch::new(&gemini.url()).start().await;
+    (Gemini::start_with(routes.with_state(service.clone())).await, service)
+}
+
+fn picture(size: usize) -> Vec<u8> {
     let mut picture = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR".to_vec();
     picture.extend((0..size).map(|at| (at % 251) as u8));
+    picture
+}
+
+/// A chat whose first message, already answered, has a picture of `size` bytes.
+async fn chat_with_picture(
+    size: usize,
+    state: &'static str,
+    expires: &'static str,
+) -> (Echo, Gemini, Shared, Chat) {
+    let (gemini, service) = gemini_with_service(state, expires).await;
+    let echo = Launch::new(&gemini.url()).start().await;
+    let picture = picture(size);
     let (id, mut chat) = (echo.upload("a.png", &picture).await, Chat::new("c"));
     assert_eq!(chat.say(&echo.client, &echo.url, cite("Look", &id)).await.text, "Noted.");
     assert!(service.lock().uploads == [picture]);
@@ -134,4 +143,62 @@ async fn a_file_that_the_service_cannot_read_does_not_block_the_chat() {
         chat_with_picture(1 << 20, "FAILED", "2999-01-01T00:00:00Z").await;
     assert_eq!(echo.talk(&mut chat, "Again").await.text, "Noted.");
     assert_eq!((cited(&gemini), service.lock().uploads.len()), (None, 1));
+}
+
+async fn start_with_clock() -> (Echo, Gemini, Shared, Clock) {
+    let (gemini, service) = gemini_with_service("ACTIVE", "2999-01-01T00:00:00Z").await;
+    let (clock, launch) = (Clock::at("2027-01-10T12:00:00Z"), Launch::new(&gemini.url()));
+    let launch =
+        launch.with(&[("CLOCK_FILE", &clock.file()), ("ECHO_DISTIL_AFTER_SECONDS", "off")]);
+    (launch.start().await, gemini, service, clock)
+}
+
+fn look(size: usize, chat: &str) -> Ask {
+    Ask::new([attach("Look", "scan.png", "image/png", &picture(size))]).in_chat(chat)
+}
+
+/// The model of each side job that was given a picture.
+fn transcribers(gemini: &Gemini) -> Vec<String> {
+    let requests = gemini.requests().into_iter();
+    let jobs = requests.filter(|request| !request.is_streamed && request.raw.contains("image/png"));
+    jobs.map(|request| request.model.clone()).collect()
+}
+
+async fn invoices(echo: &Echo) -> Vec<Value> {
+    echo.get("/api/search?q=invoice&scope=files").await["hits"].as_array().unwrap().clone()
+}
+
+#[tokio::test]
+async fn a_large_picture_is_transcribed_once_paid_for_and_found() {
+    let (echo, gemini, service, clock) = start_with_clock().await;
+    gemini.side_jobs(|_| say("An invoice of the Quimper boatyard."));
+    echo.send(&look(1 << 20, "first")).await;
+    echo.send(&look(100, "small")).await;
+    clock.go_to(&echo, "2027-01-10T12:10:00Z").await;
+    assert_eq!(invoices(&echo).await[0]["file"], "file_1");
+    let usage = echo.get("/api/usage").await;
+    assert_eq!(usage["days"][0]["thought_tokens"], 69 * gemini.requests().len(), "{usage}");
+
+    echo.send(&look(1 << 20, "again")).await;
+    clock.go_to(&echo, "2027-01-10T12:20:00Z").await;
+    assert_eq!(transcribers(&gemini), [ZEPHYR]);
+    assert_eq!((invoices(&echo).await.len(), service.lock().uploads.len()), (1, 1));
+
+    echo.api("DELETE", "/v1/files/file_1", Value::Null).await;
+    assert!(invoices(&echo).await.is_empty());
+}
+
+#[tokio::test]
+async fn a_temporary_chat_has_no_transcription_and_a_failed_one_disturbs_nobody() {
+    let (echo, gemini, _service, clock) = start_with_clock().await;
+    gemini.side_jobs(|_| say("UNREADABLE"));
+    echo.send(&look(1 << 20, "hidden").header("x-echo-incognito", "true")).await;
+    clock.go_to(&echo, "2027-01-10T12:10:00Z").await;
+    assert!(transcribers(&gemini).is_empty());
+
+    assert_eq!(echo.send(&look(1 << 20, "kept")).await.text, "Noted.");
+    clock.go_to(&echo, "2027-01-10T12:20:00Z").await;
+    assert_eq!(transcribers(&gemini), [ZEPHYR]);
+    assert_eq!(echo.get("/api/search?q=unreadable&scope=files").await["hits"], json!([]));
+    assert!(!echo.get("/api/inbox").await.to_string().contains("file_1"));
 }

@@ -15,7 +15,7 @@ use super::{
     catalog::{self, Reading},
     pieces, reading,
     sources::{self, Setback},
-    summary,
+    summary, transcript,
 };
 use crate::net::Outbound;
 
@@ -80,7 +80,7 @@ impl FileIntake {
         let (store, language, id) = (scope.store(), scope.language(), file.id);
         let (bytes, lines) = match self.files.read(store, file, scope.masker()).await? {
             Reading::Text { bytes, lines } => (bytes, lines),
-            Reading::Media => return pieces::media(scope, file).map_err(Setback::Refused),
+            Reading::Media => return admit_media(scope, file).await,
             Reading::Opaque => {
                 return Err(Setback::Refused(say!(language,
                     en: "ECHO cannot read this type of file, and has only kept it. Send it as text, PDF or a current Office format.",
@@ -107,6 +107,14 @@ impl FileIntake {
         let ((), summary) = futures::try_join!(index, summary)?;
         Ok(vec![pieces::smart_context(scope, file, lines, summary.as_deref(), &images)])
     }
+}
+
+async fn admit_media(scope: &Scope, file: &StoredFile) -> Result<Vec<Piece>, Setback> {
+    let (media, id) = (pieces::as_media(scope, file).map_err(Setback::Refused)?, file.id);
+    if media.is_large() && !scope.is_temporary() {
+        scope.store().write(move |space| transcript::queue(space, id)).await?;
+    }
+    Ok(pieces::media(scope, file, media))
 }
 
 pub(super) fn explain(error: &ConvertError, language: Language) -> String {

@@ -14,7 +14,7 @@ use echo_store::{
 };
 use jiff::Timestamp;
 
-use super::{Removal, catalog::Reading};
+use super::{Removal, catalog::Reading, transcript::Transcribe};
 
 const PREPARE: &str = "prepare_file";
 const SWEEP: &str = "sweep_files";
@@ -22,9 +22,10 @@ const EXPIRE: &str = "expire_chats";
 
 type Outcome = Result<Option<Notice>, JobError>;
 
-pub fn handlers(removal: &Removal) -> [Arc<dyn JobHandler>; 3] {
+pub fn handlers(removal: &Removal) -> [Arc<dyn JobHandler>; 4] {
     [
         Arc::new(Prepare(removal.clone())),
+        Arc::new(Transcribe(removal.clone())),
         Arc::new(Sweep(removal.clone())),
         Arc::new(Expire(removal.clone())),
     ]

@@ -15,6 +15,7 @@ mod removal;
 mod sources;
 mod summary;
 mod tools;
+mod transcript;
 pub mod uploads;
 
 use std::time::Duration;

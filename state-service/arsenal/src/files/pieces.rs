@@ -34,10 +34,9 @@ pub(super) fn as_media(scope: &Scope, file: &StoredFile) -> Result<Media, String
     Ok(Media { mime: file.mime.clone(), digest: file.digest, size: file.size })
 }
 
-pub(super) fn media(scope: &Scope, file: &StoredFile) -> Result<Vec<Piece>, String> {
-    let shown =
-        Piece { part: UserPart::Media(as_media(scope, file)?), tags: vec![file.id.to_string()] };
-    Ok(vec![piece(scope, heading(aec::FILE, file), file), shown])
+pub(super) fn media(scope: &Scope, file: &StoredFile, media: Media) -> Vec<Piece> {
+    let shown = Piece { part: UserPart::Media(media), tags: vec![file.id.to_string()] };
+    vec![piece(scope, heading(aec::FILE, file), file), shown]
 }
 
 pub(super) fn whole(

@@ -2,14 +2,14 @@
 
 use std::{
     fs::File,
-    io::{self, BufReader, BufWriter},
+    io::{self, BufRead, BufReader, BufWriter},
     path::{Path, PathBuf},
 };
 
 use echo_ingest::{Block, Content, ConvertError, Image, Kind, Splitter, Text};
 use echo_recall::FileBlock;
 use echo_shared::{aec::neutralise, mask::Masker};
-use echo_store::{Result, StoreError, UserStore, files::StoredFile, private_file};
+use echo_store::{FileId, Result, StoreError, UserStore, files::StoredFile, private_file};
 use tempfile::NamedTempFile;
 
 use super::{
@@ -78,12 +78,24 @@ impl Files {
         file: &StoredFile,
         masker: &Masker,
     ) -> Result<()> {
-        let (id, masker) = (file.id, masker.clone());
+        let id = file.id;
         if store.read(move |space| catalog::may_index(space, id)).await? != Some(true) {
             return Ok(());
         }
         let path = text_path(store, file);
         let text = tokio::fs::File::open(&path).await.map_err(StoreError::at(&path))?;
+        self.index_text(store, id, BufReader::new(text.into_std().await), masker).await
+    }
+
+    /// The caller holds the file's lock, and has seen that it may be indexed.
+    pub(super) async fn index_text(
+        &self,
+        store: &UserStore,
+        id: FileId,
+        text: impl BufRead + Send + 'static,
+        masker: &Masker,
+    ) -> Result<()> {
+        let masker = masker.clone();
         let disarmed = move |Block { text, first_line, last_line, place, .. }| FileBlock {
             // The vault may have grown since the text was masked.
             text: neutralise(&masker.mask(&text)).into_owned(),
@@ -91,8 +103,7 @@ impl Files {
             last_line,
             place: place.map(|place| place.to_string()),
         };
-        let blocks = Splitter::new(BufReader::new(text.into_std().await));
-        let blocks = blocks.map(move |block| block.map(&disarmed));
+        let blocks = Splitter::new(text).map(move |block| block.map(&disarmed));
         self.recall.of(store).index_file(id, blocks).await.map_err(index_failure)
     }
 
