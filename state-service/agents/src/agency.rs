@@ -73,7 +73,7 @@ impl Agency {
         let (agent, mission) = (agent.clone(), agent.mission);
         let closed = async {
             let chat = store.write(move |space| {
-                agent.hand_over_files(space)?;
+                space.share_files(agent.chat, agent.parent)?;
                 space.chat(agent.chat)
             });
             if let Some(chat) = chat.await? {
@@ -172,7 +172,7 @@ impl Agency {
 
 pub(crate) fn settle(space: Space<'_>, agent: &Agent, task: &Task) -> echo_store::Result<()> {
     agent.save_task(space, task)?;
-    agent.hand_over_files(space)
+    space.share_files(agent.chat, agent.parent)
 }
 
 pub(crate) fn question_in(report: &Report) -> Option<&str> {

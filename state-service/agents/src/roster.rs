@@ -191,16 +191,6 @@ impl Agent {
         Ok(Task { key: key.to_owned(), after, state, failure: None, has_read_outside: false })
     }
 
-    /// Gives its parent the files that it made, without the pictures of its browser's steps.
-    pub(crate) fn hand_over_files(&self, space: Space<'_>) -> Result<()> {
-        space.db().execute(
-            "INSERT OR IGNORE INTO chat_files (chat, file, name)
-             SELECT ?, file, name FROM chat_files WHERE chat = ? AND NOT aside",
-            &[&self.parent, &self.chat],
-        )?;
-        Ok(())
-    }
-
     pub(crate) fn save_task(&self, space: Space<'_>, task: &Task) -> Result<()> {
         space.db().execute(
             "UPDATE agent_tasks SET state = ?, failure = ?, outside = ? WHERE agent = ? AND key = ?",

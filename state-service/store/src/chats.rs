@@ -92,12 +92,12 @@ impl Space<'_> {
         Ok(files)
     }
 
-    /// Gives `to` the files of `from`, under the same names.
+    /// Gives `to` the files of `from`, under the same names, but for those kept aside.
     pub fn share_files(self, from: ChatId, to: ChatId) -> Result<()> {
         self.db.execute(
             "INSERT OR IGNORE INTO chat_files (chat, file, name)
              SELECT chats.id, file, chat_files.name FROM chats, chat_files JOIN files ON files.id = file
-             WHERE chat = ?1 AND chats.id = ?2 AND chats.user = ?3 AND files.user = ?3",
+             WHERE chat = ?1 AND chats.id = ?2 AND chats.user = ?3 AND files.user = ?3 AND NOT aside",
             &[&from, &to, &self.user],
         )?;
         Ok(())
