@@ -121,3 +121,28 @@ async fn a_sequel_has_the_summary_the_files_and_the_labels() {
     let listed = &echo.get("/api/chats").await["chats"][0];
     assert_eq!([&listed["title"], &listed["folder"]], ["Facts (continued)", "Work"]);
 }
+
+#[tokio::test]
+async fn a_sequel_has_the_notes_the_open_plan_and_the_documents() {
+    let (echo, gemini) = start(&[]).await;
+    gemini.side_jobs(|_| say("The gist."));
+    let mut chat = Chat::new("c");
+    for (tool, arguments) in [
+        ("save_session_context", json!({"text": "The padlock opens on 4417."})),
+        ("plan", json!({"action": "propose", "goal": "Move house", "steps": ["Pack"]})),
+        ("codex", json!({"action": "write", "path": "lists/boxes.md", "text": "Books\n"})),
+    ] {
+        echo.use_tool(&gemini, &mut chat, tool, arguments).await;
+    }
+    let sequel = echo.api("POST", "/api/chats/c/continue", Value::Null).await;
+    let sequel = sequel["id"].as_str().unwrap();
+    echo.api("DELETE", "/api/chats/c", Value::Null).await;
+
+    gemini.script([call("search_session_context", json!({"query": "padlock"}))]);
+    echo.hold_turn(sequel, "Where were we?").await;
+    let (sent, found) = (gemini.last().text(), gemini.last().results().remove(0));
+    assert!(sent.contains("[proposed] Move house") && sent.contains("lists/boxes.md"), "{sent}");
+    assert!(found.contains("4417"), "{found}");
+    let document = format!("/api/chats/{sequel}/codex/document?path=lists/boxes.md");
+    assert_eq!(echo.get(&document).await["text"], "Books\n");
+}

@@ -8,6 +8,7 @@ mod path;
 pub mod quick_edit;
 mod repository;
 mod rows;
+mod sequel;
 mod tool;
 mod uploads;
 pub mod visual;

@@ -1,9 +1,9 @@
 //! Notes that the model keeps for the length of a chat.
 
-use echo_store::ChatId;
+use echo_store::{ChatId, Space};
 
 use crate::{
-    Result, Shelf, UserRecall, blocking,
+    PassageId, Result, Shelf, UserRecall, blocking,
     passages::{self, NewPassage, PASSAGE_CHARS, Whence},
     text::pieces,
 };
@@ -32,4 +32,35 @@ impl UserRecall {
         })
         .await
     }
+
+    /// Gives `to`, a new chat, the notes of `from`.
+    pub async fn copy_notes(&self, from: ChatId, to: ChatId) -> Result<()> {
+        let mut last = PassageId(0);
+        loop {
+            let batch = self.store.read(move |space| copies_after(space, from, to, last)).await?;
+            let (ids, copies): (Vec<PassageId>, Vec<NewPassage>) = batch.into_iter().unzip();
+            let Some(newest) = ids.last() else { return Ok(()) };
+            last = *newest;
+            self.write_and_sync(move |space| passages::write(space, &copies)).await?;
+        }
+    }
+}
+
+/// The next passages of the notes of `from`, each with its copy for `to`.
+fn copies_after(
+    space: Space<'_>,
+    from: ChatId,
+    to: ChatId,
+    last: PassageId,
+) -> echo_store::Result<Vec<(PassageId, NewPassage)>> {
+    space.db().all(
+        "SELECT id, place, created, text FROM passages
+         WHERE chat = ? AND shelf = 'notes' AND +user = ? AND id > ? ORDER BY id LIMIT 64",
+        &[&from, &space.user(), &last],
+        |row| {
+            let (id, place, created) = (row.take()?, row.take()?, Some(row.take()?));
+            let whence = Whence { chat: Some(to), place, created, ..Whence::default() };
+            Ok((id, NewPassage::new(space.user(), Shelf::Notes, row.take()?, whence)))
+        },
+    )
 }

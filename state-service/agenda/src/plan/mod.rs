@@ -11,7 +11,7 @@ use echo_cortex::{
     problem::{self, Problem, Result},
     refusal,
 };
-use echo_store::id_type;
+use echo_store::{ChatId, Space, id_type};
 use serde::{Deserialize, Serialize};
 pub use tool::PlanTool;
 use utoipa::ToSchema;
@@ -113,6 +113,14 @@ impl Agenda {
             Ok(rows::update(space, view)?)
         })
         .await
+    }
+}
+
+/// Gives `to` a copy of the plan of `from`, unless that is over. An approval holds for the copy.
+pub fn copy_open_plan(space: Space<'_>, from: ChatId, to: ChatId) -> echo_store::Result<()> {
+    match rows::newest(space, from)? {
+        Some(PlanView { plan, .. }) if plan.is_open() => rows::add(space, to, plan).map(drop),
+        _ => Ok(()),
     }
 }
 

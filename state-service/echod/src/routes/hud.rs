@@ -147,7 +147,23 @@ async fn continue_chat(
 ) -> Result<Json<Sequel>> {
     let chat = find_chat(&store, id).await?;
     app.rate_limit.admit(store.user(), store.world().now(), language)?;
+    let from = chat.id;
     let id = app.cortex.continue_elsewhere(store.user(), chat, branch.last()?, language).await?;
+    let sequel = find_chat(&store, id.clone()).await?;
+    let to = sequel.id;
+    let carried: Result<()> = async {
+        store.write(move |space| echo_agenda::plan::copy_open_plan(space, from, to)).await?;
+        app.recall.of(&store).copy_notes(from, to).await?;
+        let masker = app.cortex.masker(store.user()).await?;
+        let documents = app.codex.workspace(store.clone(), from, masker);
+        documents.copy_to(to).await.map_err(|problem| problem.explain(language).into())
+    }
+    .await;
+    // Half a sequel would pass for a whole one, and its origin might then be deleted.
+    if let Err(refusal) = carried {
+        app.removal().delete_chat(&store, &sequel).await?;
+        return Err(refusal);
+    }
     Ok(Json(Sequel { id }))
 }
 
