@@ -77,6 +77,20 @@ open('/files/été.csv', 'w')"
 }
 
 #[tokio::test]
+async fn a_script_runs_the_documents_of_its_chat_and_cannot_change_them() {
+    let mut bench = Bench::start(&[]).await;
+    let write = json!({"action": "write", "path": "src/sum.py", "text": "print(6 * 7)\n"});
+    bench.echo.use_tool(&bench.gemini, &mut bench.chat, "codex", write).await;
+    let code = "exec(open('/codex/src/sum.py').read()); open('/codex/src/sum.py', 'w')";
+    let result = bench.run(python(code)).await;
+    assert!(result.starts_with("error: 42\n"), "{result}");
+    assert!(result.contains("Read-only") || result.contains("Permission denied"), "{result}");
+
+    bench.chat = Chat::new("other");
+    assert_eq!(bench.run(python("import os; print(os.listdir('/codex'))")).await, "[]\n");
+}
+
+#[tokio::test]
 async fn links_pipes_and_locked_folders_stay_inside() {
     let mut bench = Bench::start(&[]).await;
     let key = bench.echo.launch.data().join("master.key");

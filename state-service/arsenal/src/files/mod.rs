@@ -26,6 +26,7 @@ use echo_recall::{Recall, RecallError};
 use echo_store::{FileId, StoreError, off_runtime::blocking};
 pub use intake::FileIntake;
 pub use jobs::{ExpireTemporaryChats, handlers};
+pub use kept::Document;
 pub use passages::PassageBriefer;
 pub use registry::RegistryBriefer;
 pub use removal::Removal;

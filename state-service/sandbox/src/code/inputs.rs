@@ -1,13 +1,13 @@
-//! What a run is given to read: its script and the chat's files.
+//! What a run is given to read: its script, and the chat's files and documents.
 
 use std::{
     fs::{self, Permissions},
     io,
     os::unix::fs::PermissionsExt,
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
 };
 
-use echo_arsenal::files::Files;
+use echo_arsenal::files::{Document, Files};
 use echo_cortex::{Scope, tool::ToolError};
 use echo_store::files::StoredFile;
 use tempfile::TempDir;
@@ -16,6 +16,7 @@ use super::{Language, blocking, failure};
 use crate::confine::Confinement;
 
 const MOST_FILES: u32 = 500;
+const DOCUMENT_BYTES: u64 = 16 << 20;
 const PLOT_BACKEND: &str = include_str!("../../scripts/echo_plots.py");
 
 pub(super) struct Inputs {
@@ -23,6 +24,7 @@ pub(super) struct Inputs {
     language: Language,
     /// Of the files in `/files`.
     pub names: Vec<String>,
+    pub has_documents: bool,
     /// The ids of the files that the script names. Deleting one erases what the script printed.
     pub named_in_code: Vec<String>,
 }
@@ -34,22 +36,27 @@ impl Inputs {
         language: Language,
         code: String,
     ) -> Result<Self, ToolError> {
+        let documents = files.documents_of_chat(scope, DOCUMENT_BYTES).await?;
+        let (masker, has_documents) = (scope.masker().clone(), !documents.is_empty());
         let (files, blobs) = (files.of_chat(scope, MOST_FILES).await?, scope.store().blobs());
         let named = files.iter().filter(|file| code.contains(&file.name));
         let named_in_code = named.map(|file| file.id.to_string()).collect();
         let laid_out = blocking(move || {
             let folder = tempfile::tempdir_in(blobs.scratch_folder())?;
             let (linked, python) = (folder.path().join("files"), folder.path().join("python"));
-            for made in [&linked, &python] {
-                fs::create_dir(made)?;
-                fs::set_permissions(made, Permissions::from_mode(0o755))?;
+            let codex = folder.path().join("codex");
+            for made in [&linked, &python, &codex] {
+                create_folder(made)?;
+            }
+            for Document { path, text } in documents {
+                write_below(&codex, Path::new(&path), &masker.mask(&text))?;
             }
             write(folder.path().join("script"), &code)?;
             write(python.join("echo_plots.py"), PLOT_BACKEND)?;
             let link =
                 |file: &StoredFile| link(&blobs.path(file.digest), &linked, file).transpose();
             let names = files.iter().filter_map(link).collect::<io::Result<_>>()?;
-            Ok(Self { folder, language, names, named_in_code })
+            Ok(Self { folder, language, names, has_documents, named_in_code })
         });
         laid_out.await.map_err(failure)
     }
@@ -59,10 +66,29 @@ impl Inputs {
         confinement
             .read_only(folder.join("script"), self.language.script())
             .read_only(folder.join("files"), "/files")
+            .read_only(folder.join("codex"), "/codex")
             .read_only(folder.join("python"), "/run/echo/python")
             .variable("PYTHONPATH", "/run/echo/python")
             .variable("MPLBACKEND", "module://echo_plots")
     }
+}
+
+fn create_folder(path: &Path) -> io::Result<()> {
+    fs::create_dir_all(path)?;
+    fs::set_permissions(path, Permissions::from_mode(0o755))
+}
+
+/// The Codex has checked `path` already; it is about to name a place on the host.
+fn write_below(root: &Path, path: &Path, text: &str) -> io::Result<()> {
+    let mut place = root.to_owned();
+    for component in path.components() {
+        let Component::Normal(name) = component else {
+            return Err(io::Error::other("a document's path leaves its folder"));
+        };
+        create_folder(&place)?;
+        place.push(name);
+    }
+    write(place, text)
 }
 
 fn write(path: PathBuf, text: &str) -> io::Result<()> {

@@ -68,7 +68,8 @@ impl Tool for ExecuteCode {
 
     const NAME: &'static str = "execute_code";
     const DESCRIPTION: &'static str = "Runs a script with no network and returns what it prints. \
-        The chat's files are in /files, by name, read-only. The working folder lasts for the chat, \
+        The chat's files are in /files, by name, and its documents in /codex, read-only. \
+        The working folder lasts for the chat, \
         variables do not. Files written there and matplotlib figures are shown to the user.";
     /// The wait for a slot, an install and the longest run, each of which has its own limit.
     const TIME_LIMIT: Duration = Duration::from_secs(90 * 60);
@@ -153,7 +154,8 @@ impl ExecuteCode {
         let Finished { ending, printed } = finished.map_err(failure)?;
 
         let is_error = ending != Ending::Exited(0);
-        let (is_outside, tags) = (!inputs.names.is_empty(), inputs.named_in_code.clone());
+        let is_outside = !inputs.names.is_empty() || inputs.has_documents;
+        let tags = inputs.named_in_code.clone();
         let mut output = Output { is_error, is_outside, tags, ..Output::text(printed) };
         match ending {
             Ending::Exited(0) if output.text.is_empty() => output.text += "[It printed nothing.]",
