@@ -161,3 +161,38 @@ async fn the_model_searches_by_the_days_of_the_user() {
         assert_eq!(gemini.last().results()[0].contains("NIGHTCAP"), is_found, "{zone}");
     }
 }
+
+#[tokio::test]
+async fn the_chats_of_an_export_can_be_imported_with_their_labels() {
+    let (echo, gemini) = start(&[]).await;
+    gemini.script([say("Abandoned."), call("delegate_to_agent", json!({"task": "Look it up"}))]);
+    for _ in 0..2 {
+        echo.send(&Ask::new([user("Which flour?")]).in_chat("c")).await;
+    }
+    echo.send(&Ask::new([user("Hush")]).in_chat("t").header("x-echo-incognito", "true")).await;
+    echo.api("PATCH", "/api/chats/c", json!({"folder": "Kitchen", "tags": ["bread"]})).await;
+    let export = echo.request("GET", "/api/export").send().await.unwrap().bytes().await.unwrap();
+    let mut export = zip::ZipArchive::new(std::io::Cursor::new(export)).unwrap();
+    let lines = std::io::read_to_string(export.by_name("chats.jsonl").unwrap()).unwrap();
+    assert_eq!(lines.lines().count(), 3);
+
+    let (other, _gemini) = start(&[]).await;
+    for _ in 0..2 {
+        let reply = other.request("POST", "/api/chats").body(lines.clone()).send().await.unwrap();
+        assert_eq!(reply.json::<Value>().await.unwrap(), json!({"ids": ["c"]}));
+    }
+    let chat = other.get("/api/chats/c").await;
+    let texts: Vec<_> =
+        chat["messages"].as_array().unwrap().iter().map(|message| &message["content"]).collect();
+    assert_eq!(texts, ["Which flour?", "Noted."]);
+    assert_eq!([&chat["folder"], &chat["tags"][0]], ["Kitchen", "bread"]);
+}
+
+#[tokio::test]
+async fn an_imported_chat_keeps_its_folder_and_its_tags() {
+    let (echo, _gemini) = start(&[]).await;
+    let chat = json!({"folder": " Home ", "tags": ["dog", "", "Dog"], "messages": [user("Rex")]});
+    echo.api("POST", "/api/chats", chat).await;
+    let listed = &echo.get("/api/chats").await["chats"][0];
+    assert_eq!([&listed["folder"], &listed["tags"]], [&json!("Home"), &json!(["dog"])]);
+}

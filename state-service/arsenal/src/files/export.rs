@@ -20,6 +20,7 @@ const LISTS: &[(&str, &str)] = &[
         "chats.jsonl",
         "SELECT json_object('id', name, 'title', title, 'folder', folder, 'tags', json(tags),
              'temporary', temporary, 'created', created / 1000,
+             'works_for', (SELECT name FROM chats AS origin WHERE origin.id = chats.parent),
              'messages', (SELECT json_group_array(json_object('id', 'msg_' || id, 'parent', 'msg_' || parent,
                      'role', role, 'content', coalesce(CAST(body AS TEXT), ''), 'created', created / 1000) )
                  FROM (SELECT id, parent, role, body, created FROM messages JOIN parts ON message = id

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use echo_shared::draft::Role;
+use echo_store::labels::Labels;
 use serde::Deserialize;
 
 use super::{
@@ -76,6 +77,6 @@ impl From<Conversation> for ImportedChat {
         let leaf = current_node.filter(|id| mapping.contains_key(id)).or_else(newest);
         let nodes = branch(mapping, leaf, |node| node.parent.clone());
         let messages = nodes.into_iter().filter_map(|node| node.message?.shown()).collect();
-        Self { name: conversation_id.or(id), title, messages }
+        Self { name: conversation_id.or(id), title, labels: Labels::default(), messages }
     }
 }

@@ -1,15 +1,17 @@
-//! Tells the formats of an import apart, and reads ECHO's own.
+//! Tells the formats of an import apart, and reads that of a single chat.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use echo_shared::{draft::Role, mask::Masker};
+use echo_store::labels::Labels;
 use jiff::Timestamp;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::value::RawValue;
 
-use super::{ImportedChat, ImportedMessage, chatgpt, open_webui};
+use super::{ImportedChat, ImportedMessage, chatgpt, export, open_webui};
 
-const MAX_TITLE_CHARS: usize = 200;
+const MAX_LABEL_CHARS: usize = 200;
+const MOST_TAGS: usize = 20;
 const MAX_NAME_CHARS: usize = 128;
 
 #[derive(Debug, PartialEq)]
@@ -26,8 +28,9 @@ impl Upload {
             Self::One(chat) => std::slice::from_mut(chat),
             Self::Many(chats) => chats,
         };
-        for ImportedChat { title, messages, .. } in chats {
-            for text in messages.iter_mut().map(|message| &mut message.text).chain(title) {
+        for ImportedChat { title, labels: Labels { folder, tags }, messages, .. } in chats {
+            let labels = title.iter_mut().chain(folder).chain(tags);
+            for text in messages.iter_mut().map(|message| &mut message.text).chain(labels) {
                 *text = masker.mask(text).into_owned();
             }
         }
@@ -37,12 +40,19 @@ impl Upload {
 /// The error says where the JSON went wrong.
 pub fn parse(json: &[u8]) -> Result<Upload, String> {
     let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
-    let whole: &RawValue = serde_json::from_slice(json).map_err(|error| error.to_string())?;
-    if !whole.get().starts_with('[') {
-        return chat(whole.get()).map(Upload::One).map_err(|error| error.to_string());
-    }
-    let items: Vec<&RawValue> =
-        serde_json::from_str(whole.get()).map_err(|error| error.to_string())?;
+    let values = serde_json::Deserializer::from_slice(json).into_iter::<&RawValue>();
+    let values = values.collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?;
+    let items: Vec<&RawValue> = match values[..] {
+        [] => return Err("the request is empty".to_owned()),
+        [list] if list.get().starts_with('[') => {
+            serde_json::from_str(list.get()).map_err(|error| error.to_string())?
+        }
+        [one] if !keys_of(one.get()).is_ok_and(|keys| is_exported(&keys)) => {
+            return chat(one.get()).map(Upload::One).map_err(|error| error.to_string());
+        }
+        // JSON Lines.
+        _ => values,
+    };
     let read = |(at, item): (usize, &RawValue)| {
         chat(item.get()).map_err(|error| format!("[{at}]: {error}"))
     };
@@ -51,27 +61,53 @@ pub fn parse(json: &[u8]) -> Result<Upload, String> {
     Ok(Upload::Many(chats))
 }
 
+type Keys = HashMap<String, IgnoredAny>;
+
+fn keys_of(json: &str) -> serde_json::Result<Keys> {
+    serde_json::from_str(json)
+}
+
+fn is_exported(keys: &Keys) -> bool {
+    keys.contains_key("works_for")
+}
+
 fn chat(json: &str) -> serde_json::Result<ImportedChat> {
-    let keys: HashMap<String, IgnoredAny> = serde_json::from_str(json)?;
+    let keys = keys_of(json)?;
     let mut chat: ImportedChat = if keys.contains_key("mapping") {
         serde_json::from_str::<chatgpt::Conversation>(json)?.into()
     } else if keys.contains_key("chat") {
         serde_json::from_str::<open_webui::Record>(json)?.into()
     } else if keys.contains_key("history") {
         serde_json::from_str::<open_webui::Chat>(json)?.into()
+    } else if is_exported(&keys) {
+        serde_json::from_str::<export::Chat>(json)?.into()
     } else {
         serde_json::from_str::<Plain>(json)?.into()
     };
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_".contains(c);
     chat.name
         .take_if(|name| !(1..=MAX_NAME_CHARS).contains(&name.len()) || !name.chars().all(is_plain));
-    chat.title = chat.title.map(|title| echo_shared::abridge(&title, MAX_TITLE_CHARS));
+    chat.title = chat.title.map(|title| echo_shared::abridge(&title, MAX_LABEL_CHARS));
+    chat.labels = tidied(chat.labels);
     Ok(chat)
+}
+
+/// Within the limits of the labels that a person sets.
+fn tidied(Labels { folder, tags }: Labels) -> Labels {
+    let tidy = |label: String| {
+        let label = echo_shared::first_chars(label.trim(), MAX_LABEL_CHARS);
+        (!label.is_empty()).then(|| label.replace(char::is_control, " "))
+    };
+    let mut seen = HashSet::new();
+    let tags = tags.into_iter().filter_map(tidy).filter(|tag| seen.insert(tag.to_lowercase()));
+    Labels { folder: folder.and_then(tidy), tags: tags.take(MOST_TAGS).collect() }
 }
 
 #[derive(Deserialize)]
 struct Plain {
     title: Option<String>,
+    folder: Option<String>,
+    tags: Option<Vec<Part>>,
     messages: Vec<PlainMessage>,
 }
 
@@ -83,7 +119,7 @@ struct PlainMessage {
 }
 
 impl From<Plain> for ImportedChat {
-    fn from(Plain { title, messages }: Plain) -> Self {
+    fn from(Plain { title, folder, tags, messages }: Plain) -> Self {
         // Every message is kept, even an empty one, so that positions are those of the request.
         let messages =
             messages.into_iter().map(|PlainMessage { role, content, created }| ImportedMessage {
@@ -91,7 +127,8 @@ impl From<Plain> for ImportedChat {
                 text: content.map(Content::text).unwrap_or_default(),
                 created: created.and_then(Time::instant),
             });
-        Self { name: None, title, messages: messages.collect() }
+        let tags = tags.into_iter().flatten().filter_map(Part::text).collect();
+        Self { name: None, title, labels: Labels { folder, tags }, messages: messages.collect() }
     }
 }
 
@@ -133,16 +170,21 @@ pub(super) enum Part {
     Other(IgnoredAny),
 }
 
+impl Part {
+    fn text(self) -> Option<String> {
+        match self {
+            Self::Bare(text) | Self::Labelled { text } => Some(text),
+            Self::Other(_) => None,
+        }
+    }
+}
+
 impl Content {
     pub fn text(self) -> String {
-        let text_of = |part| match part {
-            Part::Bare(text) | Part::Labelled { text } => Some(text),
-            Part::Other(_) => None,
-        };
         match self {
             Self::Text(text) => text,
             Self::Parts(parts) => {
-                parts.into_iter().filter_map(text_of).collect::<Vec<_>>().join("\n")
+                parts.into_iter().filter_map(Part::text).collect::<Vec<_>>().join("\n")
             }
         }
     }

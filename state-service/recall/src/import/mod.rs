@@ -1,6 +1,7 @@
 //! Chats that were held elsewhere. They are indexed, and nothing is distilled from them.
 
 mod chatgpt;
+mod export;
 mod formats;
 mod open_webui;
 
@@ -10,6 +11,7 @@ use echo_shared::{
 };
 use echo_store::{
     ChatId, MessageId, Space,
+    labels::Labels,
     messages::{Header, NewPart, Seal, Status},
 };
 pub use formats::{Upload, parse};
@@ -24,6 +26,7 @@ pub struct ImportedChat {
     /// Its id where it came from. It is kept, so that a second import makes no copy.
     pub name: Option<String>,
     pub title: Option<String>,
+    pub labels: Labels,
     pub messages: Vec<ImportedMessage>,
 }
 
@@ -47,7 +50,7 @@ impl UserRecall {
     /// Stores a chat, and returns its name once its words can be searched. Of a chat that is
     /// already here, only the messages that carry on from its last one are added.
     pub async fn import(&self, chat: ImportedChat, shadow: Shadow) -> Result<String> {
-        let ImportedChat { name, title, messages } = chat;
+        let ImportedChat { name, title, labels, messages } = chat;
         let name = name.unwrap_or_else(|| self.store.world().random_id("chat"));
         let store = self.store.clone();
         let mut links = blocking(move || {
@@ -56,8 +59,10 @@ impl UserRecall {
         .await?;
 
         let (chat_name, began) = (name.clone(), links.first().map(|link| link.header.created));
-        let (chat, tip) =
-            self.store.write(move |space| open_chat(space, &chat_name, title, began)).await?;
+        let (chat, tip) = self
+            .store
+            .write(move |space| open_chat(space, &chat_name, title, &labels, began))
+            .await?;
         if let Some((tip, trail)) = tip {
             let known = links.iter().position(|link| Some(link.seal.trail) == trail);
             links.drain(..known.map_or(links.len(), |last| last + 1));
@@ -104,6 +109,7 @@ fn open_chat(
     space: Space<'_>,
     name: &str,
     title: Option<String>,
+    labels: &Labels,
     began: Option<Timestamp>,
 ) -> echo_store::Result<(ChatId, Option<Tip>)> {
     let chat = match space.chat_named(name)? {
@@ -112,6 +118,7 @@ fn open_chat(
             let chat = space.touch_chat(name, false)?;
             let sql = "UPDATE chats SET title = ?1, created = coalesce(?2, created), updated = coalesce(?2, updated) WHERE id = ?3";
             space.db().execute(sql, &[&title, &began, &chat])?;
+            space.set_labels(chat, labels)?;
             chat
         }
     };

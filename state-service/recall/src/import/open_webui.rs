@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use echo_shared::draft::Role;
+use echo_store::labels::Labels;
 use serde::Deserialize;
 
 use super::{
@@ -80,6 +81,7 @@ impl From<Chat> for ImportedChat {
         Self {
             name: id,
             title,
+            labels: Labels::default(),
             messages: messages.into_iter().filter_map(Message::shown).collect(),
         }
     }
@@ -88,6 +90,6 @@ impl From<Chat> for ImportedChat {
 impl From<Record> for ImportedChat {
     fn from(Record { id, title, chat }: Record) -> Self {
         let chat = Self::from(chat);
-        Self { name: id.or(chat.name), title: title.or(chat.title), messages: chat.messages }
+        Self { name: id.or(chat.name), title: title.or(chat.title), ..chat }
     }
 }
