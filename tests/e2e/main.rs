@@ -15,6 +15,7 @@ mod compaction;
 mod councils;
 mod crash;
 mod deletion;
+mod directives;
 mod embedded;
 mod engine_choice;
 mod events;

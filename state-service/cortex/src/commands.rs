@@ -100,7 +100,10 @@ fn help(cortex: &Cortex, language: Language) -> String {
              - `!help`: this text.\n\
              - `!status`: the level, the size of the context, keys and spending.\n\
              - `!compact`: sums up the start of this chat, to free the context.\n\
-             - `!cockpit`: a link that opens your account in ECHO's own page.\n\n\
+             - `!cockpit`: a link that opens your account in ECHO's own page.\n\
+             - `!summary`: a summary of this chat, for you.\n\
+             - `!plan …`: designs without acting. `!goal …`: works alone until the result is checked.\n\
+             - `!writer`, `!coach`, `!teacher`: a manner that lasts until `!persona`.\n\n\
              The model `echo` picks its own level. `echo-zephyr` (light), `echo-apollo` (standard) and `echo-prometheus` (deep) start on one.\n\n\
              Tools: {tools}.\n\n\
              Never type a password here: store it with `echod vault set`.",
@@ -108,7 +111,10 @@ fn help(cortex: &Cortex, language: Language) -> String {
              - `!help` : ce texte.\n\
              - `!status` : le niveau, la taille du contexte, les clés et la dépense.\n\
              - `!compact` : résume le début de cette discussion, pour libérer le contexte.\n\
-             - `!cockpit` : un lien qui ouvre votre compte dans la page d'ECHO.\n\n\
+             - `!cockpit` : un lien qui ouvre votre compte dans la page d'ECHO.\n\
+             - `!résumé` : un résumé de cette discussion, pour vous.\n\
+             - `!plan …` : conçoit sans agir. `!goal …` : travaille seule jusqu'à un résultat vérifié.\n\
+             - `!rédacteur`, `!coach`, `!prof` : une manière qui dure jusqu'à `!persona`.\n\n\
              Le modèle `echo` choisit son niveau. `echo-zephyr` (léger), `echo-apollo` (standard) et `echo-prometheus` (profond) en fixent le départ.\n\n\
              Outils : {tools}.\n\n\
              Ne tapez jamais de mot de passe ici : rangez-le avec `echod vault set`.")

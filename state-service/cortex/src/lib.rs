@@ -12,6 +12,7 @@ mod chat_locks;
 mod commands;
 mod compaction;
 mod consent;
+mod directives;
 mod doorman;
 mod driver;
 pub mod headless;

@@ -55,6 +55,9 @@ pub(super) fn preface(draft: &Draft, scope: &Scope, state: &State, turn: u32) ->
     {
         others += &format!("\n{directive}");
     }
+    if let Some(directive) = crate::directives::asked_for(draft).filter(|_| !scope.is_agent()) {
+        others += &format!("\n{directive}");
+    }
     vec![Record::Model(artifacts::model(level, level)), Record::Text(others)]
 }
 
