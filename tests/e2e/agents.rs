@@ -71,6 +71,30 @@ async fn an_agent_works_apart_and_what_it_may_not_do_is_refused_when_called() {
 }
 
 #[tokio::test]
+async fn an_agent_is_given_a_summary_of_the_branch_that_asks_for_it() {
+    let (echo, gemini) = start(&[]).await;
+    let mut chat = Chat::new("c");
+    echo.talk(&mut chat, "A CONFIDENCE").await;
+    let regenerate = chat.next(user("Find a flat"));
+    for message in ["Find a flat", "ANOTHER BRANCH"] {
+        echo.talk(&mut chat, message).await;
+    }
+    gemini.take_requests();
+    gemini.side_jobs(|_| say("THE-SUMMARY"));
+    gemini.script([delegate(json!({"task": "THE-TASK", "with_context_distillate": true}))]);
+    echo.send(&regenerate).await;
+
+    let is_summary =
+        |request: &&std::sync::Arc<Request>| !request.is_streamed && request.model == APOLLO;
+    let read = gemini.requests().iter().find(is_summary).unwrap().text();
+    assert!(read.contains("A CONFIDENCE") && read.contains("Find a flat"), "{read}");
+    assert!(!read.contains("ANOTHER BRANCH"), "{read}");
+    let told = gemini.turns()[1].text();
+    assert!(told.contains("THE-TASK") && told.contains("THE-SUMMARY"), "{told}");
+    assert!(!told.contains("CONFIDENCE"), "{told}");
+}
+
+#[tokio::test]
 async fn delegating_does_not_wash_outside_content() {
     let (echo, gemini) = start(&[("ECHO_TOOL_POLICY", "guarded")]).await;
     let site = Site::start().await;

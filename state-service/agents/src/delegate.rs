@@ -29,6 +29,8 @@ pub struct Arguments {
     level: Option<Level>,
     /// Return at once; the report comes later, as an event.
     background: Option<bool>,
+    /// Also give it a summary of this chat.
+    with_context_distillate: Option<bool>,
 }
 
 impl Tool for DelegateToAgent {
@@ -54,6 +56,9 @@ impl Tool for DelegateToAgent {
             None => self.hire(context, &arguments).await?,
         };
         let id = agent.id;
+        if arguments.with_context_distillate == Some(true) {
+            give_summary(context, &agent, crew.errand("task", "").key).await?;
+        }
         if arguments.background == Some(true) {
             background::queue(context.scope.store(), agent, crew.errand("task", &arguments.task))
                 .await?;
@@ -76,6 +81,22 @@ impl Tool for DelegateToAgent {
             },
         })
     }
+}
+
+/// As an event, and not in the task: a call that is run again must send the very same task.
+async fn give_summary(context: &Context, agent: &Agent, key: String) -> Result<(), ToolError> {
+    let (store, own, chat) = (context.scope.store(), agent.clone(), agent.chat);
+    if store.read(move |space| own.task(space, &key)).await?.is_some() {
+        return Ok(());
+    }
+    let summary = context.scope.summary_for_agent().await.map_err(|error| {
+        ToolError(format!(
+            "{} has not started, for want of a summary. {} Call again with its agent_id, and put the context in the task.",
+            agent.id, error.message
+        ))
+    })?;
+    store.write(move |space| space.queue_event(Some(chat), &summary)).await?;
+    Ok(())
 }
 
 impl DelegateToAgent {

@@ -1,4 +1,6 @@
-//! What a person can have done to a long chat: compact it, see that first, or go on in a new one.
+//! What a chat's summary serves for: to compact it, to go on in a new one, or to brief an agent.
+
+use std::sync::Arc;
 
 use echo_shared::{error::ApiError, language::Language, say};
 use echo_store::{
@@ -6,6 +8,7 @@ use echo_store::{
     chats::Chat,
     checkpoints::Checkpoint,
     events::{Event, EventKind},
+    messages::Status,
 };
 use quick_cache::sync::Cache;
 
@@ -165,5 +168,28 @@ impl Cortex {
             }))
         });
         replayed.await.map_err(store_failure)?.ok_or_else(no_such_message)
+    }
+}
+
+impl Scope {
+    /// For a sub-agent: the running turn's branch, summed up as far as the message that it answers.
+    pub async fn summary_for_agent(self: &Arc<Self>) -> Result<Event, ApiError> {
+        let (scope, chat) = (self.clone(), self.chat().ok_or_else(no_such_message)?);
+        let replayed = self.store.read(move |space| {
+            // After a regenerate, the newest sealed message is on another branch.
+            let answer = space.headers(chat)?.into_iter().rfind(|it| it.status == Status::Open);
+            let asked = answer.and_then(|answer| answer.parent);
+            let Some(mut loaded) = branch(space, chat, asked)? else { return Ok(None) };
+            loaded.read_shadows(space, Vec::new())?;
+            Ok(Some(suture::replay(&loaded, &scope)))
+        });
+        let state = replayed.await.map_err(store_failure)?.ok_or_else(no_such_message)?;
+        let summary = compaction::summarise(self, state.transcript.contents()).await?;
+        let text = format!(
+            "Voici le résumé de la discussion pour laquelle tu travailles. Il éclaire ta tâche, et ne l'élargit pas.\n\n{}",
+            self.masker().mask(&summary)
+        );
+        let kind = if state.has_ever_read_outside { EventKind::Outside } else { EventKind::Event };
+        Ok(Event { kind, source: "Système".to_owned(), text })
     }
 }
