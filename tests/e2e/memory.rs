@@ -147,3 +147,14 @@ async fn a_refusal_is_in_the_language_of_the_request() {
     let refusal = request.send().await.unwrap().text().await.unwrap();
     assert!(refusal.contains("Le souvenir mem_1"), "{refusal}");
 }
+
+#[tokio::test]
+async fn of_memories_that_match_alike_the_higher_level_comes_first() {
+    let (echo, _gemini) = start(&[]).await;
+    for (text, level) in [("Sails Mondays", 5), ("Sails Tuesdays", 3), ("Sails Fridays", 1)] {
+        echo.api("POST", "/api/memories", json!({"text": text, "level": level})).await;
+    }
+    let found = echo.get("/api/search?q=sails&scope=memories").await;
+    let texts: Vec<_> = found["hits"].as_array().unwrap().iter().map(|hit| &hit["text"]).collect();
+    assert_eq!(texts, ["Sails Mondays", "Sails Tuesdays", "Sails Fridays"]);
+}

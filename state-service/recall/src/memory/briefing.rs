@@ -6,7 +6,7 @@ use echo_store::{Json, Row, Space};
 use jiff::SignedDuration;
 
 use super::{AXIOM, Kind};
-use crate::{Hit, MemoryId, Query, Result, Scope, Source, UserRecall};
+use crate::{Hit, MemoryId, Query, Result, Scope, Source, UserRecall, search::weigh_by_level};
 
 const MOST_AXIOMS: u32 = 64;
 const MOST_PREFERENCES: u32 = 16;
@@ -32,11 +32,12 @@ impl UserRecall {
                 least_similarity: LEAST_SIMILARITY,
                 ..Query::new(message, Scope::Memories, MOST_RELEVANT + briefing.len())
             };
-            let mut hits = self.search(query).await?;
+            let mut hits = self.matches(query).await?;
             let least = hits.first().map_or(0.0, |best| best.score * LEAST_SHARE);
             hits.retain(|hit| {
                 hit.score >= least && briefing.iter().all(|given| given.source != hit.source)
             });
+            weigh_by_level(&mut hits);
             briefing.extend(hits.into_iter().take(MOST_RELEVANT));
         }
         Ok(briefing)

@@ -8,10 +8,14 @@ use jiff::Timestamp;
 
 use crate::{MemoryId, PassageId, Shelf};
 
+/// What the score of a memory is multiplied by, from level 1 to level 5.
+const LEVEL_WEIGHTS: [f32; 5] = [0.55, 0.75, 1.0, 1.3, 1.7];
+
 #[derive(Debug, Clone)]
 pub struct Hit {
     pub text: String,
     /// About 1 for a passage that has every word of the query, and up to 1 more for its meaning.
+    /// That of a memory is then weighed by its level.
     pub score: f32,
     pub created: Timestamp,
     pub source: Source,
@@ -51,6 +55,16 @@ impl Hit {
             _ => None,
         }
     }
+}
+
+/// Only reorders what was found: a memory of level 1 has to be found if it is ever to be confirmed.
+pub(crate) fn weigh_by_level(hits: &mut [Hit]) {
+    for hit in hits.iter_mut() {
+        if let Source::Memory { level, .. } = hit.source {
+            hit.score *= LEVEL_WEIGHTS[level.clamp(1, 5) as usize - 1];
+        }
+    }
+    hits.sort_by(|a, b| b.score.total_cmp(&a.score));
 }
 
 /// The first `limit` of `ranked` that still exist. A long message is one hit, by its best passage.

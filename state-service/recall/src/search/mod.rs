@@ -8,6 +8,7 @@ use std::{collections::HashSet, time::Duration};
 
 use echo_store::{ChatId, FileId, Row, Space};
 use evidence::Evidence;
+pub(crate) use hit::weigh_by_level;
 pub use hit::{Hit, Source};
 use jiff::tz::TimeZone;
 
@@ -73,6 +74,13 @@ struct Area {
 impl UserRecall {
     /// The best hits first. If the model or the vector index fails, words alone serve.
     pub async fn search(&self, query: Query) -> Result<Vec<Hit>> {
+        let mut hits = self.matches(query).await?;
+        weigh_by_level(&mut hits);
+        Ok(hits)
+    }
+
+    /// As [`UserRecall::search`], with no regard for the levels of memories.
+    pub(crate) async fn matches(&self, query: Query) -> Result<Vec<Hit>> {
         let scope = query.scope;
         if matches!(scope, Scope::Chats | Scope::Session(_)) {
             // What was said a moment ago should not have to wait for the background job.
