@@ -5,9 +5,9 @@ mod stand_in;
 use echo_qdrant::Qdrant;
 use echo_recall::{
     PassageId, RecallError, Shelf,
-    testing::check_contract,
+    testing::{add_vectors, check_contract},
     vectors::{
-        Point, Probe,
+        Model, Point, Probe, VectorIndex,
         mirror::{Mirror, VectorServer},
     },
 };
@@ -47,6 +47,21 @@ async fn a_collection_that_was_left_without_its_indexes_gets_them() {
     qdrant.put("half", UserId::OWNER, Shelf::Notes, vec![point]).await.unwrap();
     let probe = Probe { vector: vec![1.0], shelf: Shelf::Notes, sources: Some(vec![2]), limit: 5 };
     assert_eq!(qdrant.nearest("half", UserId::OWNER, probe).await.unwrap().len(), 1);
+}
+
+#[tokio::test]
+async fn a_server_that_has_lost_its_data_is_filled_again() {
+    let (test, key) = (TestStore::new(), Secret::new(stand_in::KEY));
+    let store = test.owner();
+    let model = Model::named(&store, "m").await.unwrap();
+    // The second server stands for the first, without its volume.
+    for (name, expected) in [("before", 1), ("after", 2)] {
+        let index = Mirror::new(Qdrant::new(&stand_in::start().await, Some(&key)).unwrap());
+        add_vectors(&store, &model, name, vec![vec![1.0, 0.0]]).await.unwrap();
+        index.sync(&store, &model).await.unwrap();
+        let probe = Probe { vector: vec![1.0, 0.0], shelf: Shelf::Files, sources: None, limit: 5 };
+        assert_eq!(index.nearest(&store, &model, probe).await.unwrap().len(), expected);
+    }
 }
 
 #[tokio::test]

@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use echo_store::{Json, Row, Space, UserId, UserStore};
 use tokio::sync::Mutex;
 
-use super::{Match, Model, Point, Probe, VectorIndex, points_after};
+use super::{Match, Model, Point, Probe, Stored, VectorIndex, points_after};
 use crate::{Result, Shelf};
 
 /// Each change may be repeated, and is visible once it returns.
@@ -35,6 +35,20 @@ pub struct Mirror<S> {
 impl<S: VectorServer> Mirror<S> {
     pub fn new(server: S) -> Self {
         Self { server, copying: Mutex::new(()) }
+    }
+
+    /// A server that has lost its data answers as an empty one does, so it is asked for a vector
+    /// that it was given. That comes before each copy, which would hide the loss.
+    async fn rewind_if_lost(&self, store: &UserStore, model: &Model) -> Result<()> {
+        let (_alone, id) = (self.copying.lock().await, model.id);
+        let Some(probe) = store.read(move |space| probe_for_a_copied(space, id)).await? else {
+            return Ok(());
+        };
+        if self.server.nearest(&model.collection, store.user(), probe).await?.is_empty() {
+            tracing::warn!("the vector server has lost a user's vectors, which are copied again");
+            store.write(move |space| rewind(space, id)).await?;
+        }
+        Ok(())
     }
 
     /// Returns whether there was anything to copy.
@@ -81,6 +95,7 @@ impl<S: VectorServer> Mirror<S> {
 #[async_trait]
 impl<S: VectorServer> VectorIndex for Mirror<S> {
     async fn sync(&self, store: &UserStore, model: &Model) -> Result<()> {
+        self.rewind_if_lost(store, model).await?;
         for shelf in Shelf::ALL {
             while self.copy_some(store, model, shelf).await? {}
         }
@@ -94,11 +109,27 @@ impl<S: VectorServer> VectorIndex for Mirror<S> {
 
     async fn rebuild(&self, store: &UserStore, model: &Model) -> Result<()> {
         self.server.delete_user(&model.collection, store.user()).await?;
-        let (rewind, id) =
-            ("UPDATE mirrors SET last_vector = 0 WHERE user = ? AND model = ?", model.id);
-        store.write(move |space| space.db().execute(rewind, &[&space.user(), &id])).await?;
+        let id = model.id;
+        store.write(move |space| rewind(space, id)).await?;
         self.sync(store, model).await
     }
+}
+
+fn rewind(space: Space<'_>, model: i64) -> echo_store::Result<()> {
+    let sql = "UPDATE mirrors SET last_vector = 0 WHERE user = ? AND model = ?";
+    space.db().execute(sql, &[&space.user(), &model]).map(drop)
+}
+
+fn probe_for_a_copied(space: Space<'_>, model: i64) -> echo_store::Result<Option<Probe>> {
+    space.db().optional(
+        "SELECT shelf, source, embedding FROM mirrors CROSS JOIN vectors USING (user, model, shelf)
+         WHERE user = ? AND model = ? AND id <= last_vector LIMIT 1",
+        &[&space.user(), &model],
+        |row| {
+            let (shelf, sources) = (row.take()?, Some(vec![row.take()?]));
+            Ok(Probe { shelf, sources, vector: row.take::<Stored>()?.0, limit: 1 })
+        },
+    )
 }
 
 fn copied_up_to(space: Space<'_>, model: i64, shelf: Shelf) -> echo_store::Result<i64> {
