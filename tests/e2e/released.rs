@@ -1,12 +1,13 @@
 //! A store that a released `echod` wrote must open whole, and replay, in every later one.
 
 use std::{
+    collections::BTreeMap,
     fs::{self, File},
     io::{Cursor, Write},
     path::Path,
 };
 
-use echo_tests::{gemini::*, *};
+use echo_tests::{gemini::*, n8n::*, *};
 use serde_json::{Value, json};
 use zip::{ZipArchive, ZipWriter, write::SimpleFileOptions};
 
@@ -15,9 +16,34 @@ use crate::backup::{restore, run};
 /// Its data folder, the client's history and the last request that the engine got.
 const FORMAT_3: &[u8] = include_bytes!("fixtures/store-format-3.zip");
 
-fn unpack(gemini: &Gemini) -> Launch {
+/// The same after a week's work, with what each of `READ_AGAIN` then answered.
+const FORMAT_11: &[u8] = include_bytes!("fixtures/store-format-11.zip");
+
+const READ_AGAIN: [&str; 16] = [
+    "/api/calendar/events/cal_1",
+    "/api/chats",
+    "/api/chats/report/files",
+    "/api/chats/work/agents",
+    "/api/chats/work/codex/document?path=letter.md",
+    "/api/chats/work/codex/history",
+    "/api/chats/work/thread",
+    "/api/inbox",
+    "/api/keys",
+    "/api/mcp",
+    "/api/permissions",
+    "/api/plans/plan_1",
+    "/api/schedules",
+    "/api/skills/tides",
+    "/api/vault/MAIL/uses",
+    "/api/workflows",
+];
+
+/// The time stands still, so that no job of a fixture ever comes due.
+const WRITTEN_AT: &str = "2027-01-04T09:00:00Z";
+
+fn unpack(fixture: &[u8], gemini: &Gemini) -> Launch {
     let launch = Launch::new(&gemini.url()).embedded();
-    ZipArchive::new(Cursor::new(FORMAT_3)).unwrap().extract(launch.folder()).unwrap();
+    ZipArchive::new(Cursor::new(fixture)).unwrap().extract(launch.folder()).unwrap();
     launch
 }
 
@@ -26,19 +52,39 @@ fn contents(prompt: &str) -> &str {
     prompt.split_once(r#""contents":["#).unwrap().1
 }
 
-async fn assert_is_whole(echo: &Echo, gemini: &Gemini, unpacked: &Path) {
+/// The client's side of the fixture's chat, and the last prompt that the engine got of it.
+fn chat_in(unpacked: &Path, id: &str, gemini: &Gemini) -> (Chat, String) {
     let read = |name| fs::read_to_string(unpacked.join(name)).unwrap();
     let signed: Vec<Value> = serde_json::from_str(&read("signed-parts.json")).unwrap();
     gemini.remember(&signed);
-    let (site, mut chat) = (Site::start().await, Chat::new("released"));
-    chat.messages = serde_json::from_str(&read("messages.json")).unwrap();
+    let messages = serde_json::from_str(&read("messages.json")).unwrap();
+    (Chat { messages, ..Chat::new(id) }, read("last-prompt.txt"))
+}
+
+/// A later version may add fields.
+fn assert_keeps(now: &Value, then: &Value, place: &str) {
+    match (now, then) {
+        (_, Value::Object(fields)) => {
+            for (name, value) in fields {
+                assert_keeps(&now[name], value, &format!("{place} {name}"));
+            }
+        }
+        (Value::Array(now), Value::Array(then)) if now.len() == then.len() => {
+            now.iter().zip(then).for_each(|(now, then)| assert_keeps(now, then, place));
+        }
+        _ => assert_eq!(now, then, "{place}"),
+    }
+}
+
+async fn assert_is_whole(echo: &Echo, gemini: &Gemini, unpacked: &Path) {
+    let (site, (mut chat, then)) = (Site::start().await, chat_in(unpacked, "released", gemini));
     gemini.script([calls(&[
         get(&site.url("/__ECHO_SECRET_CRM__")),
         ("read_raw_file_content", json!({"file_id": "file_1"})),
     ])]);
     echo.talk(&mut chat, "Are you still there?").await;
 
-    let (then, now) = (read("last-prompt.txt"), gemini.last());
+    let now = gemini.last();
     for kept in ["THE-SUMMARY", "functionResponse", "thoughtSignature", "ZANZIBAR"] {
         assert!(contents(&then).contains(kept), "{kept}");
     }
@@ -55,14 +101,14 @@ async fn assert_is_whole(echo: &Echo, gemini: &Gemini, unpacked: &Path) {
 #[tokio::test]
 async fn a_released_store_opens_whole_and_replays_byte_for_byte() {
     let gemini = Gemini::start().await;
-    let echo = unpack(&gemini).start().await;
+    let echo = unpack(FORMAT_3, &gemini).start().await;
     assert_is_whole(&echo, &gemini, echo.launch.folder()).await;
 }
 
 #[tokio::test]
 async fn a_released_store_can_be_backed_up_before_it_is_upgraded() {
     let gemini = Gemini::start().await;
-    let (old, new) = (unpack(&gemini), Launch::new(&gemini.url()));
+    let (old, new) = (unpack(FORMAT_3, &gemini), Launch::new(&gemini.url()));
     let backups = old.folder().join("backups");
     assert!(run(&old, "backup", &backups).await.0);
     assert!(String::from_utf8_lossy(&old.run(&["verify"], "").await.stderr).contains("format 3"));
@@ -72,37 +118,52 @@ async fn a_released_store_can_be_backed_up_before_it_is_upgraded() {
 }
 
 #[tokio::test]
-#[ignore = "for a release: writes the fixture ECHO_TEST_FIXTURE with the program ECHO_TEST_RELEASE"]
-async fn write_the_fixture_of_a_release() {
-    let (gemini, site) = (Gemini::start().await, Site::start().await);
-    gemini.otherwise(|request| counting(request, say("Noted.")));
-    gemini.side_jobs(|_| say("THE-SUMMARY"));
-    let launch = Launch::new(&gemini.url()).embedded();
-    let launch = launch.of_program(std::env::var("ECHO_TEST_RELEASE").unwrap().into());
-    let settings = [("ECHO_MAX_CONTEXT_TOKENS", "60000"), ("ECHO_AUTO_COMPACTION", "true")];
-    let mut echo = launch.with(&settings).start().await;
-    echo.api("PUT", "/api/vault/CRM", json!({"value": "open-sesame", "hosts": ["127.0.0.1"]}))
-        .await;
-
-    let mut chat = Chat::new("released");
-    echo.talk(&mut chat, "We met in Samarkand.").await;
-    while !gemini.last().text().contains("THE-SUMMARY") {
-        echo.talk(&mut chat, &"One more sentence. ".repeat(500)).await;
+async fn a_week_s_work_in_a_released_store_reads_as_it_did() {
+    let (gemini, n8n, clock) = (Gemini::start().await, N8n::start().await, Clock::at(WRITTEN_AT));
+    let launch = unpack(FORMAT_11, &gemini).with(&[
+        ("CLOCK_FILE", &clock.file()),
+        ("ECHO_N8N_URL", n8n.url()),
+        ("ECHO_N8N_API_KEY", N8N_KEY),
+    ]);
+    let echo = launch.start().await;
+    let readings = fs::read(echo.launch.folder().join("readings.json")).unwrap();
+    let readings: BTreeMap<String, Value> = serde_json::from_slice(&readings).unwrap();
+    for (path, then) in &readings {
+        assert_keeps(&echo.get(path).await, then, path);
     }
-    gemini.script([calls(&[
-        get(&site.url("/__ECHO_SECRET_CRM__")),
-        ("save_memory", json!({"text": "The user lives in Timbuktu.", "level": 3})),
-    ])]);
-    chat.say(&echo.client, &echo.url, attach("Lisez « ceci »", "a.txt", "", b"ZANZIBAR")).await;
-    echo.talk(&mut chat, "Thank you.").await;
-    echo.get("/api/search?scope=chats&q=Samarkand").await;
-    let last = gemini.last();
-    echo.talk(&mut chat.clone(), "A branch, whose request has every signed part.").await;
-    echo.terminate().await;
 
-    let signed: Vec<Value> = gemini.last().parts().cloned().collect();
-    let mut zip =
-        ZipWriter::new(File::create(std::env::var("ECHO_TEST_FIXTURE").unwrap()).unwrap());
+    let (mut chat, then) = chat_in(echo.launch.folder(), "report", &gemini);
+    echo.talk(&mut chat, "Are you still there?").await;
+    assert!(contents(gemini.last().prompt()).starts_with(contents(&then)));
+    let script = json!({"language": "python", "code": "print(open('total.txt').read())"});
+    let total = echo.use_tool(&gemini, &mut Chat::new("work"), "execute_code", script).await;
+    assert!(total.starts_with("5050"), "{total}");
+    for scope in ["memories", "chats", "files"] {
+        let found = echo.get(&format!("/api/search?scope={scope}&q={PRIVATE_WORD}")).await;
+        assert!(found["hits"][0].is_object(), "{scope}");
+    }
+    echo.assert_verifies().await;
+}
+
+#[tokio::test]
+#[ignore = "for a release: writes this version's store to the file that ECHO_TEST_FIXTURE names"]
+async fn write_the_fixture_of_a_release() {
+    let clock = Clock::at(WRITTEN_AT);
+    let time = clock.file();
+    let mut shop = Workshop::start(&[&WEEK_SETTINGS[..], &[("CLOCK_FILE", &time)]].concat()).await;
+    let mut chat = shop.live_a_week().await;
+    shop.echo.talk(&mut chat, "Thank you.").await;
+    let last = shop.gemini.last();
+    shop.echo.talk(&mut chat.clone(), "A branch, whose request has every signed part.").await;
+    let signed: Vec<Value> = shop.gemini.last().parts().cloned().collect();
+    let mut readings = BTreeMap::new();
+    for path in READ_AGAIN {
+        readings.insert(path, shop.echo.get(path).await);
+    }
+    shop.echo.terminate().await;
+
+    let fixture = File::create(std::env::var("ECHO_TEST_FIXTURE").unwrap()).unwrap();
+    let mut zip = ZipWriter::new(fixture);
     let mut add = |name: &str, bytes: &[u8]| {
         zip.start_file(name, SimpleFileOptions::default()).unwrap();
         zip.write_all(bytes).unwrap();
@@ -110,9 +171,10 @@ async fn write_the_fixture_of_a_release() {
     add("messages.json", json!(chat.messages).to_string().as_bytes());
     add("signed-parts.json", json!(signed).to_string().as_bytes());
     add("last-prompt.txt", last.prompt().as_bytes());
-    let mut paths = vec![echo.launch.data()];
+    add("readings.json", json!(readings).to_string().as_bytes());
+    let mut paths = vec![shop.echo.launch.data()];
     while let Some(path) = paths.pop() {
-        let name = path.strip_prefix(echo.launch.folder()).unwrap().to_str().unwrap();
+        let name = path.strip_prefix(shop.echo.launch.folder()).unwrap().to_str().unwrap();
         match fs::read_dir(&path) {
             Ok(inner) => paths.extend(inner.map(|entry| entry.unwrap().path())),
             Err(_) => add(name, &fs::read(&path).unwrap()),

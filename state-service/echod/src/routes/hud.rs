@@ -136,7 +136,7 @@ struct Sequel {
     id: String,
 }
 
-/// Open a new chat with the summary, the files and the labels of this one
+/// Open a new chat with the summary, files, notes, plan, documents and labels of this one
 #[utoipa::path(post, path = "/api/chats/{id}/continue", params(Branch), responses((status = OK, body = Sequel)))]
 async fn continue_chat(
     State(app): State<Arc<App>>,

@@ -35,7 +35,7 @@ enum Imported {
     Many { ids: Vec<String> },
 }
 
-/// Import a chat, or an export file of ChatGPT or Open WebUI
+/// Import a chat, or an export file of ECHO, ChatGPT or Open WebUI
 ///
 /// One chat is `{"title", "messages": [{"role", "content", "created"?}]}`, and is answered once it
 /// is fully indexed. The chats of an export get their vectors in the background.
@@ -57,8 +57,8 @@ async fn import_chats(
         let mut upload = parse(json).map_err(|problem| {
             let problem = echo_shared::abridge(&problem, 300);
             let message = say!(language,
-                en: "The chats cannot be read: {problem}. Send a title and messages, ChatGPT's conversations.json (unzipped), or Open WebUI's export.",
-                fr: "Les discussions sont illisibles : {problem}. Envoyez un titre et des messages, le conversations.json de ChatGPT (décompressé) ou l'export d'Open WebUI.");
+                en: "The chats cannot be read: {problem}. Send a title and messages, ECHO's chats.jsonl, ChatGPT's conversations.json (unzipped), or Open WebUI's export.",
+                fr: "Les discussions sont illisibles : {problem}. Envoyez un titre et des messages, le chats.jsonl d'ECHO, le conversations.json de ChatGPT (décompressé) ou l'export d'Open WebUI.");
             ApiError::new(400, "invalid_request", message)
         })?;
         upload.mask(&masker);
