@@ -78,6 +78,8 @@ export async function body<Data>(answer: Promise<{ data?: Data }>): Promise<Data
 
 export const byId = (id: string) => ({ params: { path: { id } } });
 
+export const byName = (name: string) => ({ params: { path: { name } } });
+
 export const fileUrl = (id: string) => `/v1/files/${encodeURIComponent(id)}/content`;
 
 interface ActionOptions<Result> {

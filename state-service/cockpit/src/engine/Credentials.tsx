@@ -1,22 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
-import { Trash2 } from "lucide-react";
 import { useState } from "react";
 import { api, body, refresh, type Schema, useAction } from "@/api";
 import { useMe } from "@/api/me";
 import { ago } from "@/format";
 import { t } from "@/i18n";
-import {
-  Badge,
-  Button,
-  confirm,
-  Dialog,
-  IconButton,
-  List,
-  Loaded,
-  Notice,
-  Row,
-  Section,
-} from "@/ui";
+import { Badge, Button, DeleteButton, Dialog, List, Loaded, Notice, Row, Section } from "@/ui";
 import { EngineChoice } from "./EngineChoice";
 
 const ENGINES = {
@@ -114,13 +102,7 @@ function Credential({ label, kind, state, until, levels }: Schema<"CredentialVie
       actions={
         <>
           <Badge tone={STATES[state].tone}>{STATES[state].name}</Badge>
-          {kind !== "operator" && (
-            <IconButton
-              icon={Trash2}
-              label={question.action}
-              onClick={async () => (await confirm(question)) && remove.mutate()}
-            />
-          )}
+          {kind !== "operator" && <DeleteButton question={question} deletion={remove} />}
         </>
       }
     />

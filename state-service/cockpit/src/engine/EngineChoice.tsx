@@ -61,6 +61,7 @@ export function EngineChoice({ onDone }: { onDone: () => void }) {
         {OPTIONS.filter((option) => isOwner || option.isForAll).map((option) => (
           <label key={option.kind}>
             <input
+              className="covering"
               type="radio"
               name="engine"
               checked={option.kind === kind}

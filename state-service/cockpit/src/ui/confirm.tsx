@@ -1,7 +1,9 @@
+import { type LucideIcon, Trash2 } from "lucide-react";
 import { t } from "@/i18n";
 import { createStore } from "@/store";
-import { Button } from "./Button";
+import { Button, IconButton } from "./Button";
 import { Dialog } from "./Dialog";
+import { MenuItem } from "./Menu";
 
 interface Confirmation {
   title: string;
@@ -17,6 +19,35 @@ const asked = createStore<(Confirmation & { resolve: (yes: boolean) => void }) |
 export function confirm(confirmation: Confirmation): Promise<boolean> {
   return new Promise((resolve) => asked.set({ ...confirmation, resolve }));
 }
+
+interface DeleteButtonProps {
+  question: Confirmation;
+  /** From `useAction`. */
+  deletion: { mutate: () => void; isPending: boolean };
+  label?: string;
+}
+
+export const DeleteButton = ({ question, deletion, label }: DeleteButtonProps) => (
+  <IconButton
+    icon={Trash2}
+    label={label ?? question.action}
+    isBusy={deletion.isPending}
+    onClick={async () => (await confirm(question)) && deletion.mutate()}
+  />
+);
+
+interface DangerItemProps {
+  question: Confirmation;
+  onConfirm: () => void;
+  icon?: LucideIcon;
+}
+
+/** An item of a `Menu` that asks first. */
+export const DangerItem = ({ question, onConfirm, icon = Trash2 }: DangerItemProps) => (
+  <MenuItem icon={icon} isDanger onSelect={async () => (await confirm(question)) && onConfirm()}>
+    {question.action}
+  </MenuItem>
+);
 
 export function Confirmations() {
   const confirmation = asked.use();

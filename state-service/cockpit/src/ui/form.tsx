@@ -75,6 +75,7 @@ export function Segmented<Value extends string>(
       {props.options.map(([value, label]) => (
         <label key={value}>
           <input
+            className="covering"
             type="radio"
             name={name}
             checked={value === props.value}

@@ -1,10 +1,10 @@
-import { Bot, ChevronRight, Square, Trash2, Users, Workflow } from "lucide-react";
+import { Bot, ChevronRight, Square, Users, Workflow } from "lucide-react";
 import { useState } from "react";
 import { api, byId, useAction } from "@/api";
 import { levelName } from "@/chat/transcript/Steps";
 import { usd } from "@/format";
 import { t } from "@/i18n";
-import { Badge, Card, confirm, IconButton } from "@/ui";
+import { Badge, Card, DeleteButton, IconButton } from "@/ui";
 import type { Tone } from "@/ui/states";
 import type { Agent, Mission } from "./missions";
 import { Words } from "./Words";
@@ -87,10 +87,10 @@ function Branch({ chat, agent, isOpen, onToggle }: BranchProps) {
             onClick={() => stop.mutate()}
           />
         ) : (
-          <IconButton
-            icon={Trash2}
+          <DeleteButton
             label={t({ en: `Close ${agent.name}`, fr: `Fermer ${agent.name}` })}
-            onClick={async () => (await confirm(question)) && close.mutate()}
+            question={question}
+            deletion={close}
           />
         )}
       </div>

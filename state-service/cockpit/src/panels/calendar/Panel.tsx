@@ -1,10 +1,20 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { ChevronLeft, ChevronRight, Download, Plus, Upload } from "lucide-react";
-import { useRef, useState } from "react";
+import { ChevronLeft, ChevronRight, Download, Plus } from "lucide-react";
+import { useState } from "react";
 import { api, body, request, type Schema, useAction } from "@/api";
 import type { PanelProps } from "@/extensions";
 import { t } from "@/i18n";
-import { Button, IconButton, LinkButton, List, Loaded, Notice, SearchBox, Section } from "@/ui";
+import {
+  Button,
+  IconButton,
+  LinkButton,
+  List,
+  Loaded,
+  Notice,
+  PickFile,
+  SearchBox,
+  Section,
+} from "@/ui";
 import { useDebounced } from "@/ui/useDebounced";
 import { addMonths, type CalendarEvent, gridOf, isOn, showDay, today } from "./days";
 import { EventForm } from "./EventForm";
@@ -132,7 +142,6 @@ function Month({ day, events, onPick }: MonthProps) {
 }
 
 function Exchange({ outdates }: { outdates: string[] }) {
-  const picker = useRef<HTMLInputElement>(null);
   const send = useAction(
     async (file: File): Promise<Schema<"CalendarImport">> =>
       (await request("/api/calendar/import", { method: "POST", body: file })).json(),
@@ -142,22 +151,15 @@ function Exchange({ outdates }: { outdates: string[] }) {
   return (
     <div className="stack">
       <div className="row">
-        <Button icon={Upload} isBusy={send.isPending} onClick={() => picker.current?.click()}>
-          {t({ en: "Import .ics", fr: "Importer un .ics" })}
-        </Button>
+        <PickFile
+          label={t({ en: "Import .ics", fr: "Importer un .ics" })}
+          accept=".ics,text/calendar"
+          isBusy={send.isPending}
+          onPick={send.mutate}
+        />
         <LinkButton icon={Download} href="/api/calendar/export">
           {t({ en: "Export", fr: "Exporter" })}
         </LinkButton>
-        <input
-          ref={picker}
-          type="file"
-          accept=".ics,text/calendar"
-          hidden
-          onChange={({ target }) => {
-            if (target.files?.[0]) send.mutate(target.files[0]);
-            target.value = "";
-          }}
-        />
       </div>
       {report && (
         <Notice tone={report.skipped.length > 0 ? "warning" : "good"}>

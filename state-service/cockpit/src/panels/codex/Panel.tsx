@@ -14,7 +14,17 @@ import type { PanelProps } from "@/extensions";
 import { t } from "@/i18n";
 import { Markdown } from "@/markdown";
 import { openPanel } from "@/route";
-import { Button, confirm, Empty, Field, FormDialog, Loaded, Menu, MenuItem, Segmented } from "@/ui";
+import {
+  Button,
+  DangerItem,
+  Empty,
+  Field,
+  FormDialog,
+  Loaded,
+  Menu,
+  MenuItem,
+  Segmented,
+} from "@/ui";
 import { download } from "@/ui/download";
 import { Editor } from "./Editor";
 import { History } from "./History";
@@ -153,13 +163,7 @@ function Open({ chat, path }: { chat: string; path: string }) {
               <MenuItem icon={Trash2} onSelect={() => remove.mutate(false)}>
                 {t({ en: "Delete, and keep its history", fr: "Supprimer en gardant l’historique" })}
               </MenuItem>
-              <MenuItem
-                icon={Eraser}
-                isDanger
-                onSelect={async () => (await confirm(erasure)) && remove.mutate(true)}
-              >
-                {erasure.action}
-              </MenuItem>
+              <DangerItem icon={Eraser} question={erasure} onConfirm={() => remove.mutate(true)} />
             </Menu>
           </div>
           {tab === "edit" && <Editor chat={chat} document={current} />}

@@ -1,8 +1,8 @@
-import { Pause, Play, Trash2, Workflow } from "lucide-react";
+import { Pause, Play, Workflow } from "lucide-react";
 import { api, byId, type Schema, useAction } from "@/api";
 import { compact, counted, usd } from "@/format";
 import { t } from "@/i18n";
-import { Badge, Code, confirm, Fold, IconButton, Notice, Row } from "@/ui";
+import { Badge, Code, DeleteButton, Fold, IconButton, Notice, Row } from "@/ui";
 import { Runs } from "./Runs";
 
 type Overview = Schema<"WorkflowOverview">;
@@ -69,12 +69,7 @@ export function WorkflowRow({ workflow }: { workflow: Overview }) {
               onClick={() => toggle.mutate()}
             />
           )}
-          <IconButton
-            icon={Trash2}
-            label={question.action}
-            isBusy={remove.isPending}
-            onClick={async () => (await confirm(question)) && remove.mutate()}
-          />
+          <DeleteButton question={question} deletion={remove} />
         </>
       }
     >

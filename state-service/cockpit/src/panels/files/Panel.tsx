@@ -1,11 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
-import { Download, FileText, Image, Paperclip, Trash2 } from "lucide-react";
+import { Download, FileText, Image, Paperclip } from "lucide-react";
 import { api, body, byId, fileUrl, request, useAction } from "@/api";
 import type { ChatFile } from "@/api/chats";
 import type { PanelProps } from "@/extensions";
 import { bytes } from "@/format";
 import { t } from "@/i18n";
-import { confirm, Empty, IconButton, List, Loaded, Row } from "@/ui";
+import { DeleteButton, Empty, List, Loaded, Row } from "@/ui";
 
 export default function Files({ chat }: PanelProps) {
   const registry = useQuery({
@@ -60,11 +60,7 @@ function FileRow({ id, name, mime, size }: ChatFile) {
           <a className="icon-button" href={fileUrl(id)} aria-label={save} title={save}>
             <Download />
           </a>
-          <IconButton
-            icon={Trash2}
-            label={question.action}
-            onClick={async () => (await confirm(question)) && remove.mutate()}
-          />
+          <DeleteButton question={question} deletion={remove} />
         </>
       }
     />

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { KeyRound, Plus, Trash2 } from "lucide-react";
+import { KeyRound, Plus } from "lucide-react";
 import { useState } from "react";
 import { api, body, byId, refresh, type Schema, useAction } from "@/api";
 import { ago } from "@/format";
@@ -7,11 +7,10 @@ import { t } from "@/i18n";
 import {
   Button,
   Code,
-  confirm,
+  DeleteButton,
   Empty,
   Field,
   FormDialog,
-  IconButton,
   List,
   Loaded,
   Row,
@@ -120,13 +119,7 @@ function KeyRow({ id, name, ending, used, memory }: Schema<"KeyView">) {
       icon={KeyRound}
       title={name}
       detail={facts.filter(Boolean).join(" · ")}
-      actions={
-        <IconButton
-          icon={Trash2}
-          label={question.action}
-          onClick={async () => (await confirm(question)) && revoke.mutate()}
-        />
-      }
+      actions={<DeleteButton question={question} deletion={revoke} />}
     />
   );
 }

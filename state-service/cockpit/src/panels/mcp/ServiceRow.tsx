@@ -1,9 +1,9 @@
-import { Box, Brain, Globe, LogOut, Trash2 } from "lucide-react";
+import { Box, Brain, Globe, LogOut } from "lucide-react";
 import { toast } from "sonner";
 import { api, body, refresh, type Schema, useAction } from "@/api";
 import { counted } from "@/format";
 import { t } from "@/i18n";
-import { Badge, Button, confirm, IconButton, Notice, Row } from "@/ui";
+import { Badge, Button, DeleteButton, IconButton, Notice, Row } from "@/ui";
 import { SignInDialog } from "./SignInDialog";
 
 const ICONS = { native: Brain, resident: Box, remote: Globe };
@@ -64,13 +64,7 @@ export function ServiceRow({ service }: { service: Schema<"McpService"> }) {
               onClick={() => signOut.mutate()}
             />
           )}
-          {url && (
-            <IconButton
-              icon={Trash2}
-              label={question.action}
-              onClick={async () => (await confirm(question)) && remove.mutate()}
-            />
-          )}
+          {url && <DeleteButton question={question} deletion={remove} />}
         </>
       }
     >

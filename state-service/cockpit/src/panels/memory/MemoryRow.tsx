@@ -1,9 +1,9 @@
-import { Pencil, Trash2, Undo2 } from "lucide-react";
+import { Pencil, Undo2 } from "lucide-react";
 import { useState } from "react";
 import { api, byId, refresh, type Schema, useAction } from "@/api";
 import { ago } from "@/format";
 import { t } from "@/i18n";
-import { confirm, Fold, Menu, MenuItem, Row } from "@/ui";
+import { DangerItem, Fold, Menu, MenuItem, Row } from "@/ui";
 import { ChatLink } from "@/ui/ChatLink";
 import { GRADES, MemoryForm, undo } from "./MemoryForm";
 
@@ -40,13 +40,7 @@ export function MemoryRow({ memory }: { memory: Schema<"MemoryView"> }) {
           {t({ en: "Restore", fr: "Restaurer" })}
         </MenuItem>
       )}
-      <MenuItem
-        icon={Trash2}
-        isDanger
-        onSelect={async () => (await confirm(PURGE)) && purge.mutate()}
-      >
-        {PURGE.action}
-      </MenuItem>
+      <DangerItem question={PURGE} onConfirm={() => purge.mutate()} />
     </Menu>
   );
   const summary = (

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { AlarmClock, Pause, Pencil, Play, Plus, Trash2, Zap } from "lucide-react";
+import { AlarmClock, Pause, Pencil, Play, Plus, Zap } from "lucide-react";
 import { useState } from "react";
 import { api, body, byId, type Schema, useAction } from "@/api";
 import type { PanelProps } from "@/extensions";
@@ -8,7 +8,7 @@ import { t } from "@/i18n";
 import {
   Badge,
   Button,
-  confirm,
+  DangerItem,
   Empty,
   Fold,
   List,
@@ -120,13 +120,7 @@ function ScheduleRow(props: { schedule: Schedule; outdates: string[]; onEdit: ()
         <MenuItem icon={Pencil} onSelect={props.onEdit}>
           {t({ en: "Edit", fr: "Modifier" })}
         </MenuItem>
-        <MenuItem
-          icon={Trash2}
-          isDanger
-          onSelect={async () => (await confirm(question)) && remove.mutate()}
-        >
-          {question.action}
-        </MenuItem>
+        <DangerItem question={question} onConfirm={() => remove.mutate()} />
       </Menu>
     </>
   );

@@ -1,8 +1,8 @@
-import { useRef } from "react";
+import { Download } from "lucide-react";
 import { request, type Schema, useAction } from "@/api";
 import { counted } from "@/format";
 import { t } from "@/i18n";
-import { Button, LinkButton, List, Row, Section, toast } from "@/ui";
+import { LinkButton, List, PickFile, Row, Section, toast } from "@/ui";
 
 async function importChats(file: File) {
   const headers = { "Content-Type": "application/json" };
@@ -18,7 +18,6 @@ async function importChats(file: File) {
 }
 
 export function Data() {
-  const picker = useRef<HTMLInputElement>(null);
   const importing = useAction(importChats, { refresh: ["chats"] });
   return (
     <Section title={t({ en: "Your data", fr: "Vos données" })}>
@@ -30,9 +29,12 @@ export function Data() {
             fr: "Un export JSON de ChatGPT, d’Open WebUI ou d’ECHO",
           })}
           actions={
-            <Button isBusy={importing.isPending} onClick={() => picker.current?.click()}>
-              {t({ en: "Import", fr: "Importer" })}
-            </Button>
+            <PickFile
+              label={t({ en: "Import", fr: "Importer" })}
+              accept=".json"
+              isBusy={importing.isPending}
+              onPick={importing.mutate}
+            />
           }
         />
         <Row
@@ -42,20 +44,12 @@ export function Data() {
             fr: "Un zip, sans aucune valeur secrète",
           })}
           actions={
-            <LinkButton href="/api/export">{t({ en: "Export", fr: "Exporter" })}</LinkButton>
+            <LinkButton icon={Download} href="/api/export">
+              {t({ en: "Export", fr: "Exporter" })}
+            </LinkButton>
           }
         />
       </List>
-      <input
-        ref={picker}
-        type="file"
-        accept=".json"
-        hidden
-        onChange={({ target }) => {
-          if (target.files?.[0]) importing.mutate(target.files[0]);
-          target.value = "";
-        }}
-      />
     </Section>
   );
 }

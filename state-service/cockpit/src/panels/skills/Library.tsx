@@ -4,8 +4,7 @@ import { api, body, request, useAction } from "@/api";
 import { useMe } from "@/api/me";
 import { bytes } from "@/format";
 import { t } from "@/i18n";
-import { IconButton, List, Loaded, Row, Section } from "@/ui";
-import { PickFile } from "./PickFile";
+import { IconButton, List, Loaded, PickFile, Row, Section } from "@/ui";
 
 const OUTDATED = { refresh: ["library"] };
 

@@ -1,33 +1,31 @@
 import { useQuery } from "@tanstack/react-query";
-import { Globe, GraduationCap, Lock, Pencil, Plus, Trash2 } from "lucide-react";
+import { Globe, GraduationCap, Lock, Pencil, Plus } from "lucide-react";
 import { useState } from "react";
-import { api, body, refresh, request, type Schema, useAction } from "@/api";
+import { api, body, byName, refresh, request, type Schema, useAction } from "@/api";
 import { useMe } from "@/api/me";
 import { t } from "@/i18n";
 import {
   Badge,
   Button,
-  confirm,
+  DeleteButton,
   Empty,
   FormDialog,
   IconButton,
   List,
   Loaded,
+  PickFile,
   Row,
   Section,
   TextArea,
   toast,
 } from "@/ui";
 import { Library } from "./Library";
-import { PickFile } from "./PickFile";
 
 const TEMPLATE = t({
   en: "---\nname: my-skill\ndescription: When it is of use.\n---\n\nWhat to do, step by step.\n",
   fr: "---\nname: ma-competence\ndescription: Quand elle sert.\n---\n\nCe qu’il faut faire, pas à pas.\n",
 });
 const OUTDATED = { refresh: ["skills"] };
-
-const byName = (name: string) => ({ params: { path: { name } } });
 
 async function add(content: Blob | string) {
   const response = await request("/api/skills", { method: "POST", body: content });
@@ -156,13 +154,7 @@ function SkillRow({ skill: { name, description, provenance }, onEdit }: SkillRow
           onClick={() => share.mutate()}
         />
       )}
-      {isMine && (
-        <IconButton
-          icon={Trash2}
-          label={question.action}
-          onClick={async () => (await confirm(question)) && remove.mutate()}
-        />
-      )}
+      {isMine && <DeleteButton question={question} deletion={remove} />}
     </>
   );
   return <Row title={title} detail={description} actions={actions} />;

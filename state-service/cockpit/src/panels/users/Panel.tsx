@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { Link, SlidersHorizontal, Trash2, UserPlus, UserRound } from "lucide-react";
+import { Link, SlidersHorizontal, UserPlus, UserRound } from "lucide-react";
 import { useState } from "react";
 import { api, body, byId, refresh, type Schema, useAction } from "@/api";
 import { usd } from "@/format";
@@ -8,6 +8,7 @@ import {
   Badge,
   Button,
   confirm,
+  DangerItem,
   Field,
   FormDialog,
   List,
@@ -139,13 +140,7 @@ function UserRow({ user, onLink }: { user: User; onLink: (link: string) => void 
                 >
                   {resetting.action}
                 </MenuItem>
-                <MenuItem
-                  icon={Trash2}
-                  isDanger
-                  onSelect={async () => (await confirm(deleting)) && remove.mutate()}
-                >
-                  {deleting.action}
-                </MenuItem>
+                <DangerItem question={deleting} onConfirm={() => remove.mutate()} />
               </>
             )}
           </Menu>

@@ -1,13 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
-import { KeyRound, LockKeyhole, Pencil, Plus, Trash2 } from "lucide-react";
+import { KeyRound, LockKeyhole, Pencil, Plus } from "lucide-react";
 import { useState } from "react";
-import { api, body, refresh, type Schema, useAction } from "@/api";
+import { api, body, byName, refresh, type Schema, useAction } from "@/api";
 import { ago, splitList } from "@/format";
 import { t } from "@/i18n";
 import {
   Badge,
   Button,
-  confirm,
+  DeleteButton,
   Empty,
   Field,
   Fold,
@@ -21,8 +21,6 @@ import {
 import { ChatLink } from "@/ui/ChatLink";
 
 type Secret = Schema<"SecretView">;
-
-const byName = (name: string) => ({ params: { path: { name } } });
 
 export default function Vault() {
   const vault = useQuery({ queryKey: ["vault"], queryFn: () => body(api.GET("/api/vault")) });
@@ -84,11 +82,7 @@ function SecretRow({ secret, onEdit }: { secret: Secret; onEdit: () => void }) {
             label={t({ en: "Replace", fr: "Remplacer" })}
             onClick={onEdit}
           />
-          <IconButton
-            icon={Trash2}
-            label={question.action}
-            onClick={async () => (await confirm(question)) && remove.mutate()}
-          />
+          <DeleteButton question={question} deletion={remove} />
         </>
       }
     >

@@ -1,6 +1,6 @@
 import { Upload } from "lucide-react";
 import { useRef } from "react";
-import { Button } from "@/ui";
+import { Button } from "./Button";
 
 interface PickFileProps {
   label: string;
