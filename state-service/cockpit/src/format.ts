@@ -23,7 +23,10 @@ export const number = (value: number) => value.toLocaleString(locale);
 
 export const compact = (value: number) => short.format(value);
 
-export const percent = (share: number) => share.toLocaleString(locale, { style: "percent" });
+export function percent(share: number): string {
+  if (share > 0 && share < 0.01) return `< ${percent(0.01)}`;
+  return share.toLocaleString(locale, { style: "percent" });
+}
 
 /** `counted(2, t({ en: ["file", "files"], fr: ["fichier", "fichiers"] }))` */
 export function counted(count: number, [one, many]: string[]): string {

@@ -14,3 +14,4 @@ function preference(name: string, initial: string) {
 
 export const model = preference("model", "echo");
 export const suggestions = preference("suggestions", "on");
+export const place = preference("place", "");

@@ -35,6 +35,7 @@ test("a chat made through /v1 is listed, found, filed, exported, deleted and imp
   await cockpit.keyboard.press("Control+k");
   await cockpit.keyboard.type("vienna");
   await expect(cockpit.getByRole("dialog").locator("mark")).toHaveText("Vienna");
+  await expect(cockpit.getByRole("dialog")).not.toContainText("Untitled");
   await expectAccessible(cockpit);
   await photograph(cockpit, "search");
   await cockpit.keyboard.press("Enter");
@@ -116,7 +117,7 @@ test("a chat is compacted after a preview, and continued in another", async ({
   await photograph(cockpit, "context");
 
   await drawer.getByRole("button", { name: "Preview" }).click();
-  await expect(cockpit.getByRole("dialog")).toContainText("Six questions were settled.");
+  await expect(cockpit.locator(".checkpoint")).toHaveText("Six questions were settled.");
   await photograph(cockpit, "compaction");
   await cockpit.getByRole("button", { name: "Compact", exact: true }).click();
   await expect(drawer).toContainText("Checkpoints1");

@@ -89,7 +89,7 @@ test("a background run's question is answered from the inbox", async ({
   await echod.api("POST", "/api/runs", { prompt: "Write the weekly report" });
   const drawer = await openPanel(cockpit, "inbox");
   await drawer.getByRole("button", { name: "Reply" }).click();
-  await cockpit.getByLabel("Your reply").fill("Last week");
+  await cockpit.getByRole("textbox", { name: "Your reply" }).fill("Last week");
   await cockpit.getByRole("dialog").getByRole("button", { name: "Reply" }).click();
   await expect(drawer).toContainText("The report is ready.");
   await photograph(cockpit, "inbox-full");

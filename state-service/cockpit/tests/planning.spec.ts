@@ -43,7 +43,7 @@ test("a series is added, one date of it is moved, and a file is imported", async
   await drawer.getByRole("listitem").getByRole("button", { name: "More" }).click();
   await cockpit.getByRole("menuitem", { name: "Edit this date" }).click();
   await cockpit.getByLabel("Start").fill("2027-03-23T18:00");
-  await cockpit.getByLabel("End").fill("2027-03-23T19:30");
+  await cockpit.getByLabel("End", { exact: true }).fill("2027-03-23T19:30");
   await cockpit.getByRole("button", { name: "Save" }).click();
   await expect(drawer.getByText("Nothing is planned.")).toBeVisible();
 

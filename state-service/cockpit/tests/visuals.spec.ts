@@ -79,7 +79,6 @@ test("a rendering error reaches the model", async ({ cockpit, gemini }) => {
   await reported;
   await expect(answers(cockpit)).toContainText("Drawn.");
   await expect(viewerOf(cockpit).getByText("This visual has an error")).toBeVisible();
-  gemini.script([call("show_visual", { id: "visual_1" })]);
   await say(cockpit, "Well?");
   await expect.poll(() => gemini.requests.at(-1)).toContain("Parse error");
 });

@@ -1,7 +1,8 @@
 import { QueryClient, type QueryKey, useMutation } from "@tanstack/react-query";
 import createClient from "openapi-fetch";
-import { toast } from "sonner";
 import { language, t, timeZone } from "@/i18n";
+import { place } from "@/preferences";
+import { showError } from "@/ui/showError";
 import type { components, paths } from "./schema";
 
 export type Schema<Name extends keyof components["schemas"]> = components["schemas"][Name];
@@ -61,6 +62,7 @@ export async function request(input: Request | string, init?: RequestInit): Prom
   const outgoing = new Request(input, init);
   outgoing.headers.set("Accept-Language", language);
   outgoing.headers.set("X-Echo-Timezone", timeZone);
+  if (place.get()) outgoing.headers.set("X-Echo-Location", encodeURI(place.get()));
   const response = await fetch(outgoing).catch((cause) => {
     throw outgoing.signal.aborted ? cause : ApiError.unreachable();
   });
@@ -99,6 +101,6 @@ export function useAction<Input = void, Result = unknown>(
       if (options.refresh) await refresh(...options.refresh);
       options.onDone?.(result);
     },
-    onError: (error) => toast.error(error.message),
+    onError: (error) => void showError(error.message),
   });
 }

@@ -88,7 +88,7 @@ function GaugeButton({ chat, last }: { chat: string; last: string }) {
         <circle cx="10" cy="10" r="8" />
         <circle cx="10" cy="10" r="8" pathLength="1" strokeDasharray={`${share} 1`} />
       </svg>
-      {share < 0.01 ? `< ${percent(0.01)}` : percent(share)}
+      {percent(share)}
       {gauge.cost_usd > 0 && <span className="chat-cost">· {usd(gauge.cost_usd)}</span>}
     </button>
   );

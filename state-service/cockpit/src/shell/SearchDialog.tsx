@@ -80,6 +80,8 @@ export function SearchDialog({ onClose }: { onClose: () => void }) {
     (panel) => query && simplify(panel.title).includes(simplify(query)),
   );
   const chats = useNamedChats(query);
+  // A hit lacks the first words that name a chat with no title.
+  const recent = useChats().data;
   const search = useQuery({
     queryKey: ["search", query],
     queryFn: () => body(api.GET("/api/search", { params: { query: { q: query, limit: 20 } } })),
@@ -129,7 +131,7 @@ export function SearchDialog({ onClose }: { onClose: () => void }) {
                         <Hit
                           key={hit.message}
                           icon={TextQuote}
-                          title={titleOf(hit)}
+                          title={titleOf(recent?.find(({ id }) => id === hit.chat) ?? hit)}
                           time={hit.created}
                           to={chatRoute(hit.chat, hit.message)}
                           onClick={onClose}

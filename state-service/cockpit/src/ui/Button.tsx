@@ -1,7 +1,7 @@
 import { Check, Copy, type LucideIcon } from "lucide-react";
 import { type ComponentProps, useState } from "react";
-import { toast } from "sonner";
 import { t } from "@/i18n";
+import { showError } from "./showError";
 
 interface Look {
   variant?: "plain" | "primary" | "quiet" | "danger";
@@ -62,7 +62,7 @@ export function CopyButton({ text, label }: { text: string; label?: string }) {
       setCopied(true);
       setTimeout(() => setCopied(false), 1500);
     } catch {
-      toast.error(
+      void showError(
         t({
           en: "The browser allows copying only over HTTPS or on localhost. Select the text instead.",
           fr: "Le navigateur ne permet de copier qu’en HTTPS ou sur localhost. Sélectionnez le texte.",

@@ -20,13 +20,19 @@ export const Skeleton = () => (
   </div>
 );
 
+/** The server's messages put commands and names between backticks. */
+const withCode = (text: string) =>
+  text
+    .split(/`([^`]+)`/)
+    .map((piece, index) => (index % 2 ? <code key={index}>{piece}</code> : piece));
+
 export function Notice(props: { tone?: Tone; action?: ReactNode; children: ReactNode }) {
   const { tone = "neutral", action, children } = props;
   const Icon = ICONS[tone];
   return (
     <div className={`notice ${tone}`} role={tone === "danger" ? "alert" : "status"}>
       <Icon />
-      <div className="grow">{children}</div>
+      <div className="grow">{typeof children === "string" ? withCode(children) : children}</div>
       {action}
     </div>
   );

@@ -1,11 +1,14 @@
-import { Code2, Download, FileCode, Image, Layers } from "lucide-react";
+import { Code2, Download, FileCode, Image, Layers, Maximize2 } from "lucide-react";
 import { useEffect, useMemo, useRef, useState } from "react";
 import { t } from "@/i18n";
 import { useIsDark } from "@/theme";
-import { Button, IconButton, Menu, MenuItem, Notice } from "@/ui";
+import { Button, IconButton } from "@/ui/Button";
 import { download } from "@/ui/download";
+import { Menu, MenuItem } from "@/ui/Menu";
+import { Notice } from "@/ui/states";
 import { framePage, standalonePage, type Visual } from "./page";
 
+const OPEN = t({ en: "Open in a new tab", fr: "Ouvrir dans un nouvel onglet" });
 const EXTENSIONS = {
   mermaid: "mmd",
   mindmap: "md",
@@ -90,6 +93,18 @@ export function Viewer({ visual, scripts }: { visual: Visual; scripts: string[] 
           >
             {t({ en: "Load the background", fr: "Charger le fond" })}
           </Button>
+        )}
+        {window !== top && (
+          <a
+            className="icon-button"
+            href={location.href}
+            target="_blank"
+            rel="noreferrer"
+            aria-label={OPEN}
+            title={OPEN}
+          >
+            <Maximize2 />
+          </a>
         )}
         <Menu
           trigger={<IconButton icon={Download} label={t({ en: "Download", fr: "Télécharger" })} />}

@@ -6,7 +6,7 @@ import "@/ui/styles/index.css";
 import { queries, request } from "@/api";
 import { language } from "@/i18n";
 import { setTheme } from "@/theme";
-import { Loaded } from "@/ui";
+import { Loaded } from "@/ui/states";
 import { loadScripts, type Visual } from "./page";
 import { Viewer } from "./Viewer";
 import "./visual.css";

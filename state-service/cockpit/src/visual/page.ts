@@ -50,7 +50,7 @@ export function framePage(visual: Visual, scripts: string[], isDark: boolean): s
   if (kind === "html") return `${head}<style>html { background: white }</style>${source}`;
   return `${head}<style>${kind === "map" ? leafletStyle : ""}${style}</style>
     <body class="${settings.isDark ? "dark" : ""}"><div id="stage"></div>
-    <script>${asScript(scripts)}.forEach(run)</script>`;
+    <script>runOnceSized(${asScript(scripts)})</script>`;
 }
 
 /** For a download: the same frame, just as confined, in a page that needs no server. */

@@ -49,5 +49,5 @@ export async function startEchod(settings: Record<string, string>) {
     if (child.kill("SIGKILL")) await once(child, "exit");
     await rm(folder, { recursive: true, force: true });
   }
-  return { url, link, api, stop };
+  return { url, link, key: OWNER_KEY, api, stop };
 }

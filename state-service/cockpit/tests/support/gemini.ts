@@ -16,20 +16,18 @@ export const call = (name: string, args: object) => ({
 /** As a reply's first piece, makes it a refusal. */
 export const refusal = (code: number, message: string) => ({ error: { code, message } });
 
-const event = (parts: object[], finishReason?: string) => ({
+const USAGE = { promptTokenCount: 5200, cachedContentTokenCount: 3100, candidatesTokenCount: 240 };
+
+const event = (usageMetadata: object, parts: object[], finishReason?: string) => ({
   candidates: [{ content: { role: "model", parts }, finishReason }],
-  usageMetadata: {
-    promptTokenCount: 5200,
-    cachedContentTokenCount: 3100,
-    candidatesTokenCount: 240,
-  },
+  usageMetadata,
 });
 
 function json(response: ServerResponse, status: number, body: object) {
   response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
 }
 
-async function stream(response: ServerResponse, pieces: Piece[]) {
+async function stream(response: ServerResponse, pieces: Piece[], usage: object) {
   const [first] = pieces;
   if (typeof first === "object" && "error" in first) {
     return json(response, (first as ReturnType<typeof refusal>).error.code, first);
@@ -38,9 +36,9 @@ async function stream(response: ServerResponse, pieces: Piece[]) {
   response.writeHead(200, { "content-type": "text/event-stream" });
   for (const piece of pieces) {
     if (piece instanceof Promise) await piece;
-    else send(event([typeof piece === "string" ? { text: piece } : piece]));
+    else send(event(usage, [typeof piece === "string" ? { text: piece } : piece]));
   }
-  send(event([{ text: "", thoughtSignature: "c2lnbmVk" }], "STOP"));
+  send(event(usage, [{ text: "", thoughtSignature: "c2lnbmVk" }], "STOP"));
   response.end();
 }
 
@@ -50,6 +48,8 @@ export async function startGemini() {
   const gemini = {
     /** The bodies of the steps of turns. */
     requests: [] as string[],
+    /** What each step is said to have cost. */
+    usage: USAGE,
     /** Queues the replies to the next steps. */
     script: (...next: Piece[][]) => void replies.push(...next),
     /** Answers titles, suggestions, summaries and speech, with a text or a part. */
@@ -63,10 +63,10 @@ export async function startGemini() {
     if (request.method === "GET") return json(response, 200, { models: [] });
     if (request.url?.includes(":streamGenerateContent")) {
       gemini.requests.push(body);
-      return stream(response, replies.shift() ?? ["Noted."]);
+      return stream(response, replies.shift() ?? ["Noted."], gemini.usage);
     }
     const part = gemini.sideJob(body);
-    json(response, 200, event([typeof part === "string" ? { text: part } : part], "STOP"));
+    json(response, 200, event(USAGE, [typeof part === "string" ? { text: part } : part], "STOP"));
   });
   return Object.assign(gemini, server);
 }

@@ -106,6 +106,8 @@ export async function photograph(page: Page, name: string) {
     await page.waitForTimeout(300);
     for (const colorScheme of ["dark", "light"] as const) {
       await page.emulateMedia({ colorScheme });
+      // A visual is drawn again in the new theme.
+      if (page.frames().length > 1) await page.waitForTimeout(2000);
       const path = `${folder}/${name}-${screen}-${colorScheme}.png`;
       await page.screenshot({ path, animations: "disabled" });
     }

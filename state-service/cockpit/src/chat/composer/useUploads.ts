@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { ApiError, request } from "@/api";
+import { ApiError } from "@/api";
 import type { ChatFile } from "@/api/chats";
 import { bytes } from "@/format";
 import { language, t } from "@/i18n";
@@ -68,11 +68,10 @@ export function useUploads(isIncognito: boolean) {
     );
   }
 
-  function remove({ key, transfer, stored }: Upload) {
+  // The server's copy is left to expire: deleting it would erase the same bytes from other chats.
+  function remove({ key, transfer }: Upload) {
     transfer.abort();
     drop(key);
-    // If this fails, the file only stays among the user's uploads.
-    if (stored) request(`/v1/files/${stored.id}`, { method: "DELETE" }).catch(() => {});
   }
 
   return { uploads, setUploads, remove, addAll: (files: FileList) => [...files].forEach(add) };

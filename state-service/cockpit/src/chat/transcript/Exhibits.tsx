@@ -17,8 +17,11 @@ const DOWNLOAD = t({ en: "Download", fr: "Télécharger" });
 export function Exhibits({ exhibits }: { exhibits: Exhibit[] }) {
   const { chat } = use(Around);
   const files = exhibits.filter((exhibit) => exhibit.kind === "file");
-  const links = exhibits.filter((exhibit) => exhibit.kind === "link");
   const shown = exhibits.filter((exhibit) => exhibit.kind === "view");
+  // A visual's link is for the clients that cannot show it.
+  const links = exhibits
+    .filter((exhibit) => exhibit.kind === "link")
+    .filter(({ url }) => !shown.some(({ id }) => url.endsWith(`/visuals/${id}`)));
   return (
     <>
       {files.length + links.length > 0 && (

@@ -9,7 +9,18 @@ import { Around } from "./context";
 import { Exhibits } from "./Exhibits";
 
 /** The arguments that say most about a call, the best first. */
-const TELLING = ["query", "url", "task", "question", "path", "name", "text", "action", "code"];
+const TELLING = [
+  "query",
+  "url",
+  "task",
+  "question",
+  "path",
+  "title",
+  "name",
+  "text",
+  "action",
+  "code",
+];
 
 function parse(text: string): Record<string, unknown> {
   try {

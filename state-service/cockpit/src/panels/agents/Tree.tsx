@@ -1,4 +1,4 @@
-import { Bot, ChevronRight, Square, Users, Workflow } from "lucide-react";
+import { Bot, ChevronRight, CircleStop, Users, Workflow } from "lucide-react";
 import { useState } from "react";
 import { api, byId, useAction } from "@/api";
 import { levelName } from "@/chat/transcript/Steps";
@@ -82,7 +82,7 @@ function Branch({ chat, agent, isOpen, onToggle }: BranchProps) {
         </button>
         {agent.state === "running" ? (
           <IconButton
-            icon={Square}
+            icon={CircleStop}
             label={t({ en: `Stop ${agent.name}`, fr: `Arrêter ${agent.name}` })}
             onClick={() => stop.mutate()}
           />

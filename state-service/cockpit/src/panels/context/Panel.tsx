@@ -13,6 +13,7 @@ import { Button, Facts, FormDialog, List, Loaded, Row, Section, toast } from "@/
 import "./context.css";
 
 const COMPACT = t({ en: "Compact", fr: "Compacter" });
+const ARTIFACT_TAGS = /<\/?artifact[^>]*>/g;
 
 export default function Context({ chat }: PanelProps) {
   const last = useBranch(chat).branch.at(-1)?.id;
@@ -138,7 +139,7 @@ function Preview({ chat, preview, onClose }: PreviewProps) {
         })}
       </p>
       <div className="checkpoint">
-        <Markdown text={preview.checkpoint} />
+        <Markdown text={preview.checkpoint.replace(ARTIFACT_TAGS, "")} />
       </div>
     </FormDialog>
   );

@@ -80,7 +80,7 @@ export function WorkflowRow({ workflow }: { workflow: Overview }) {
       )}
       {reach.length > 0 && (
         <Fold summary={t({ en: "What it may do", fr: "Ce qu’il peut faire" })}>
-          <Code text={reach.join("\n")} />
+          <Code text={reach.join("\n")} isData />
         </Fold>
       )}
       <Fold summary={t({ en: "Runs", fr: "Exécutions" })}>

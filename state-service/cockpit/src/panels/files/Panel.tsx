@@ -1,11 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
-import { Download, FileText, Image, Paperclip } from "lucide-react";
-import { api, body, byId, fileUrl, request, useAction } from "@/api";
-import type { ChatFile } from "@/api/chats";
+import { Paperclip } from "lucide-react";
+import { api, body, byId } from "@/api";
 import type { PanelProps } from "@/extensions";
 import { bytes } from "@/format";
 import { t } from "@/i18n";
-import { DeleteButton, Empty, List, Loaded, Row } from "@/ui";
+import { Empty, List, Loaded } from "@/ui";
+import { FileRow } from "./FileRow";
 
 export default function Files({ chat }: PanelProps) {
   const registry = useQuery({
@@ -27,42 +27,18 @@ export default function Files({ chat }: PanelProps) {
           </Empty>
         ) : (
           <List>
-            {files.map((file) => (
-              <FileRow key={file.id} {...file} />
+            {files.map(({ id, name, mime, size }) => (
+              <FileRow
+                key={id}
+                id={id}
+                name={name}
+                detail={bytes(size)}
+                isImage={mime.startsWith("image/")}
+              />
             ))}
           </List>
         )
       }
     </Loaded>
-  );
-}
-
-function FileRow({ id, name, mime, size }: ChatFile) {
-  const remove = useAction(() => request(`/v1/files/${id}`, { method: "DELETE" }), {
-    refresh: ["chat"],
-  });
-  const question = {
-    title: t({ en: `Delete ${name}?`, fr: `Supprimer ${name} ?` }),
-    text: t({
-      en: "It is erased from every chat that has it, and from the search index.",
-      fr: "Il sera effacé de toutes les discussions qui le contiennent, et de l’index de recherche.",
-    }),
-    action: t({ en: "Delete", fr: "Supprimer" }),
-  };
-  const save = t({ en: "Download", fr: "Télécharger" });
-  return (
-    <Row
-      icon={mime.startsWith("image/") ? Image : FileText}
-      title={name}
-      detail={bytes(size)}
-      actions={
-        <>
-          <a className="icon-button" href={fileUrl(id)} aria-label={save} title={save}>
-            <Download />
-          </a>
-          <DeleteButton question={question} deletion={remove} />
-        </>
-      }
-    />
   );
 }

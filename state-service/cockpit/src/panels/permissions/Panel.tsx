@@ -59,9 +59,11 @@ export default function Permissions() {
             }
           >
             <List>
-              {tools.map((tool) => (
-                <Tool key={tool.tool} {...tool} />
-              ))}
+              {tools
+                .toSorted((a, b) => a.tool.localeCompare(b.tool))
+                .map((tool) => (
+                  <Tool key={tool.tool} {...tool} />
+                ))}
             </List>
           </Section>
           {isAdding && (

@@ -6,6 +6,7 @@ import { setTheme, useTheme } from "@/theme";
 import { List, Row, Section, Segmented } from "@/ui";
 import { Account } from "./Account";
 import { Data } from "./Data";
+import { Place } from "./Place";
 import { Server } from "./Server";
 
 const THEME = t({ en: "Theme", fr: "Thème" });
@@ -57,6 +58,7 @@ function Browser() {
             />
           }
         />
+        <Place />
         <Row
           title="Suggestions"
           detail={t({

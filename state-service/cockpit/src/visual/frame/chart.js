@@ -1,5 +1,7 @@
 // Charts, and mind maps as a tree that folds.
 
+const COLOURS = ["#2a9d8f", "#e9a23b", "#8b7bd8", "#4c8fd6", "#d1495b", "#7fae4e", "#8a9490"];
+
 /** Headings nest by their level, and list items by their indent, under the last heading. */
 function outline(markdown) {
   const top = { name: "", children: [] };
@@ -32,7 +34,7 @@ function mindMap(markdown) {
     roam: true,
     initialTreeDepth: 3,
     symbolSize: 10,
-    itemStyle: { color: "#2a9d8f" },
+    itemStyle: { color: COLOURS[0] },
     lineStyle: { color: "#8a949066" },
     label: { ...label, position: "top", width },
     leaves: { label: { position: "right", align: "left" } },
@@ -47,8 +49,13 @@ try {
     visual.kind === "mindmap"
       ? mindMap(visual.source)
       : { tooltip: {}, ...JSON.parse(visual.source) };
-  chart.setOption({ backgroundColor: "transparent", aria: { enabled: true }, ...option });
-  addEventListener("resize", () => chart.resize());
+  chart.setOption({
+    color: COLOURS,
+    backgroundColor: "transparent",
+    aria: { enabled: true },
+    ...option,
+  });
+  addEventListener("resize", () => innerWidth && innerHeight && chart.resize());
 } catch (error) {
   report(error);
 }

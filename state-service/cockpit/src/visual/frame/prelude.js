@@ -21,6 +21,12 @@ addEventListener("message", ({ source, data }) => {
 delete window.RTCPeerConnection;
 delete window.webkitRTCPeerConnection;
 
-window.run = (code) => {
-  document.head.append(Object.assign(document.createElement("script"), { textContent: code }));
+// A new frame can be 0 by 0 for a moment, and nothing can be laid out in that.
+window.runOnceSized = (scripts) => {
+  if (!innerWidth || !innerHeight) {
+    return addEventListener("resize", () => runOnceSized(scripts), { once: true });
+  }
+  for (const textContent of scripts) {
+    document.head.append(Object.assign(document.createElement("script"), { textContent }));
+  }
 };
