@@ -44,11 +44,11 @@ test("a chat shows a file, a call and a chart beside its gauge", async ({
       "**Heating is 54%** of the year’s 7,000 kWh, and 87% of it falls between October and March. Start there: the rest barely moves with the seasons.",
     ],
   );
-  const rows = USE.series.map(({ name, data }) => [name, ...data]);
-  const buffer = Buffer.from([["kWh", ...QUARTERS], ...rows].join("\n"));
+  const readings = Array.from({ length: 365 * 24 }, (_, hour) => `${hour},0.43,0.17,0.19`);
+  const buffer = Buffer.from(["hour,heating,water,appliances", ...readings].join("\n"));
   await cockpit
     .locator("[type=file]")
-    .setInputFiles({ name: "meter.csv", mimeType: "text/csv", buffer });
+    .setInputFiles({ name: "hourly-meter.csv", mimeType: "text/csv", buffer });
   await say(cockpit, "Where does our electricity go?");
   await expect(cockpit.getByRole("heading", { name: "A year of electricity" })).toBeVisible();
   await cockpit.getByRole("button", { name: "Context" }).click();

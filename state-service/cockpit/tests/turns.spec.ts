@@ -38,6 +38,7 @@ test("a file and a tool: thoughts, cards, a change of level, then the proof", as
   await expect(answer).toContainText("ECHO moved to Apollo");
   await expect(answer).toContainText("Rent is the");
   await expect(answer).not.toContainText("The rate is missing.");
+  await expect(cockpit.getByRole("navigation").getByRole("link")).toHaveText("What costs most?");
   await answer.getByText("Thoughts").click();
   await answer.getByText("call_api").click();
   await photograph(cockpit, "streaming");

@@ -39,6 +39,7 @@ const show = (kind: string, source: string | object) =>
 const viewerOf = (page: Page) => answers(page).last().frameLocator("iframe");
 
 test("each kind is drawn in the answer, and a chart downloads", async ({ cockpit, gemini }) => {
+  test.slow();
   const visuals: [string, string | object, string][] = [
     ["mermaid", "flowchart LR\n  Draft --> Suture --> Engine", "Suture"],
     ["mermaid", "timeline\n  1843 : Notes\n  1936 : Machines", "Machines"],
@@ -70,6 +71,18 @@ test("each kind is drawn in the answer, and a chart downloads", async ({ cockpit
   expect(await readFile(test.info().outputPath("chart.svg"), "utf8")).toContain(">April<");
   await cockpit.goto(`file://${test.info().outputPath("chart.html")}`);
   await expect(cockpit.frameLocator("iframe").getByText("April", { exact: true })).toBeVisible();
+});
+
+test("a chart keeps its height when the window narrows", async ({ cockpit, gemini }) => {
+  gemini.script([show("chart", SALES)], ["Drawn."]);
+  await say(cockpit, "Draw it");
+  await expect(answers(cockpit)).toContainText("Drawn.");
+  const chart = viewerOf(cockpit).frameLocator("iframe").locator("svg");
+  const drawn = async (side: string) => Number(await chart.getAttribute(side));
+  expect(await drawn("width")).toBeGreaterThan(400);
+  await cockpit.setViewportSize({ width: 390, height: 780 });
+  await expect.poll(() => drawn("width")).toBeLessThan(400);
+  expect(await drawn("height")).toBeGreaterThan(300);
 });
 
 test("a rendering error reaches the model", async ({ cockpit, gemini }) => {

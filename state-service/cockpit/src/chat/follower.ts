@@ -113,7 +113,12 @@ export class Follower {
         const step: Step = JSON.parse(event.data);
         if (step.type === "ended") close(step);
         else if (step.type === "asked") heard = { asked: step, steps: [] };
-        else if (heard) heard = advance(heard, step);
+        else if (heard) {
+          // Only now does the list have the words that name a new chat.
+          const isFirstStep = heard.steps.length === 0 && step.type !== "status";
+          if (isFirstStep && !heard.asked.after) void refresh("chats");
+          heard = advance(heard, step);
+        }
       };
     });
   }

@@ -44,7 +44,9 @@ export default function InboxPanel() {
 }
 
 function Notification(notification: Schema<"NotificationView">) {
-  const { id, title, body, chat, created, read, awaits_reply } = notification;
+  const { id, body, chat, created, read, awaits_reply } = notification;
+  // The title ends with the chat's id for clients that cannot link to it.
+  const title = notification.title.replace(` (${chat})`, "");
   const [isReplying, setReplying] = useState(false);
   const markRead = useAction(() => api.POST("/api/inbox/{id}/read", byId(id)), {
     refresh: ["inbox"],

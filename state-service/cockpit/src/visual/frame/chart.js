@@ -49,12 +49,9 @@ try {
     visual.kind === "mindmap"
       ? mindMap(visual.source)
       : { tooltip: {}, ...JSON.parse(visual.source) };
-  chart.setOption({
-    color: COLOURS,
-    backgroundColor: "transparent",
-    aria: { enabled: true },
-    ...option,
-  });
+  // Without animation, since it is drawn again whenever its message comes back into sight.
+  const defaults = { color: COLOURS, backgroundColor: "transparent", animation: false };
+  chart.setOption({ ...defaults, aria: { enabled: true }, ...option });
   addEventListener("resize", () => innerWidth && innerHeight && chart.resize());
 } catch (error) {
   report(error);
