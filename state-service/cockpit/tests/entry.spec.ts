@@ -59,7 +59,7 @@ test.describe("with no engine", () => {
   test("a message that cannot be answered stays on screen, with the cause", async ({ cockpit }) => {
     await cockpit.getByRole("button", { name: "Later" }).click();
     await say(cockpit, "Anyone there?");
-    await expect(answers(cockpit)).toContainText(/no engine yet.*create a key/);
+    await expect(answers(cockpit)).toContainText(/no engine yet.*create a key/s);
     await expect(cockpit.getByRole("article", { name: "You" })).toHaveText("Anyone there?");
   });
 });
