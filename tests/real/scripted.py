@@ -101,7 +101,7 @@ class Engine:
 
 
 class Echo:
-    def __init__(self, url, process):
+    def __init__(self, url, process=None):
         self.url, self.process = url, process
 
     def api(self, method, path, body=None, headers=()):
@@ -135,4 +135,8 @@ def scripted_echo(folder: Path, engine: Engine, **settings):
         environment = clean_environment(**usual | settings)
         url = f"http://{address}"
         with Service([os.environ["ECHOD"]], f"{url}/health", folder / "echod.log", environment) as service:
-            yield Echo(url, service.process)
+            try:
+                yield Echo(url, service.process)
+            except Exception:
+                print(service.log.read_text()[-3000:])
+                raise

@@ -12,6 +12,8 @@ use serde_json::Value;
 use crate::error::{N8nError, Result};
 
 const PATIENCE: Duration = Duration::from_secs(60);
+const DELETION_ATTEMPTS: usize = 20;
+const PAUSE: Duration = Duration::from_millis(250);
 const MAX_ANSWER_BYTES: usize = 16 << 20;
 
 pub struct Client {
@@ -70,9 +72,16 @@ impl Client {
         unless_gone(send(self.api(Method::POST, &format!("workflows/{id}/deactivate"))).await)
     }
 
-    /// Its executions go with it.
+    /// Its executions go with it. For a moment after it is deactivated, n8n refuses with a 409.
     pub(crate) async fn delete_workflow(&self, id: &str) -> Result<()> {
-        unless_gone(send(self.api(Method::DELETE, &format!("workflows/{id}"))).await)
+        let delete = || send(self.api(Method::DELETE, &format!("workflows/{id}")));
+        for _ in 0..DELETION_ATTEMPTS {
+            match delete().await {
+                Err(N8nError::Answered { status: 409, .. }) => tokio::time::sleep(PAUSE).await,
+                outcome => return unless_gone(outcome),
+            }
+        }
+        unless_gone(delete().await)
     }
 
     pub(crate) async fn create_credential(&self, credential: &NewCredential<'_>) -> Result<String> {

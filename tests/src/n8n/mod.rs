@@ -29,6 +29,7 @@ pub struct Books {
     executions: Vec<Value>,
     /// A webhook is not there yet when it is first called.
     known_webhooks: Vec<String>,
+    is_unpublishing: bool,
     made: usize,
 }
 
@@ -165,9 +166,16 @@ impl Books {
             }
             ("PUT", ["workflows", id]) => self.keep(id, body)?,
             ("POST", ["workflows", id, "activate"]) => self.active.push((*id).to_owned()),
-            ("POST", ["workflows", id, "deactivate"]) => self.active.retain(|active| active != id),
+            ("POST", ["workflows", id, "deactivate"]) => {
+                self.active.retain(|active| active != id);
+                self.is_unpublishing = true;
+            }
             ("DELETE", ["workflows", id]) if self.active.iter().any(|active| active == id) => {
                 return Err((409, "Unpublish it first"));
+            }
+            ("DELETE", ["workflows", _]) if self.is_unpublishing => {
+                self.is_unpublishing = false;
+                return Err((409, "It is still being unpublished"));
             }
             ("DELETE", ["workflows", id]) => drop(self.workflows.remove(*id)),
             _ => return Err((405, "method not allowed")),

@@ -31,7 +31,7 @@ export function Data() {
           actions={
             <PickFile
               label={t({ en: "Import", fr: "Importer" })}
-              accept=".json"
+              accept=".json,.jsonl"
               isBusy={importing.isPending}
               onPick={importing.mutate}
             />
