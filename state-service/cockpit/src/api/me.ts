@@ -9,3 +9,8 @@ export function useMe() {
   if (!me) throw new Error("useMe was called before sign-in");
   return me;
 }
+
+/** A user who comes from a front end has no login, and can always get another link there. */
+export function needsPassword(me: Schema<"Me">): boolean {
+  return !me.has_password && me.login !== null;
+}

@@ -119,7 +119,7 @@ export interface paths {
         get: operations["list_chats"];
         put?: never;
         /**
-         * Import a chat, or an export file of ChatGPT or Open WebUI
+         * Import a chat, or an export file of ECHO, ChatGPT or Open WebUI
          * @description One chat is `{"title", "messages": [{"role", "content", "created"?}]}`, and is answered once it
          *     is fully indexed. The chats of an export get their vectors in the background.
          */
@@ -330,7 +330,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Open a new chat with the summary, the files and the labels of this one */
+        /** Open a new chat with the summary, files, notes, plan, documents and labels of this one */
         post: operations["continue_chat"];
         delete?: never;
         options?: never;

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { lazy, useEffect, useState } from "react";
 import { api, body, nullIf, queries, type Schema } from "@/api";
-import { Me } from "@/api/me";
+import { Me, needsPassword } from "@/api/me";
 import { navigate, useRoute } from "@/route";
 import { Shell } from "@/shell/Shell";
 import { Loaded } from "@/ui";
@@ -36,7 +36,7 @@ export function Entry() {
 
 function SignedIn({ me }: { me: Schema<"Me"> }) {
   const [isEngineSettled, setEngineSettled] = useState(!me.needs_engine);
-  const isReady = me.has_password && isEngineSettled;
+  const isReady = !needsPassword(me) && isEngineSettled;
   // Whoever signs in next must see nothing of this user.
   useEffect(
     () => () => queries.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== "me" }),

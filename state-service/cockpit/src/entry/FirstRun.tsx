@@ -1,5 +1,5 @@
 import { api, refresh } from "@/api";
-import { useMe } from "@/api/me";
+import { needsPassword, useMe } from "@/api/me";
 import { EngineChoice } from "@/engine/EngineChoice";
 import { t } from "@/i18n";
 import { Button, Form } from "@/ui";
@@ -13,7 +13,7 @@ export default function FirstRun({ onDone }: { onDone: () => void }) {
     await api.PUT("/api/me/password", { body: { password: field("password") } });
     await refresh("me");
   }
-  if (!me.has_password) {
+  if (needsPassword(me)) {
     return (
       <Frame
         title={t({ en: "Welcome to ECHO", fr: "Bienvenue dans ECHO" })}

@@ -46,8 +46,8 @@ export default function Context({ chat }: PanelProps) {
           icon={MessageSquareShare}
           title={t({ en: "Continue in a new chat", fr: "Poursuivre dans une autre discussion" })}
           detail={t({
-            en: "It starts with a summary, the files and the tags.",
-            fr: "Elle reprend un résumé, les fichiers et les étiquettes.",
+            en: "It starts with a summary, and keeps the files, notes and plan.",
+            fr: "Elle part d’un résumé, et garde les fichiers, les notes et le plan.",
           })}
           actions={
             <Button isBusy={sequel.isPending} onClick={() => sequel.mutate()}>
