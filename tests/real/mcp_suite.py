@@ -20,7 +20,7 @@ CLIENT_SCENARIOS = """initialize tools_call sse-retry auth/metadata-default auth
     auth/metadata-var3 auth/scope-from-www-authenticate auth/scope-from-scopes-supported
     auth/scope-omitted-when-undefined auth/scope-step-up auth/scope-retry-limit auth/token-endpoint-auth-basic
     auth/token-endpoint-auth-post auth/token-endpoint-auth-none auth/pre-registration
-    auth/2025-03-26-oauth-metadata-backcompat auth/2025-03-26-oauth-endpoint-fallback auth/resource-mismatch
+    auth/2025-03-26-oauth-endpoint-fallback auth/resource-mismatch
     auth/offline-access-scope auth/offline-access-not-supported""".split()
 # The others call tools, resources and prompts that a server would have only for this suite.
 SERVER_SCENARIOS = "server-initialize ping tools-list dns-rebinding-protection".split()

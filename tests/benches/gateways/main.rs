@@ -22,6 +22,8 @@ const ROUNDS: usize = 500;
 /// Lets each gateway end the work of its last turn, so that none is timed against another's.
 const PAUSE: Duration = Duration::from_millis(5);
 const LOAD_TIME: Duration = Duration::from_secs(4);
+/// A gateway that has not served all of its streams by then gets no figure.
+const PATIENCE: Duration = Duration::from_secs(15);
 const OPEN_STREAMS: usize = 1_000;
 
 #[tokio::main(flavor = "current_thread")]
@@ -38,14 +40,18 @@ async fn main() {
 
     let mut added = Vec::new();
     for (target, idle) in targets.iter().zip(idle) {
-        added.push(memory_with_open_streams(target).await - idle);
+        let resident = tokio::time::timeout(PATIENCE, memory_with_open_streams(target)).await;
+        added.push(resident.map_or(f64::NAN, |resident| resident - idle));
+        target.settle().await;
     }
     figures("1,000 open streams, added MB", added);
 
     for streams in [1, 64, OPEN_STREAMS] {
         let mut rates = Vec::new();
         for target in targets {
-            rates.push(turns_per_second(target, streams).await);
+            let rate = tokio::time::timeout(PATIENCE, turns_per_second(target, streams)).await;
+            rates.push(rate.unwrap_or(f64::NAN));
+            let _ = tokio::time::timeout(PATIENCE, target.settle()).await;
         }
         figures(&format!("{streams} at a time, turns a second"), rates);
     }
@@ -88,10 +94,7 @@ async fn memory_with_open_streams(target: &Target) -> f64 {
         };
         open.extend(join_all((0..100).map(stream)).await);
     }
-    let resident = target.resident_mb();
-    drop(open);
-    target.settle().await;
-    resident
+    target.resident_mb()
 }
 
 /// Each turn opens a new chat.
@@ -106,9 +109,7 @@ async fn turns_per_second(target: &Target, streams: usize) -> f64 {
         turns
     };
     let turns: u32 = join_all((0..streams).map(client)).await.iter().sum();
-    let rate = f64::from(turns) / began.elapsed().as_secs_f64();
-    target.settle().await;
-    rate
+    f64::from(turns) / began.elapsed().as_secs_f64()
 }
 
 /// Ends on the ratio of ECHO's figure to TensorZero's.
