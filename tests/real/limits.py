@@ -48,6 +48,10 @@ def form(route, name, pieces):
     return route, itertools.chain([head], pieces, [b"\r\n--B--\r\n"]), FORM
 
 
+def one_message(size):
+    return CHAT, padded(b'{"model":"echo","messages":[{"role":"user","content":"', size, b'"}]}', b"a")
+
+
 def with_attachments(count):
     file = {"type": "file", "file": {"filename": "a.txt", "file_data": "data:text/plain;base64,YQ=="}}
     return chat([user([file] * count)])
@@ -75,7 +79,7 @@ def zipped(entries):
 def office_file(size):
     """Open WebUI's loader reads it before it answers."""
     text = b"<document><body><p><r><t>READ</t></r></p></body></document>"
-    pieces = zipped([("word/document.xml", [text]), ("word/padding.bin", filler(min(size, 2 * GIB) - KIB))])
+    pieces = zipped([("word/document.xml", [text]), ("word/padding.bin", filler(size - KIB))])
     return "PUT /owui/process", pieces, {"x-filename": f"{next(numbers)}.docx"}
 
 
@@ -96,7 +100,7 @@ def text(size):
 # The limit, and how to make a request of a given size.
 LIMITS = {
     "a JSON request": (64 * MIB, lambda size: (CHAT, padded(chat()[1][0], size, b""))),
-    "one message": (64 * MIB, lambda size: (CHAT, padded(b'{"model":"echo","messages":[{"role":"user","content":"', size, b'"}]}', b"a"))),
+    "one message": (64 * MIB, one_message),
     "messages in a request": (100_000, lambda count: chat([user("a")] * (count - 1))),
     "attachments of a message": (100, with_attachments),
     "calls of a message": (128, with_calls),
@@ -133,7 +137,8 @@ def send(url, route, pieces, headers=None):
 
 
 def is_refused(status, reply):
-    return status in (400, 413) and "context_length" not in reply or "1 GiB" in reply
+    """The loader answers 200, with the cause as the document's text."""
+    return status in (400, 413) and "context_length" not in reply or "unpacks to over" in reply
 
 
 def peak_mb(process):
@@ -146,6 +151,7 @@ with tempfile.TemporaryDirectory() as scratch, scripted_echo(Path(scratch), Engi
     failed = 0
     for name, (limit, request) in LIMITS.items():
         for size, must_be_refused in [(limit - limit // 100, False), (limit * FAR, True)]:
+            size = min(size, 2 * GIB)
             prepared, began = request(size), time.monotonic()
             status, reply = send(echo.url, *prepared)
             is_right = status != 500 and is_refused(status, reply) == must_be_refused
