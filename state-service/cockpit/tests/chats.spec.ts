@@ -64,6 +64,7 @@ test("a chat made through /v1 is listed, found, filed, exported, deleted and imp
   await cockpit.getByRole("button", { name: "Delete" }).click();
   await expect(sidebar).toContainText("Your chats will appear here.");
   await (await openPanel(cockpit, "settings")).locator("[type=file]").setInputFiles(json);
+  await sidebar.getByText("Travel").click();
   await sidebar.getByRole("link", { name: "Vienna by rail" }).click();
   await expect(answers(cockpit)).toContainText("night train");
 });

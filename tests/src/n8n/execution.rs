@@ -112,8 +112,9 @@ async fn request(
     } else if parameters["sendBody"] == true {
         request = request.json(&pairs("bodyParameters"));
     }
-    let response = request.send().await.unwrap();
-    let (status, body) = (response.status(), response.text().await.unwrap());
+    let cut = |_| json!({"message": "The connection failed"});
+    let response = request.send().await.map_err(cut)?;
+    let (status, body) = (response.status(), response.text().await.map_err(cut)?);
     if status.is_success() {
         return Ok(serde_json::from_str(&body).unwrap_or(json!({"data": body})));
     }
