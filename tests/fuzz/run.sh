@@ -34,5 +34,5 @@ for parser in "${parsers[@]}"; do
     echo "$parser"
     PARSER="$parser" "$cache/target/$host/debug/echo-fuzz" "$corpus" -artifact_prefix="$cache/$parser-" \
         -max_total_time="$seconds" -timeout=30 -max_len=16384 -dict=tests/fuzz/words.dict \
-        -verbosity=0 -print_final_stats=1 2>&1 | grep -v '^"\|^#'
+        -verbosity=0 -print_funcs=0 -print_final_stats=1 2>&1 | grep -v '^"\|^#'
 done

@@ -1,4 +1,4 @@
-"""Three turns through echod with the official client and a real model. Run by llama-cpp.sh."""
+"""echod with the official client and a real model: a chat, then a memory. Run by llama-cpp.sh."""
 
 import os
 import subprocess
@@ -9,6 +9,7 @@ from pathlib import Path
 from openai import OpenAI
 
 from processes import Service, clean_environment, free_port
+from scripted import request
 
 KEY = "the-key-of-this-conversation"
 QUESTIONS = ["My cat is called Pixel. Greet her.", "What is the capital of Italy?", "What is my cat called?"]
@@ -45,6 +46,14 @@ def converse(echod, client):
     assert "Pixel" in messages[-1]["content"], "the first turn did not reach the third"
 
 
+def apply_a_memory(client, url):
+    memory = {"text": "The user's boat is called Marguerite.", "level": 3}
+    request("POST", f"{url}/api/memories", memory, {"authorization": f"Bearer {KEY}"})
+    text, _ = ask(client, [{"role": "user", "content": "What is my boat called?"}])
+    print(f"> What is my boat called?\n{text}")
+    assert "Marguerite" in text, "the memory did not reach a new chat"
+
+
 def main(model, folder):
     llama_port, echo_port = free_port(), free_port()
     llama_url, echo_url = f"http://127.0.0.1:{llama_port}", f"http://127.0.0.1:{echo_port}"
@@ -62,10 +71,12 @@ def main(model, folder):
         Service(llama, f"{llama_url}/health", folder / "llama.log"),
         Service([program], f"{echo_url}/health", folder / "echod.log", environment) as echod,
     ):
-        converse(echod, OpenAI(base_url=f"{echo_url}/v1", api_key=KEY, max_retries=0))
+        client = OpenAI(base_url=f"{echo_url}/v1", api_key=KEY, max_retries=0)
+        converse(echod, client)
+        apply_a_memory(client, echo_url)
         for command in ("doctor", "verify"):
             subprocess.run([program, command], env=environment, cwd=folder, check=True)
-    print("1 passed, 0 failed")
+    print("2 passed, 0 failed")
 
 
 if __name__ == "__main__":
