@@ -1,5 +1,8 @@
 //! Long-term memory.
 
+use std::sync::Arc;
+
+use echo_store::{Access, Store, testing::TestStore};
 use echo_tests::{gemini::*, *};
 use serde_json::{Value, json};
 
@@ -46,10 +49,8 @@ async fn a_turn_confirms_once_however_often_the_model_saves() {
     let preference =
         json!({"artifact_name": "Profil d'Alignement", "fact": "Likes tables", "importance": 2});
     for level in [1, 2, 3] {
-        gemini.script([
-            call("update_meta_artifact", preference.clone()),
-            save("The user likes TABLES.", 1),
-        ]);
+        gemini
+            .script([call("update_meta_artifact", preference.clone()), save("likes  TABLES.", 1)]);
         echo.talk(&mut chat, "A table, please").await;
         let memories = listed(&echo).await;
         assert_eq!((memories.len(), &memories[0]["level"]), (1, &json!(level)));
@@ -157,4 +158,42 @@ async fn of_memories_that_match_alike_the_higher_level_comes_first() {
     let found = echo.get("/api/search?q=sails&scope=memories").await;
     let texts: Vec<_> = found["hits"].as_array().unwrap().iter().map(|hit| &hit["text"]).collect();
     assert_eq!(texts, ["Sails Mondays", "Sails Tuesdays", "Sails Fridays"]);
+}
+
+#[tokio::test]
+async fn saying_an_axiom_again_does_not_lower_it() {
+    let (echo, _gemini) = start(&[]).await;
+    echo.api("POST", "/api/memories", json!({"text": "Be brief", "level": 5})).await;
+    let again = echo.api("POST", "/api/memories", json!({"text": "be brief.", "level": 2})).await;
+    assert_eq!((&again["id"], &again["level"]), (&json!("mem_1"), &json!(5)));
+
+    echo.api("POST", "/api/memories", json!({"text": "Be short", "level": 1})).await;
+    let edited = echo.api("PATCH", "/api/memories/mem_2", json!({"text": "Be brief"})).await;
+    assert_eq!((&edited["id"], &edited["level"]), (&json!("mem_1"), &json!(5)));
+}
+
+#[tokio::test]
+async fn the_upgrade_makes_the_terms_of_korean_and_thai_text_again() {
+    let gemini = Gemini::start().await;
+    let mut echo = Launch::new(&gemini.url()).embedded().start().await;
+    for text in ["고양이는 귀엽다", "แมวชอบกินปลา"] {
+        echo.api("POST", "/api/memories", json!({"text": text})).await;
+    }
+    echo.terminate().await;
+    let options = TestStore::options(&echo.launch.data(), Access::Beside, Arc::default());
+    let store = Store::open(options).unwrap();
+    let upgraded = store.write(|db| {
+        db.execute("DELETE FROM passage_terms", &[])?;
+        db.execute(include_str!("../../state-service/store/migrations/013_grams.sql"), &[])
+    });
+    assert_eq!(upgraded.await.unwrap(), 1);
+
+    echo.restart(&[]).await;
+    for word in ["고양이", "ปลา"] {
+        until("the word is found", async || {
+            let found = echo.get(&format!("/api/search?scope=memories&q={word}")).await;
+            found["hits"][0]["text"].as_str().filter(|text| text.contains(word)).map(drop)
+        })
+        .await;
+    }
 }

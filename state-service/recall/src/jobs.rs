@@ -4,11 +4,15 @@ use std::time::Duration;
 
 use echo_store::{Db, Result, Row, jobs::NewJob};
 
+use crate::PassageId;
+
 /// Calls `index_some_turns`, then queues [`EMBED`]. They are apart so that words never wait for a model.
 pub const INDEX: &str = "index";
 pub const EMBED: &str = "embed";
 pub const ARCHIVE: &str = "archive";
 pub const DISTIL: &str = "distil";
+/// Queued by a migration, when the way in which text is cut into terms has changed.
+pub const REWRITE_TERMS: &str = "rewrite_terms";
 
 /// The delay lets the turns of a busy moment share one job.
 pub fn index() -> NewJob {
@@ -25,6 +29,10 @@ pub fn archive() -> NewJob {
 
 pub fn distil(delay: Duration) -> NewJob {
     NewJob { delay, ..NewJob::new(DISTIL, &()) }
+}
+
+pub fn rewrite_terms(after: PassageId) -> NewJob {
+    NewJob::new(REWRITE_TERMS, &after.0)
 }
 
 /// For each start: the model or the vector server may have changed, or been mended.

@@ -7,7 +7,7 @@ use echo_shared::hash::Digest;
 use crate::{
     Recall,
     embedding::Semantics,
-    text::{Tongue, fold, is_stop_word, stems},
+    text::{Tongue, indexed_words, is_stop_word, query_words, stems},
 };
 
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -39,7 +39,8 @@ impl Recall {
 
 /// The share of the query's words that the text has.
 fn shared_words(query: &str, text: &str) -> f32 {
-    let (query, text) = (fold(query), fold(text));
+    let query = query_words(query);
+    let text = indexed_words(text);
     let stems_of = |word| stems(word, Tongue::Either).into_iter().map(|stem| stem.to_string());
     let known: HashSet<String> = text.split_ascii_whitespace().flat_map(stems_of).collect();
     let words: Vec<_> = query.split_ascii_whitespace().filter(|word| !is_stop_word(word)).collect();

@@ -10,7 +10,7 @@ use echo_store::{Result, Space, UserId};
 
 use crate::{
     PassageId, Shelf,
-    text::{Tongue, fold, is_stop_word, stems},
+    text::{Tongue, indexed_words, is_stop_word, stems},
 };
 
 /// BM25's `k1` and `b`, at the values that are usual for short passages.
@@ -27,7 +27,7 @@ pub struct Terms(pub String);
 
 impl Terms {
     pub fn of(user: UserId, shelf: Shelf, text: &str) -> Self {
-        let folded = fold(text);
+        let folded = indexed_words(text);
         let mut words: HashMap<&str, u32> = HashMap::new();
         for word in folded.split_ascii_whitespace() {
             *words.entry(word).or_default() += 1;

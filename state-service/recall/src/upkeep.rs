@@ -30,13 +30,18 @@ impl UserRecall {
     pub async fn reindex(&self) -> Result<()> {
         self.store.write(queue_unindexed_messages).await?;
         let mut last = PassageId(0);
-        while let Some(next) = self.store.write(move |space| rewrite_terms(space, last)).await? {
+        while let Some(next) = self.rewrite_some_terms(last).await? {
             last = next;
         }
         if let Some(semantics) = &self.semantics {
             semantics.index.rebuild(&self.store, semantics.model(&self.store).await?).await?;
         }
         self.catch_up().await
+    }
+
+    /// Makes the terms of a few passages after `last` again. Returns the last of them, if any.
+    pub async fn rewrite_some_terms(&self, last: PassageId) -> Result<Option<PassageId>> {
+        Ok(self.store.write(move |space| rewrite_terms(space, last)).await?)
     }
 
     /// For a user who is gone from the store: empties their part of the index, for every model.
@@ -102,7 +107,6 @@ fn queue_unindexed_messages(space: Space<'_>) -> echo_store::Result<u64> {
     )
 }
 
-/// Mends the terms of a few passages after `last`, and returns the last of them.
 fn rewrite_terms(space: Space<'_>, last: PassageId) -> echo_store::Result<Option<PassageId>> {
     let batch: Vec<(PassageId, Shelf, String)> = space.db().all(
         "SELECT id, shelf, text FROM passages WHERE +user = ? AND id > ? ORDER BY id LIMIT 32",

@@ -10,7 +10,7 @@ use echo_cortex::{
 };
 use echo_engine::Content;
 use echo_recall::{
-    Recall, RecallError, Shelf, jobs,
+    PassageId, Recall, RecallError, Shelf, jobs,
     memory::{DISTIL_INSTRUCTIONS, exempt_from_distillation},
 };
 use echo_shared::{
@@ -30,10 +30,11 @@ const BETWEEN_DISTILLATIONS: Duration = Duration::from_secs(30);
 
 type Outcome = Result<Option<Notice>, JobError>;
 
-pub fn handlers(recall: &Recall, cortex: &Arc<Cortex>) -> [Arc<dyn JobHandler>; 4] {
+pub fn handlers(recall: &Recall, cortex: &Arc<Cortex>) -> [Arc<dyn JobHandler>; 5] {
     [
         Arc::new(Index(recall.clone())),
         Arc::new(Embed(recall.clone())),
+        Arc::new(RewriteTerms(recall.clone())),
         Arc::new(Archive(recall.clone())),
         Arc::new(Distil(recall.clone(), cortex.clone())),
     ]
@@ -116,6 +117,27 @@ impl JobHandler for Embed {
             }
         }
         then(&store, Some(jobs::embed())).await
+    }
+}
+
+struct RewriteTerms(Recall);
+
+#[async_trait]
+impl JobHandler for RewriteTerms {
+    fn kind(&self) -> &'static str {
+        jobs::REWRITE_TERMS
+    }
+
+    async fn run(&self, store: UserStore, job: &Job) -> Outcome {
+        let recall = self.0.of(&store);
+        let mut last = PassageId(job.payload.parse().unwrap_or_default());
+        for _ in 0..BATCHES_PER_JOB {
+            match recall.rewrite_some_terms(last).await.map_err(failed)? {
+                Some(next) => last = next,
+                None => return Ok(None),
+            }
+        }
+        then(&store, Some(jobs::rewrite_terms(last))).await
     }
 }
 

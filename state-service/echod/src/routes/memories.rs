@@ -146,8 +146,10 @@ async fn add_memory(
     let claim =
         Claim::new(&app.cortex.masker(store.user()).await?.mask(&text), Kind::Fact, standing);
     let recall = app.recall.of(&store);
-    let id = accepted(language, recall.remember(claim, Occasion::BY_HAND).await?)?.memory.id;
-    Ok(Json(accepted(language, recall.edit_memory(id, None, level).await?)?.into()))
+    let memory = accepted(language, recall.remember(claim, Occasion::BY_HAND).await?)?.memory;
+    // Saying a memory again never lowers it.
+    let level = level.map(|level| level.max(memory.level));
+    Ok(Json(accepted(language, recall.edit_memory(memory.id, None, level).await?)?.into()))
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -6,6 +6,7 @@ mod gist;
 mod grade;
 mod remember;
 mod revise;
+mod wording;
 
 pub use distil::{DISTIL_INSTRUCTIONS, Distillation, exempt_from_distillation};
 use echo_shared::{language::Language, say};

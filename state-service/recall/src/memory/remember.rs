@@ -4,7 +4,7 @@ use echo_store::{ChatId, MessageId, Row, Space, StoreError};
 
 use super::{
     AXIOM, Decided, Kind, MAX_MEMORY_CHARS, Memory, Origin, Refusal, Standing, State, gist::Gist,
-    load, revise::set_state,
+    load, revise::set_state, wording::Wording,
 };
 use crate::{MemoryId, Result, UserRecall};
 
@@ -13,7 +13,7 @@ pub struct Claim {
     pub text: String,
     pub kind: Kind,
     pub standing: Standing,
-    /// A memory that says the same in other words.
+    /// A memory that says the same in other words. It is a model's opinion, so it can be undone.
     pub confirms: Option<MemoryId>,
     /// A memory that this makes untrue.
     pub replaces: Option<MemoryId>,
@@ -95,10 +95,13 @@ pub(super) fn remember(
         let memory = id.map(|id| load(space, id)).transpose()?.flatten();
         Ok(memory.filter(|memory| memory.state != State::Superseded))
     };
-    let denied = with_gist(space, Gist { negated: !gist.negated, ..gist })?;
+    let wording = Wording::of(&claim.text);
+    let opposite = Gist { negated: !gist.negated, ..gist };
+    let denied = find(space, opposite, |other| other.contradicts(&wording))?;
+    let twin = with_same_text(space, &claim.text)?;
     let replaced = current(claim.replaces)?.or(current(denied)?);
     // A rewording of the memory that it replaces is a correction, not a repeat.
-    let repeated = current(with_gist(space, gist)?.or(claim.confirms))?.filter(|same| {
+    let repeated = current(twin.or(claim.confirms))?.filter(|same| {
         same.text == claim.text || replaced.as_ref().is_none_or(|old| old.id != same.id)
     });
     let replaced = replaced.filter(|old| repeated.as_ref().is_none_or(|same| same.id != old.id));
@@ -110,7 +113,12 @@ pub(super) fn remember(
     }
 
     let (id, mut outcome) = match repeated {
-        Some(same) => (same.id, Outcome::Merged),
+        Some(same) => {
+            if twin.is_none() {
+                keep_rewording(space, claim, gist, same.id)?;
+            }
+            (same.id, Outcome::Merged)
+        }
         None => (insert(space, claim, gist)?, Outcome::New),
     };
     confirm(space, id, claim.standing, occasion)?;
@@ -124,12 +132,41 @@ pub(super) fn remember(
     Ok(Ok(Remembered { memory, outcome }))
 }
 
-fn with_gist(space: Space<'_>, gist: Gist) -> echo_store::Result<Option<MemoryId>> {
-    space.db().optional(
-        "SELECT id FROM memories WHERE user = ? AND gist = ? AND negated = ? AND state <> 'superseded' LIMIT 1",
+/// The active or archived memory that has this text.
+pub(super) fn with_same_text(space: Space<'_>, text: &str) -> echo_store::Result<Option<MemoryId>> {
+    let wording = Wording::of(text);
+    find(space, Gist::of(text), |other| *other == wording)
+}
+
+fn find(
+    space: Space<'_>,
+    gist: Gist,
+    matches: impl Fn(&Wording) -> bool,
+) -> echo_store::Result<Option<MemoryId>> {
+    let candidates: Vec<(MemoryId, String)> = space.db().all(
+        "SELECT id, text FROM memories WHERE user = ? AND gist = ? AND negated = ? AND state <> 'superseded'",
         &[&space.user(), &gist.digest, &gist.negated],
-        Row::take,
-    )
+        |row| Ok((row.take()?, row.take()?)),
+    )?;
+    Ok(candidates.into_iter().find(|(_, text)| matches(&Wording::of(text))).map(|(id, _)| id))
+}
+
+/// Keeps the words of a claim that a model took for a repeat of `original`, so that the user can
+/// restore them. A rewording is a superseded memory with no sighting of its own.
+fn keep_rewording(
+    space: Space<'_>,
+    claim: &Claim,
+    gist: Gist,
+    original: MemoryId,
+) -> echo_store::Result<()> {
+    let sql = "SELECT text FROM memories WHERE superseded_by = ?";
+    let kept: Vec<String> = space.db().all(sql, &[&original], Row::take)?;
+    let wording = Wording::of(&claim.text);
+    if kept.iter().all(|text| Wording::of(text) != wording) {
+        let id = insert(space, claim, gist)?;
+        set_state(space, id, State::Superseded, Some(original))?;
+    }
+    Ok(())
 }
 
 fn insert(space: Space<'_>, claim: &Claim, gist: Gist) -> echo_store::Result<MemoryId> {
@@ -140,7 +177,7 @@ fn insert(space: Space<'_>, claim: &Claim, gist: Gist) -> echo_store::Result<Mem
     )
 }
 
-fn confirm(
+pub(super) fn confirm(
     space: Space<'_>,
     id: MemoryId,
     standing: Standing,

@@ -3,8 +3,10 @@
 use echo_store::{MessageId, Row, Space};
 
 use super::{
-    AXIOM, Claim, Decided, Memory, Occasion, Refusal, Standing, State, grade::lifetimes, load,
-    remember::remember,
+    AXIOM, Claim, Decided, Memory, Occasion, Refusal, Standing, State,
+    grade::lifetimes,
+    load,
+    remember::{confirm, remember, with_same_text},
 };
 use crate::{
     MemoryId, Result, Shelf, UserRecall, jobs,
@@ -22,22 +24,27 @@ impl UserRecall {
     ) -> Result<Decided<Memory>> {
         self.write_and_sync(move |space| {
             let Some(mut memory) = load(space, id)? else { return Ok(Err(Refusal::Unknown(id))) };
-            let level = level.unwrap_or(memory.level);
-            if !(1..=AXIOM).contains(&level) {
+            if level.is_some_and(|level| !(1..=AXIOM).contains(&level)) {
                 return Ok(Err(Refusal::BadLevel));
             }
+            let mut kept_level = memory.level;
             if let Some(text) = text.filter(|text| *text != memory.text) {
                 let claim = Claim {
                     replaces: Some(id),
                     ..Claim::new(&text, memory.kind, Standing::Ordered)
                 };
+                // The new text may be that of another memory, whose level must not fall.
+                if let Some(twin) = with_same_text(space, &claim.text)? {
+                    kept_level = kept_level.max(load(space, twin)?.map_or(0, |twin| twin.level));
+                }
                 memory = match remember(space, &claim, Occasion::BY_HAND)? {
                     Ok(remembered) => remembered.memory,
                     Err(refusal) => return Ok(Err(refusal)),
                 };
             }
-            let (regrade, used) =
-                ("UPDATE memories SET level = ?, used = ? WHERE id = ?", space.db().now());
+            let level = level.unwrap_or(kept_level);
+            let used = space.db().now();
+            let regrade = "UPDATE memories SET level = ?, used = ? WHERE id = ?";
             space.db().execute(regrade, &[&level, &used, &memory.id])?;
             space.enqueue(&jobs::archive())?;
             Ok(Ok(Memory { level, used, ..memory }))
@@ -46,19 +53,28 @@ impl UserRecall {
     }
 
     /// Brings back an archived or superseded memory or, given an active one, the memory that it
-    /// superseded. What stood in its place is superseded in turn. Returns the one now in force.
+    /// superseded. What stood in its place is superseded in turn, unless it was only taken for the
+    /// same fact. Returns the one now in force.
     pub async fn undo_memory(&self, id: MemoryId) -> Result<Decided<Memory>> {
         self.write_and_sync(move |space| {
             let restored = match load(space, id)? {
                 None => return Ok(Err(Refusal::Unknown(id))),
-                Some(memory) if memory.state == State::Active => space
-                    .db()
-                    .value("SELECT max(id) FROM memories WHERE superseded_by = ?", &[&id])?,
+                Some(memory) if memory.state == State::Active => space.db().optional(
+                    "SELECT id FROM memories WHERE superseded_by = ?
+                     ORDER BY EXISTS (SELECT 1 FROM sightings WHERE memory = id) DESC, id DESC LIMIT 1",
+                    &[&id],
+                    Row::take,
+                )?,
                 Some(_) => Some(id),
             };
             let Some(restored) = restored else { return Ok(Err(Refusal::NothingToUndo(id))) };
-            for successor in last_successor(space, restored)? {
-                set_state(space, successor, State::Superseded, Some(restored))?;
+            let is_rewording = load(space, restored)?.is_some_and(|it| it.sightings.is_empty());
+            if is_rewording {
+                confirm(space, restored, Standing::Stated, Occasion::BY_HAND)?;
+            } else {
+                for successor in last_successor(space, restored)? {
+                    set_state(space, successor, State::Superseded, Some(restored))?;
+                }
             }
             set_state(space, restored, State::Active, None)?;
             space.db().execute(
@@ -70,7 +86,7 @@ impl UserRecall {
         .await
     }
 
-    /// Deletes a memory from every index, and erases the sealed parts that carried it. Neither the
+    /// Deletes a memory and its rewordings, and erases the sealed parts that carried it. Neither the
     /// messages that it came from nor `request`, which asked for this, will be distilled.
     pub async fn forget(&self, id: MemoryId, request: Option<MessageId>) -> Result<Decided<()>> {
         self.write_and_sync(move |space| {
@@ -81,6 +97,11 @@ impl UserRecall {
                 "DELETE FROM backlog WHERE user = ? AND task = 'distil'
                    AND (message = ? OR message IN (SELECT message FROM sightings WHERE memory = ?))",
                 &[&space.user(), &request, &id],
+            )?;
+            space.db().execute(
+                "DELETE FROM memories
+                 WHERE superseded_by = ? AND NOT EXISTS (SELECT 1 FROM sightings WHERE memory = id)",
+                &[&id],
             )?;
             space.db().execute("DELETE FROM memories WHERE id = ?", &[&id])?;
             tag_saving_calls(space, id)?;

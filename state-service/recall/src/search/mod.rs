@@ -14,7 +14,7 @@ use jiff::tz::TimeZone;
 
 use crate::{
     PassageId, Result, Shelf, UserRecall, dates,
-    text::{fold, is_stop_word},
+    text::{is_stop_word, query_words},
     vectors::{self, Match, Probe},
 };
 
@@ -182,7 +182,7 @@ fn allowed(
 }
 
 fn rank(space: Space<'_>, query: &Query, areas: &[Area]) -> echo_store::Result<Vec<Hit>> {
-    let folded = fold(&query.text);
+    let folded = query_words(&query.text);
     let mut seen = HashSet::new();
     let words: Vec<&str> = folded
         .split_ascii_whitespace()

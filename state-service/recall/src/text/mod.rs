@@ -1,8 +1,10 @@
 //! Text as a search sees it: words without case or accents, and their stems.
 
+mod grams;
 mod stems;
 mod stop_words;
 
+pub use grams::{indexed_words, query_words};
 pub use stems::{Tongue, stems};
 pub use stop_words::is_stop_word;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};

@@ -66,6 +66,68 @@ async fn a_contradiction_supersedes_and_can_be_undone() {
 }
 
 #[tokio::test]
+async fn facts_that_differ_by_little_are_all_kept() {
+    let it = Fixture::new();
+    let facts = [
+        "Wears size S at home",
+        "Wears size L at home",
+        "Does not wear size D at home",
+        "Fears 🐍",
+        "Fears 🐝",
+        "लड़का सोता है",
+        "लड़की सोती है",
+        "Revient du Japon",
+        "Revient au Japon",
+        "Smokes",
+        "Smoked",
+    ];
+    for fact in facts {
+        it.keep(claim(fact, Stated), turn(1)).await;
+        it.keep(claim(&format!(" {} !", fact.to_uppercase()), Stated), turn(2)).await;
+    }
+    let kept: Vec<_> = it.listed(State::Active).await.into_iter().rev().map(|it| it.0).collect();
+    assert_eq!(kept, facts);
+}
+
+#[tokio::test]
+async fn what_a_model_takes_for_a_repeat_can_be_restored_beside_the_original() {
+    let it = Fixture::new();
+    let cat = it.keep(claim("Has a cat", Stated), turn(1)).await.id;
+    for text in ["Has a ferret", "Owns a cat", "owns a cat."] {
+        let repeat = Claim { confirms: Some(cat), ..claim(text, Stated) };
+        assert_eq!(it.keep(repeat, turn(2)).await.id, cat);
+    }
+    let rewordings = it.recall.memories(State::Superseded, 9, 0).await.unwrap();
+    assert_eq!(rewordings.len(), 2);
+
+    it.recall.undo_memory(rewordings[1].id).await.unwrap().unwrap();
+    let both = [("Has a ferret".into(), 3), ("Has a cat".into(), 3)];
+    assert_eq!(it.listed(State::Active).await, both);
+    it.recall.forget(cat, None).await.unwrap().unwrap();
+    assert!(!it.is_on_disk("a cat") && it.is_on_disk("a ferret"));
+}
+
+#[tokio::test]
+async fn a_noun_is_found_in_scripts_that_glue_it_to_its_neighbours() {
+    let it = Fixture::new();
+    let facts = ["고양이는 Lyon의 집에 산다", "고속도로가 막힌다", "แมวชอบกินปลา", "แม่ขับรถไปตลาด"];
+    for fact in facts {
+        it.keep(claim(fact, Stated), turn(1)).await;
+    }
+    for (query, fact) in [
+        ("고양이", 0),
+        ("고양이를", 0),
+        ("집은", 0),
+        ("lyon", 0),
+        ("도로", 1),
+        ("แมว", 2),
+        ("รถ", 3),
+    ] {
+        assert_eq!(it.found(query, Scope::Memories).await, [facts[fact]], "{query}");
+    }
+}
+
+#[tokio::test]
 async fn an_axiom_yields_only_to_an_axiom_or_to_its_user() {
     let it = Fixture::new();
     let axiom = it.keep(claim("Parle en vers", Ordered), turn(1)).await.id;
