@@ -128,6 +128,24 @@ proptest! {
     }
 
     #[test]
+    fn each_of_many_similar_values_gets_its_own_mask(
+        values in prop::collection::btree_set("pw[ab%é 🌍]{3,6}z", 1..40),
+        size in 1..9usize,
+    ) {
+        let masks = || (0..).map(|number| format!("<{number}>"));
+        let masker = Masker::knowing(values.iter().map(Secret::new).zip(masks()));
+        for (value, mask) in values.iter().zip(masks()) {
+            let in_url: String = value.bytes().map(|byte| format!("%{byte:02x}")).collect();
+            let in_json: String = value.encode_utf16().map(|it| format!("\\u{it:04X}")).collect();
+            let characters: Vec<char> = format!("{in_url}, {in_json}, pw").chars().collect();
+            let mut stream = masker.stream();
+            let pieces = characters.chunks(size).map(String::from_iter);
+            let streamed: String = pieces.map(|piece| stream.push(&piece)).collect();
+            prop_assert_eq!(streamed + &stream.finish(), format!("{mask}, {mask}, pw"));
+        }
+    }
+
+    #[test]
     fn masking_again_at_the_edge_changes_nothing(text in texts()) {
         let masked = Masker::default().mask(&text);
         prop_assert!(!masked.contains(&google_key()));

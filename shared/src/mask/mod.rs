@@ -1,7 +1,9 @@
 //! The one masker: well-known key shapes and a user's own secrets, in a text or on a stream.
 
+mod forms;
 mod known;
 mod shapes;
+mod spelling;
 
 use std::{borrow::Cow, sync::Arc};
 
@@ -106,7 +108,7 @@ impl Masker {
         };
         while let Some(start) = self.next_candidate(bytes, at) {
             at = start;
-            match self.probe(&bytes[at..], inside_word(at, copied), is_last) {
+            match self.probe(&text[at..], inside_word(at, copied), is_last) {
                 Probe::Nothing => at += 1,
                 Probe::Undecided => break,
                 Probe::Secret { length, mask } => {
@@ -138,12 +140,12 @@ impl Masker {
         Some(from + in_pairs.or_else(at_end)?)
     }
 
-    fn probe(&self, text: &[u8], inside_word: bool, is_last: bool) -> Probe<'_> {
+    fn probe(&self, text: &str, inside_word: bool, is_last: bool) -> Probe<'_> {
         let known = self.known.as_ref().map_or(Probe::Nothing, |known| known.probe(text, is_last));
         if self.ignores_shapes {
             known
         } else {
-            known.or(shapes::probe(text, inside_word, is_last, self.spares_links))
+            known.or(shapes::probe(text.as_bytes(), inside_word, is_last, self.spares_links))
         }
     }
 }
