@@ -57,6 +57,44 @@ async fn a_bad_setting_stops_the_start_and_is_named() {
 }
 
 #[tokio::test]
+async fn a_bad_line_of_env_is_named_and_its_value_is_not_shown() {
+    let launch = Launch::new("http://127.0.0.1:1");
+    let cases: [(&[u8], &str); 6] = [
+        (b"ECHO_EDGE_KEY=HUSH hush", "line 4 (ECHO_EDGE_KEY)"),
+        (b"export ECHO_EDGE_KEY=\"HUSH\nB=HUSH", "line 4 (ECHO_EDGE_KEY)"),
+        (b"ECHO_EDGE_KEY: HUSH", "line 4 (ECHO_EDGE_KEY)"),
+        (b"ECHO_EDGE_KEY=HUSH\0", "line 4 (ECHO_EDGE_KEY)"),
+        (b"ECHO_EDGE_KEY=HUSH\xe9", "line 4 (ECHO_EDGE_KEY)"),
+        (b"HUSH", "line 4."),
+    ];
+    for (line, expected) in cases {
+        let contents = [b"# Keys\nA='two\nlines'\n", line, b"\nC=1\n"].concat();
+        std::fs::write(launch.folder().join(".env"), contents).unwrap();
+        let output = launch.run(&["openapi"], "").await;
+        let said = printed(&output);
+        assert!(!output.status.success() && said.contains(expected), "{said}");
+        assert!(!said.contains("HUSH"), "{said}");
+    }
+}
+
+#[tokio::test]
+async fn an_unknown_setting_is_named_with_the_nearest_real_one() {
+    let launch = Launch::new("http://127.0.0.1:1").with(&[("ECHO_GEMINI_API_KEY", "HUSH")]);
+    std::fs::write(launch.folder().join(".env"), "ECHO_DAYLY_CAP=2\necho_listen=x\n").unwrap();
+    let output = launch.run(&["openapi"], "").await;
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && said.lines().count() == 3, "{said}");
+    for (given, nearest) in [
+        ("ECHO_DAYLY_CAP", "ECHO_DAILY_CAP_USD"),
+        ("echo_listen", "ECHO_LISTEN"),
+        ("ECHO_GEMINI_API_KEY", "GEMINI_API_KEY"),
+    ] {
+        let line = said.lines().find(|line| line.contains(given)).unwrap();
+        assert!(line.ends_with(&format!(" {nearest}.")) && !line.contains("HUSH"), "{line}");
+    }
+}
+
+#[tokio::test]
 async fn verify_names_the_message_whose_byte_changed_on_disk() {
     let gemini = Gemini::start().await;
     let mut echo = Launch::new(&gemini.url()).embedded().start().await;

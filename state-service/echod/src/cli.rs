@@ -1,9 +1,10 @@
 //! The command line.
 
-use anyhow::bail;
+use std::io::Write;
+
 use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::{commands, listing, settings::Settings};
+use crate::{commands, env_file, listing, settings::Settings};
 
 /// ECHO, a self-hosted assistant that owns its history, memory and tools.
 ///
@@ -55,17 +56,11 @@ impl Cli {
 
     /// Exits with clap's message, which names the setting, if a value is bad.
     pub fn read() -> anyhow::Result<Self> {
-        match dotenvy::from_path(".env") {
-            // The line may hold a key, so only its start is shown.
-            Err(dotenvy::Error::LineParse(line, _)) => {
-                let name = line.split(['=', ' ']).next().unwrap_or_default();
-                bail!(
-                    ".env: cannot read the line of `{}`. Put its value in quotes",
-                    echo_shared::abridge(name, 32)
-                );
-            }
-            Err(error) if !error.not_found() => bail!("cannot read .env: {error}"),
-            _ => {}
+        let settings = variables_of(&Self::command());
+        env_file::load(&settings)?;
+        for warning in env_file::unknown_settings(&settings) {
+            // A log that cannot be written must not stop the start.
+            let _ = writeln!(std::io::stderr(), "echod: {warning}");
         }
         let matches = Self::with_settings().get_matches();
         let mut cli = Self::from_arg_matches(&matches)?;
@@ -73,6 +68,12 @@ impl Cli {
         cli.settings.check()?;
         Ok(cli)
     }
+}
+
+fn variables_of(command: &clap::Command) -> Vec<String> {
+    let own = command.get_arguments().filter_map(Arg::get_env);
+    let own = own.map(|name| name.to_string_lossy().into_owned());
+    own.chain(command.get_subcommands().flat_map(variables_of)).collect()
 }
 
 /// A setting goes with any command, and is known to errors by the name of its variable. An empty

@@ -7,6 +7,7 @@ mod cli;
 mod commands;
 mod desk;
 mod engines;
+mod env_file;
 mod files;
 mod listing;
 mod mcp;
