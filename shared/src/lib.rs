@@ -6,6 +6,7 @@ pub mod error;
 pub mod event;
 pub mod gemini;
 pub mod hash;
+pub mod json;
 pub mod language;
 pub mod level;
 pub mod mask;
