@@ -4,14 +4,25 @@ use std::{collections::HashMap, panic::AssertUnwindSafe, sync::Arc, time::Durati
 
 use async_trait::async_trait;
 use echo_shared::{error::ApiError, language::Language, mask::Masker, say};
-use echo_store::{Store, StoreError, UserStore, inbox::Notice, jobs::Job};
-use futures::{FutureExt, StreamExt, stream::FuturesUnordered};
+use echo_store::{
+    Db, JobId, Store, StoreError, UserId, UserStore,
+    inbox::Notice,
+    jobs::{Job, JobState, Openings},
+};
+use futures::FutureExt;
 use serde::de::DeserializeOwned;
+use tokio::{task::JoinSet, time::timeout};
 
 const FIRST_RETRY: Duration = Duration::from_secs(2);
 const LONGEST_RETRY: Duration = Duration::from_secs(3600);
 /// Another process may queue a job, and cannot wake this one.
 const POLL: Duration = Duration::from_secs(5);
+/// In multiples of one user's share: from here on, only users who have nothing running get a place.
+const SHARED_PLACES: usize = 4;
+/// And from here on, nobody does.
+const ALL_PLACES: usize = 16;
+/// A job that fails during a longer outage of the store is not held to account for it.
+const BRIEF_OUTAGE: Duration = Duration::from_secs(1);
 
 /// A job may be cut at any point and run again, so its work must bear that.
 #[async_trait]
@@ -25,7 +36,7 @@ pub trait JobHandler: Send + Sync {
         6
     }
 
-    /// How many jobs of this kind run at a time. Kinds do not wait for each other.
+    /// How many jobs of this kind one user runs at a time. Kinds do not wait for each other.
     fn concurrency(&self) -> usize {
         2
     }
@@ -37,6 +48,11 @@ pub trait JobHandler: Send + Sync {
     /// Whether the user is told when the job is given up.
     fn reports_failure(&self) -> bool {
         true
+    }
+
+    /// Leaves things in order before the job is given up, be it for crashes or for lack of time.
+    async fn give_up(&self, _store: UserStore, _job: &Job, _error: &str) -> Result<(), JobError> {
+        Ok(())
     }
 }
 
@@ -76,43 +92,82 @@ pub struct JobRunner {
 }
 
 impl JobRunner {
-    /// Never returns. Dropping it leaves its jobs marked as running, and the next start resumes them.
+    /// Never returns. Dropping it leaves its jobs marked as running, and the next runner resumes them.
     pub async fn run(self) {
-        let mut running = FuturesUnordered::new();
-        let mut counts: HashMap<&'static str, usize> = HashMap::new();
+        let mut attempts = JoinSet::new();
+        let mut running = HashMap::new();
+        let mut may_have_strays = true;
         loop {
-            let has_room = |handler: &&Arc<dyn JobHandler>| {
-                counts.get(handler.kind()).copied().unwrap_or(0) < handler.concurrency()
-            };
-            let kinds: Vec<_> =
-                self.handlers.iter().filter(has_room).map(|handler| handler.kind()).collect();
-            let wait = match self.next(kinds).await {
+            if may_have_strays {
+                may_have_strays = self.requeue_strays(running.values()).await.is_err();
+            }
+            let wait = match self.next(self.openings(running.values())).await {
                 Ok(Next::Job(job, handler)) => {
-                    let kind = handler.kind();
-                    *counts.entry(kind).or_default() += 1;
-                    let attempt =
-                        tokio::spawn(attempt(self.store.clone(), handler, job, self.language));
-                    running
-                        .push(tokio_util::task::AbortOnDropHandle::new(attempt).map(move |_| kind));
+                    let place = Place { job: job.id, kind: handler.kind(), user: job.user };
+                    let attempt = attempt(self.store.clone(), handler, job, self.language);
+                    running.insert(attempts.spawn(attempt).id(), place);
                     continue;
                 }
                 Ok(Next::Wait(wait)) => wait,
                 Err(error) => {
-                    tracing::error!(%error, "the job queue cannot be read");
-                    POLL
+                    // The writer has logged an outage already.
+                    if self.store.is_writable() {
+                        tracing::error!(%error, "the job queue cannot be read");
+                    }
+                    // A libsql server may have taken the claim, and failed to say so.
+                    may_have_strays = true;
+                    BRIEF_OUTAGE
                 }
             };
             tokio::select! {
-                Some(kind) = running.next() => *counts.entry(kind).or_insert(1) -= 1,
+                Some(ended) = attempts.join_next_with_id() => {
+                    may_have_strays |= !matches!(ended, Ok((_, Ok(()))));
+                    running.remove(&ended.map_or_else(|crash| crash.id(), |(task, _)| task));
+                }
                 () = self.store.jobs_changed() => {}
                 () = tokio::time::sleep(wait) => {}
             }
         }
     }
 
+    /// A stray is marked as running, though its attempt ended with no outcome on record.
+    async fn requeue_strays(
+        &self,
+        running: impl Iterator<Item = &Place>,
+    ) -> Result<(), StoreError> {
+        let ours: Vec<_> = running.map(|place| place.job).collect();
+        if self.store.read(|db| db.count_jobs(JobState::Running)).await? == 0 {
+            return Ok(());
+        }
+        self.store.write(move |db| db.requeue_jobs_except(&ours)).await
+    }
+
+    /// Each user has a share of each kind, and most places are kept for those who have none yet.
+    fn openings<'a>(&self, running: impl Iterator<Item = &'a Place>) -> Openings {
+        let mut counts: HashMap<&str, HashMap<UserId, usize>> = HashMap::new();
+        for place in running {
+            *counts.entry(place.kind).or_default().entry(place.user).or_default() += 1;
+        }
+        let mut openings = Openings::default();
+        for handler in &self.handlers {
+            let kind = handler.kind();
+            let by_user = counts.remove(kind).unwrap_or_default();
+            let total: usize = by_user.values().sum();
+            if total >= handler.concurrency() * ALL_PLACES {
+                continue;
+            }
+            let is_crowded = total >= handler.concurrency() * SHARED_PLACES;
+            let share = if is_crowded { 1 } else { handler.concurrency() };
+            let served = by_user.into_iter().filter(|(_, count)| *count >= share);
+            openings.kinds.push(kind);
+            openings.except.extend(served.map(|(user, _)| (kind, user)));
+        }
+        openings
+    }
+
     /// An idle queue is only read, so that it costs no disk sync.
-    async fn next(&self, kinds: Vec<&'static str>) -> Result<Next, StoreError> {
-        let wanted = kinds.clone();
+    async fn next(&self, openings: Openings) -> Result<Next, StoreError> {
+        let wanted = openings.clone();
         let Some(due) = self.store.read(move |db| db.next_job_due(&wanted)).await? else {
             return Ok(Next::Wait(POLL));
         };
@@ -120,7 +175,7 @@ impl JobRunner {
         if wait.is_positive() {
             return Ok(Next::Wait(wait.unsigned_abs().min(POLL)));
         }
-        let claimed = self.store.write(move |db| db.claim_job(&kinds)).await?.and_then(|job| {
+        let claimed = self.store.write(move |db| db.claim_job(&openings)).await?.and_then(|job| {
             let handler = self.handlers.iter().find(|handler| handler.kind() == job.kind)?;
             Some(Next::Job(job, handler.clone()))
         });
@@ -128,44 +183,87 @@ impl JobRunner {
     }
 }
 
+struct Place {
+    job: JobId,
+    kind: &'static str,
+    user: UserId,
+}
+
 enum Next {
     Job(Job, Arc<dyn JobHandler>),
     Wait(Duration),
 }
 
-async fn attempt(store: Store, handler: Arc<dyn JobHandler>, job: Job, language: Language) {
+/// Runs the job once, and returns when its outcome is on record.
+async fn attempt(
+    store: Store,
+    handler: Arc<dyn JobHandler>,
+    job: Job,
+    language: Language,
+) -> Result<(), StoreError> {
+    let (id, user) = (job.id, job.user);
     let outcome = if job.attempts > handler.attempts() {
         Err(JobError::Lasting("ECHO stopped during each attempt.".into()))
     } else {
-        let run = AssertUnwindSafe(handler.run(store.of(job.user), &job)).catch_unwind();
-        match tokio::time::timeout(handler.time_limit(), run).await {
-            Ok(Ok(outcome)) => outcome,
-            Ok(Err(_)) => Err(JobError::Passing("The job crashed; the log has the cause.".into())),
-            Err(_) => Err(JobError::Passing("The job ran out of time.".into())),
+        within_limits(&*handler, handler.run(store.of(user), &job)).await
+    };
+    let may_pass = matches!(outcome, Err(JobError::Passing(_)));
+    if may_pass && timeout(BRIEF_OUTAGE, store.until_writable()).await.is_err() {
+        store.until_writable().await;
+        return record(&store, id, move |db| db.release_job(id)).await;
+    }
+
+    let verdict = Verdict::on(outcome, &job, &*handler, language);
+    let label = match (&verdict.error, verdict.retry_in) {
+        (None, _) => "done",
+        (Some(_), Some(_)) => "retried",
+        // Giving up may itself be what stops the process, so it too has only so many attempts.
+        (Some(_), None) if job.attempts / 3 > handler.attempts() => "dead",
+        (Some(error), None) => {
+            let giving_up = handler.give_up(store.of(user), &job, error);
+            if let Err(error) = within_limits(&*handler, giving_up).await {
+                tracing::error!(%id, %error, "a job that is given up was not left in order");
+            }
+            "dead"
         }
     };
-    let verdict = Verdict::on(outcome, &job, &*handler, language);
-    let label = if verdict.error.is_none() {
-        "done"
-    } else if verdict.retry_in.is_some() {
-        "retried"
-    } else {
-        "dead"
-    };
     metrics::counter!("echo_jobs_total", "kind" => handler.kind(), "outcome" => label).increment(1);
-    let (id, user) = (job.id, job.user);
-    let recorded = store.write(move |db| {
+    let recorded = record(&store, id, move |db| {
         match &verdict.error {
             None => db.finish_job(id)?,
             Some(error) => db.fail_job(id, error, verdict.retry_in)?,
         }
-        verdict.notice.map(|notice| db.space(user).notify(&notice)).transpose()
+        verdict.notice.map_or(Ok(()), |notice| db.space(user).notify(&notice).map(drop))
     });
-    if let Err(error) = recorded.await {
-        tracing::error!(%id, %error, "a job's outcome was not saved; it runs again at the next start");
+    recorded.await
+}
+
+async fn within_limits<T>(
+    handler: &dyn JobHandler,
+    work: impl Future<Output = Result<T, JobError>>,
+) -> Result<T, JobError> {
+    match timeout(handler.time_limit(), AssertUnwindSafe(work).catch_unwind()).await {
+        Ok(Ok(outcome)) => outcome,
+        Ok(Err(_)) => Err(JobError::Passing("The job crashed; the log has the cause.".into())),
+        Err(_) => Err(JobError::Passing("The job ran out of time.".into())),
     }
 }
 
+async fn record(
+    store: &Store,
+    id: JobId,
+    outcome: impl FnOnce(&Db) -> Result<(), StoreError> + Clone + Send + 'static,
+) -> Result<(), StoreError> {
+    let once = move |db: &Db| if db.is_job_running(id)? { outcome(db) } else { Ok(()) };
+    let recorded = store.write_retrying(once).await;
+    if let Err(error) = &recorded {
+        tracing::error!(%id, %error, "a job's outcome was not saved, so it will run again");
+        tokio::time::sleep(POLL).await;
+    }
+    recorded
+}
+
+#[derive(Clone)]
 struct Verdict {
     error: Option<String>,
     retry_in: Option<Duration>,
@@ -206,10 +304,7 @@ fn back_off(attempts: u32) -> Duration {
 
 #[cfg(test)]
 mod tests {
-    use echo_store::{
-        jobs::{JobState, NewJob},
-        testing::TestStore,
-    };
+    use echo_store::{jobs::NewJob, testing::TestStore};
 
     use super::*;
 
@@ -241,14 +336,15 @@ mod tests {
         };
         test.owner().write(|space| space.enqueue(&NewJob::new("failing", &()))).await.unwrap();
         for pause in [2, 8, 0] {
-            let Next::Job(job, handler) = runner.next(vec!["failing"]).await.unwrap() else {
+            let Next::Job(job, handler) = runner.next(Openings::of("failing")).await.unwrap()
+            else {
                 panic!("not due")
             };
-            attempt(test.store.clone(), handler, job, Language::English).await;
+            attempt(test.store.clone(), handler, job, Language::English).await.unwrap();
             let job = test.owner().read(|space| space.jobs(1)).await.unwrap().remove(0);
             assert_eq!(test.store.world().now().duration_until(job.due).as_secs(), pause);
             assert_eq!(job.state, if pause > 0 { JobState::Queued } else { JobState::Dead });
-            assert!(matches!(runner.next(vec!["failing"]).await.unwrap(), Next::Wait(_)));
+            assert!(matches!(runner.next(Openings::of("failing")).await.unwrap(), Next::Wait(_)));
             test.world.advance(Duration::from_secs(pause as u64));
         }
         let inbox = test.owner().read(|space| space.notifications(None, 9)).await.unwrap();
@@ -256,5 +352,32 @@ mod tests {
             inbox.iter().map(|filed| filed.notice.body.as_str()).collect::<Vec<_>>(),
             ["not yet"]
         );
+    }
+
+    #[tokio::test]
+    async fn users_who_have_nothing_running_come_first() {
+        let test = TestStore::new();
+        let runner = JobRunner {
+            store: test.store.clone(),
+            handlers: vec![Arc::new(Failing)],
+            language: Language::English,
+        };
+        let queued = test.store.write(|db| {
+            for number in 0..40 {
+                let space = db.space(db.ensure_user(&format!("user{number}"))?);
+                (0..5).try_for_each(|job| space.enqueue(&NewJob::new("failing", &job)))?;
+            }
+            Ok(())
+        });
+        queued.await.unwrap();
+        let mut running = Vec::new();
+        while let Next::Job(job, _) = runner.next(runner.openings(running.iter())).await.unwrap() {
+            running.push(Place { job: job.id, kind: "failing", user: job.user });
+        }
+        let shares: Vec<_> = running.chunk_by(|a, b| a.user == b.user).map(<[_]>::len).collect();
+        assert_eq!(shares, [vec![2; 4], vec![1; 24]].concat());
+
+        runner.requeue_strays(running[..3].iter()).await.unwrap();
+        assert_eq!(test.store.read(|db| db.count_jobs(JobState::Running)).await.unwrap(), 3);
     }
 }

@@ -25,6 +25,10 @@ pub enum StoreError {
     #[error("a write was not saved: {0}")]
     NotCommitted(String),
 
+    /// The commit that held the write failed, for a cause that may pass.
+    #[error("the store takes no write just now: {0}")]
+    Unavailable(String),
+
     #[error("cannot use {path}: {cause}. Check its permissions and the disk's free space")]
     File { path: PathBuf, cause: io::Error },
 
@@ -57,6 +61,34 @@ pub enum StoreError {
 }
 
 impl StoreError {
+    /// Whether the same work may succeed later: the machine is at fault, not the work or the data.
+    pub fn is_transient(&self) -> bool {
+        use libsql::ffi::{
+            SQLITE_BUSY, SQLITE_CANTOPEN, SQLITE_FULL, SQLITE_IOERR, SQLITE_NOMEM, SQLITE_PROTOCOL,
+            SQLITE_READONLY,
+        };
+        const EIO: i32 = 5;
+        match self {
+            Self::Unavailable(_) => true,
+            Self::Database(libsql::Error::SqliteFailure(extended_code, _)) => matches!(
+                extended_code & 0xff,
+                SQLITE_BUSY
+                    | SQLITE_CANTOPEN
+                    | SQLITE_FULL
+                    | SQLITE_IOERR
+                    | SQLITE_NOMEM
+                    | SQLITE_PROTOCOL
+                    | SQLITE_READONLY
+            ),
+            Self::File { cause, .. } => {
+                use io::ErrorKind::{QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+                matches!(cause.kind(), QuotaExceeded | ReadOnlyFilesystem | StorageFull)
+                    || (cfg!(unix) && cause.raw_os_error() == Some(EIO))
+            }
+            _ => false,
+        }
+    }
+
     /// For `map_err` on an operation on `path`.
     pub fn at(path: &Path) -> impl Fn(io::Error) -> Self + '_ {
         |cause| Self::File { path: path.to_owned(), cause }

@@ -114,29 +114,56 @@ impl Space<'_> {
     }
 }
 
+/// Which jobs may start.
+#[derive(Debug, Clone, Default)]
+pub struct Openings {
+    pub kinds: Vec<&'static str>,
+    /// Those who have their share of a kind running already.
+    pub except: Vec<(&'static str, UserId)>,
+}
+
+impl Openings {
+    pub fn of(kind: &'static str) -> Self {
+        Self { kinds: vec![kind], except: Vec::new() }
+    }
+}
+
 impl Db {
-    /// When the next job of one of these kinds is due.
-    pub fn next_job_due(&self, kinds: &[&str]) -> Result<Option<Timestamp>> {
+    /// When the next job that may start is due.
+    pub fn next_job_due(&self, Openings { kinds, except }: &Openings) -> Result<Option<Timestamp>> {
         self.optional(
             "SELECT due FROM jobs WHERE state = 'queued' AND kind IN (SELECT value FROM json_each(?))
+               AND (kind, user) NOT IN (SELECT value ->> 0, value ->> 1 FROM json_each(?))
              ORDER BY due LIMIT 1",
-            &[&Json(kinds)],
+            &[&Json(kinds), &Json(except)],
             Row::take,
         )
     }
 
-    /// Takes the due job of one of these kinds that has waited longest. The attempt is counted
-    /// now, so that a job which kills the process also runs out of them.
-    pub fn claim_job(&self, kinds: &[&str]) -> Result<Option<Job>> {
+    /// Takes the due job that may start and has waited longest. The attempt is counted now, so
+    /// that a job which kills the process also runs out of them.
+    pub fn claim_job(&self, Openings { kinds, except }: &Openings) -> Result<Option<Job>> {
         self.optional(
             "UPDATE jobs SET state = 'running', attempts = attempts + 1 WHERE id = (
                  SELECT id FROM jobs WHERE state = 'queued' AND due <= ?
                    AND kind IN (SELECT value FROM json_each(?))
+                   AND (kind, user) NOT IN (SELECT value ->> 0, value ->> 1 FROM json_each(?))
                  ORDER BY due, id LIMIT 1)
              RETURNING id, user, kind, payload, state, attempts, last_error, due",
-            &[&self.now(), &Json(kinds)],
+            &[&self.now(), &Json(kinds), &Json(except)],
             read_job,
         )
+    }
+
+    /// Whether the attempt that `claim_job` gave out has no outcome yet.
+    pub fn is_job_running(&self, id: JobId) -> Result<bool> {
+        self.value("SELECT EXISTS (SELECT 1 FROM jobs WHERE id = ? AND state = 'running')", &[&id])
+    }
+
+    /// Queues the job again, without counting the attempt.
+    pub fn release_job(&self, id: JobId) -> Result<()> {
+        let sql = "UPDATE jobs SET state = 'queued', attempts = attempts - 1 WHERE id = ?";
+        self.execute(sql, &[&id]).map(drop)
     }
 
     pub fn finish_job(&self, id: JobId) -> Result<()> {
@@ -155,7 +182,20 @@ impl Db {
         self.value("SELECT count(*) FROM jobs WHERE state = ?", &[&state])
     }
 
-    pub(crate) fn requeue_interrupted_jobs(&self) -> Result<()> {
-        self.execute("UPDATE jobs SET state = 'queued' WHERE state = 'running'", &[]).map(drop)
+    /// Queues again the jobs that are marked as running, and that nothing runs.
+    pub fn requeue_jobs_except(&self, running: &[JobId]) -> Result<()> {
+        let sql = "UPDATE jobs SET state = 'queued'
+                   WHERE state = 'running' AND id NOT IN (SELECT value FROM json_each(?))";
+        self.execute(sql, &[&Json(running)]).map(drop)
+    }
+
+    /// Changes nothing, but has the commit write about as many pages as a turn does.
+    pub(crate) fn write_and_undo(&self) -> Result<()> {
+        self.execute(
+            "INSERT INTO jobs (id, user, kind, payload, state, attempts, due, created)
+             VALUES (0, ?, 'probe', hex(zeroblob(32768)), 'dead', 0, 0, 0)",
+            &[&UserId::OWNER],
+        )?;
+        self.execute("DELETE FROM jobs WHERE id = 0", &[]).map(drop)
     }
 }

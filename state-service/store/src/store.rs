@@ -12,7 +12,7 @@ use std::{
 
 use echo_shared::world::SharedWorld;
 use parking_lot::Mutex;
-use tokio::sync::{Notify, Semaphore, mpsc};
+use tokio::sync::{Notify, Semaphore, mpsc, watch};
 
 use crate::{
     CommitObserver, Db, FORMAT, MessageId, Result, Server, StoreError, UserId,
@@ -83,6 +83,7 @@ struct Shared {
     reader_slots: Arc<Semaphore>,
     last_message_id: AtomicI64,
     jobs_changed: Arc<Notify>,
+    writable: watch::Receiver<bool>,
     _lock: Option<File>,
 }
 
@@ -112,7 +113,9 @@ impl Store {
         let keyring = db.keyring.clone();
         let db = Arc::new(Mutex::new(db));
         let writers_db = if server.is_none() { Arc::downgrade(&db) } else { Weak::new() };
-        let writer = Writer { db, jobs_changed: jobs_changed.clone(), observer, tenure };
+        let (is_writable, writable) = watch::channel(true);
+        let writer =
+            Writer { db, jobs_changed: jobs_changed.clone(), is_writable, observer, tenure };
         let thread = std::thread::Builder::new().name("store-writer".into());
         thread.spawn(|| writer.run(queue)).map_err(StoreError::at(&folder))?;
         Ok(Self(Arc::new(Shared {
@@ -126,6 +129,7 @@ impl Store {
             reader_slots: Arc::new(Semaphore::new(READERS)),
             last_message_id: AtomicI64::new(last_message_id),
             jobs_changed,
+            writable,
             _lock: lock,
         })))
     }
@@ -171,6 +175,10 @@ impl Store {
 
     pub fn folder(&self) -> &Path {
         &self.0.folder
+    }
+
+    pub(crate) fn writable(&self) -> watch::Receiver<bool> {
+        self.0.writable.clone()
     }
 
     /// Resolves once a job was queued.
@@ -228,7 +236,7 @@ fn recover(db: &Db, folder: &Path) -> Result<()> {
     db.transaction("BEGIN IMMEDIATE", || {
         db.prepare_master_key()?;
         db.seal_interrupted()?;
-        db.requeue_interrupted_jobs()
+        db.requeue_jobs_except(&[])
     })
 }
 

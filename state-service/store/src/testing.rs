@@ -16,7 +16,11 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use tempfile::TempDir;
 
-use crate::{Access, Server, Store, StoreOptions, UserId, UserStore};
+use crate::{
+    Access, Server, Store, StoreError, StoreOptions, UserId, UserStore,
+    connection::{Connection, Database},
+    store::DATABASE_FILE,
+};
 
 /// Time that moves only when it is told to, and randomness that repeats from run to run.
 pub struct FakeWorld {
@@ -78,6 +82,35 @@ impl TestStore {
     pub fn owner(&self) -> UserStore {
         self.store.of(UserId::OWNER)
     }
+}
+
+/// The error that SQLite gives with this result code.
+pub fn sqlite_failure(code: i32) -> StoreError {
+    libsql::Error::SqliteFailure(code, format!("injected result code {code}")).into()
+}
+
+/// The write lock of the database in a data folder, held until this is dropped.
+pub struct WriteLock {
+    _connection: Connection,
+}
+
+impl WriteLock {
+    /// Blocks.
+    pub fn take(folder: &Path) -> Self {
+        let connection = connect(folder);
+        connection.begin("BEGIN IMMEDIATE").expect("the write lock");
+        Self { _connection: connection }
+    }
+}
+
+/// Unless it is in use just now. Blocks.
+pub fn empty_write_ahead_log(folder: &Path) {
+    let _ = connect(folder).empty_log(Duration::from_millis(100));
+}
+
+fn connect(folder: &Path) -> Connection {
+    let database = Database::in_file(&folder.join(DATABASE_FILE)).expect("a database");
+    database.connect().expect("a connection")
 }
 
 /// An empty libsql server on loopback. Where `ECHO_TEST_SQLD` names that program, the tests keep

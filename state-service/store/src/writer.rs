@@ -7,7 +7,7 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use tokio::sync::{Notify, mpsc, oneshot};
+use tokio::sync::{Notify, mpsc, oneshot, watch};
 
 use crate::{Db, Result, StoreError, server::Tenure};
 
@@ -15,6 +15,8 @@ const MOST_PER_COMMIT: usize = 128;
 pub(crate) const QUEUE_LENGTH: usize = 1024;
 /// How long an erasure waits for the reads that began before it. Every write waits with it.
 const READS_END_WITHIN: Duration = Duration::from_secs(3);
+/// During an outage, how often the writer looks whether it is over.
+const PROBE_EVERY: Duration = Duration::from_millis(200);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum CommitPhase {
@@ -22,12 +24,12 @@ pub enum CommitPhase {
     After,
 }
 
-/// Called on the writer's thread around each commit.
-pub type CommitObserver = Arc<dyn Fn(CommitPhase) + Send + Sync>;
+/// Called on the writer's thread around each commit. An error before the commit fails it.
+pub type CommitObserver = Arc<dyn Fn(CommitPhase) -> Result<()> + Send + Sync>;
 
 pub(crate) trait Write: Send {
-    /// Returns whether the work succeeded.
-    fn run(&mut self, db: &Db) -> bool;
+    /// Returns the work's failure, if it failed.
+    fn run(&mut self, db: &Db) -> Option<&StoreError>;
 
     fn answer(self: Box<Self>, commit: &Result<()>);
 }
@@ -47,18 +49,20 @@ pub(crate) fn prepare<T: Send + 'static>(
 }
 
 impl<T: Send, F: FnOnce(&Db) -> Result<T> + Send> Write for Pending<F, T> {
-    fn run(&mut self, db: &Db) -> bool {
+    fn run(&mut self, db: &Db) -> Option<&StoreError> {
         if let Some(work) = self.work.take()
             && let Ok(outcome) = catch_unwind(AssertUnwindSafe(|| work(db)))
         {
             self.outcome = outcome;
         }
-        self.outcome.is_ok()
+        self.outcome.as_ref().err()
     }
 
     fn answer(self: Box<Self>, commit: &Result<()>) {
         let failed_by_itself = self.work.is_none() && self.outcome.is_err();
         let outcome = match commit {
+            // What ended the transaction may be the very failure of this write.
+            Err(StoreError::Unavailable(cause)) => Err(StoreError::Unavailable(cause.clone())),
             Err(cause) if !failed_by_itself => Err(StoreError::NotCommitted(cause.to_string())),
             _ => self.outcome,
         };
@@ -71,6 +75,8 @@ pub(crate) struct Writer {
     /// Lent to short reads between two commits.
     pub db: Arc<Mutex<Db>>,
     pub jobs_changed: Arc<Notify>,
+    /// False from a commit that the machine failed, until a probe succeeds.
+    pub is_writable: watch::Sender<bool>,
     pub observer: Option<CommitObserver>,
     pub tenure: Option<Tenure>,
 }
@@ -79,14 +85,16 @@ impl Writer {
     pub fn run(self, mut queue: mpsc::Receiver<Box<dyn Write>>) {
         let mut batch = Vec::new();
         let mut is_scrub_owed = false;
-        while queue.blocking_recv_many(&mut batch, MOST_PER_COMMIT) > 0 {
+        while self.wait_for_writes(&mut queue, &mut batch) {
             let db = self.db.lock();
-            let commit = db.transaction("BEGIN IMMEDIATE", || self.run_all(&db, &mut batch));
-            self.observe(CommitPhase::After);
+            let commit = self.commit(&db, || run_all(&db, &mut batch));
             if db.has_erased.take() || is_scrub_owed {
                 // A long read, such as a backup, is waited for only once.
                 let patience = if is_scrub_owed { Duration::ZERO } else { READS_END_WITHIN };
                 is_scrub_owed = !scrub(&db, patience);
+            }
+            if commit.is_ok() {
+                self.probe_if_out(&db);
             }
             let has_new_jobs = db.has_new_jobs.take();
             drop(db);
@@ -99,25 +107,76 @@ impl Writer {
         }
     }
 
-    /// A savepoint around each write keeps its failure from undoing the others.
-    fn run_all(&self, db: &Db, batch: &mut [Box<dyn Write>]) -> Result<()> {
-        self.tenure.as_ref().map_or(Ok(()), |tenure| tenure.check(db))?;
-        for write in batch {
-            db.execute("SAVEPOINT write", &[])?;
-            if !write.run(db) {
-                db.execute("ROLLBACK TO write", &[])?;
+    /// Returns false once the store is dropped.
+    fn wait_for_writes(
+        &self,
+        queue: &mut mpsc::Receiver<Box<dyn Write>>,
+        batch: &mut Vec<Box<dyn Write>>,
+    ) -> bool {
+        while !*self.is_writable.borrow() && queue.is_empty() && !queue.is_closed() {
+            std::thread::sleep(PROBE_EVERY);
+            if queue.is_empty() {
+                self.probe_if_out(&self.db.lock());
             }
-            db.execute("RELEASE write", &[])?;
         }
-        self.observe(CommitPhase::Before);
-        Ok(())
+        queue.blocking_recv_many(batch, MOST_PER_COMMIT) > 0
     }
 
-    fn observe(&self, phase: CommitPhase) {
-        if let Some(observer) = &self.observer {
-            observer(phase);
+    /// A commit that changes nothing succeeds on a full disk too, so only a probe ends an outage.
+    fn probe_if_out(&self, db: &Db) {
+        if !*self.is_writable.borrow() && self.commit(db, || db.write_and_undo()).is_ok() {
+            tracing::info!("the store takes writes again");
+            self.is_writable.send_replace(true);
         }
     }
+
+    /// One transaction. A panic fails it, and leaves the thread running.
+    fn commit(&self, db: &Db, work: impl FnOnce() -> Result<()>) -> Result<()> {
+        let transaction = AssertUnwindSafe(|| {
+            let commit = db.transaction("BEGIN IMMEDIATE", || {
+                self.tenure.as_ref().map_or(Ok(()), |tenure| tenure.check(db))?;
+                work()?;
+                self.observe(CommitPhase::Before)
+            });
+            let _ = self.observe(CommitPhase::After);
+            commit
+        });
+        let commit = catch_unwind(transaction).unwrap_or_else(|_| {
+            Err(StoreError::Unavailable("the writer panicked; the log has the cause".into()))
+        });
+        let Err(error) = commit else { return Ok(()) };
+        // No write could begin inside a transaction that was left open.
+        let _ = db.connection.roll_back();
+        if self.is_writable.send_replace(false) {
+            tracing::error!(%error, "the store takes no writes");
+        }
+        Err(match error {
+            StoreError::Unavailable(_) => error,
+            StoreError::Server(_) => StoreError::Unavailable(error.to_string()),
+            _ if error.is_transient() => StoreError::Unavailable(error.to_string()),
+            _ => error,
+        })
+    }
+
+    fn observe(&self, phase: CommitPhase) -> Result<()> {
+        self.observer.as_ref().map_or(Ok(()), |observer| observer(phase))
+    }
+}
+
+/// A savepoint around each write keeps its failure from undoing the others.
+fn run_all(db: &Db, batch: &mut [Box<dyn Write>]) -> Result<()> {
+    for write in batch {
+        db.execute("SAVEPOINT write", &[])?;
+        if let Some(failure) = write.run(db) {
+            // On a full or failing disk, SQLite has already undone the whole transaction.
+            db.execute("ROLLBACK TO write", &[]).map_err(|error| match failure.is_transient() {
+                true => StoreError::Unavailable(failure.to_string()),
+                false => error,
+            })?;
+        }
+        db.execute("RELEASE write", &[])?;
+    }
+    Ok(())
 }
 
 /// Returns whether the erased bytes have left the write-ahead log.

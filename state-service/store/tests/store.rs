@@ -19,7 +19,7 @@ use echo_shared::{
 };
 use echo_store::{
     Access, ChatId, MessageId, Result, Store, StoreError, StoreOptions, UserId, UserStore,
-    jobs::{JobState, NewJob},
+    jobs::{JobState, NewJob, Openings},
     messages::{Header, NewPart, Seal, Status},
     secrets::{SecretKind, SecretLabel},
     testing::{FakeWorld, Sqld, TestStore},
@@ -228,7 +228,7 @@ async fn a_restart_seals_open_answers_and_resumes_jobs() {
     let (chat, id) = begin(&store.of(UserId::OWNER), "c", None, "half").await;
     let claimed = store.write(|db| {
         db.space(UserId::OWNER).enqueue(&NewJob::new("work", &1))?;
-        db.claim_job(&["work"])
+        db.claim_job(&Openings::of("work"))
     });
     assert_eq!(claimed.await.unwrap().unwrap().state, JobState::Running);
     drop(store);
@@ -237,7 +237,10 @@ async fn a_restart_seals_open_answers_and_resumes_jobs() {
     let owner = store.of(UserId::OWNER);
     assert_eq!(owner.read(move |space| space.headers(chat)).await.unwrap()[0].status, Status::Cut);
     assert!(owner.new_message_id() > id);
-    assert_eq!(store.write(|db| db.claim_job(&["work"])).await.unwrap().unwrap().attempts, 2);
+    assert_eq!(
+        store.write(|db| db.claim_job(&Openings::of("work"))).await.unwrap().unwrap().attempts,
+        2
+    );
     assert!(store.verify().await.unwrap().faults.is_empty());
 }
 
@@ -260,7 +263,10 @@ async fn waiting_writes_share_a_commit_and_fail_alone() {
     let phases = Arc::new(AtomicUsize::new(0));
     let counter = phases.clone();
     let store = Store::open(StoreOptions {
-        observer: Some(Arc::new(move |_| _ = counter.fetch_add(1, Ordering::Relaxed))),
+        observer: Some(Arc::new(move |_| {
+            counter.fetch_add(1, Ordering::Relaxed);
+            Ok(())
+        })),
         ..place.options(Access::Serve)
     })
     .unwrap();
@@ -323,7 +329,7 @@ async fn a_job_waits_for_its_time_and_is_queued_once() {
     let test = TestStore::new();
     let job = NewJob { delay: Duration::from_secs(60), ..NewJob::new("work", &"same") };
     test.owner().write(move |space| space.enqueue(&job).and(space.enqueue(&job))).await.unwrap();
-    let claim = || test.store.write(|db| db.claim_job(&["work"]));
+    let claim = || test.store.write(|db| db.claim_job(&Openings::of("work")));
     assert!(claim().await.unwrap().is_none());
     test.world.advance(Duration::from_secs(60));
     assert!(claim().await.unwrap().is_some());
