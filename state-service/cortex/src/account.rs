@@ -1,13 +1,12 @@
 //! What a turn needs to know of its user.
 
-use echo_engine::{Credential, Origin};
+use echo_engine::{Credential, FaultKind, Origin};
 use echo_shared::{
     error::ApiError,
     hash::{Digest, Hasher},
     language::Language,
     level::Level,
     mask::{GOOGLE_KEY_MASK, Masker, TOKEN_MASK},
-    say,
     secret::{Secret, placeholder},
 };
 use echo_store::{
@@ -15,6 +14,7 @@ use echo_store::{
     permissions::Permission,
     secrets::{SecretKind, StoredSecret},
 };
+use jiff::civil::Date;
 use parking_lot::RwLock;
 
 use crate::Settings;
@@ -27,6 +27,8 @@ pub(crate) struct Account {
     pub permissions: Vec<Permission>,
     pub highest_level: Level,
     pub daily_cap_usd: Option<f64>,
+    /// The day, and what the store has of its spending, in dollars.
+    pub spent: (Date, f64),
 }
 
 impl Account {
@@ -37,6 +39,7 @@ impl Account {
             permissions: space.permissions()?,
             highest_level: limits.highest_level.unwrap_or(Level::Prometheus),
             daily_cap_usd: limits.daily_cap_usd.or(settings.daily_cap_usd),
+            spent: (space.today(), space.spent_today_usd()?),
         })
     }
 }
@@ -161,8 +164,10 @@ pub(crate) fn check_cap(
     let Some(cap) = cap_usd.filter(|cap| spent_usd >= *cap) else {
         return Ok(());
     };
-    let message = say!(language,
-        en: "Your daily spending cap of ${cap} is reached (${spent_usd:.4} spent). It starts again at midnight UTC, and the owner can raise it (ECHO_DAILY_CAP_USD).",
-        fr: "Votre plafond de dépense de {cap} $ par jour est atteint ({spent_usd:.4} $ dépensés). Il repart à minuit UTC, et le propriétaire peut le relever (ECHO_DAILY_CAP_USD).");
-    Err(ApiError::new(429, "insufficient_quota", message))
+    Err(FaultKind::OverCap {
+        cap: (cap * 1e6).round() as u64,
+        spent: (spent_usd * 1e6).round() as u64,
+    }
+    .because("")
+    .explain(language))
 }

@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use echo_engine::{Content, Credential, Dispatcher, Family, Meter, Model, Stop};
+use echo_engine::{Budgets, Content, Credential, Dispatcher, Family, Meter, Model, Stop};
 use echo_shared::{
     aec::neutralise,
     draft::{Draft, Setting},
@@ -82,6 +82,7 @@ pub struct Cortex {
     pub(crate) live: LiveTurns,
     pub(crate) offers: Offers,
     pub(crate) proposals: Proposals,
+    budgets: Budgets,
 }
 
 /// The model of each level.
@@ -116,6 +117,7 @@ impl Cortex {
             live: LiveTurns::default(),
             offers: Offers::default(),
             proposals: Proposals::default(),
+            budgets: Budgets::default(),
         })
     }
 
@@ -280,12 +282,14 @@ impl Cortex {
     ) -> Scope {
         let smallest = models.0.iter().map(|model| model.window).min().unwrap_or_default();
         let is_embedded = dispatcher.engine().family() == Family::Local;
+        let world = store.world().clone();
+        let budget = self.budgets.of(store.user(), account.daily_cap_usd, account.spent, world);
         Scope {
             store,
             settings: self.settings.clone(),
             account,
             dispatcher,
-            meter: Meter::default(),
+            meter: Meter::within(budget),
             chat_name: chat.name,
             chat: chat.id.map_or_else(OnceLock::new, OnceLock::from),
             temporary: chat.temporary,

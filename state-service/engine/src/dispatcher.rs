@@ -14,13 +14,19 @@ use echo_store::{Store, blobs::Blobs, inbox::Notice};
 use jiff::Timestamp;
 
 use crate::{
-    Credential, Delta, Engine, Fault, FaultKind, Listener, Meter, Model, NoListener, Price, Prices,
-    Prompt, Request, Step, Stop, VoiceCall, Voiced, cooldown::Cooldowns,
+    Content, Credential, Delta, Engine, Fault, FaultKind, Listener, Meter, Model, NoListener,
+    Price, Prices, Prompt, Request, Step, Stop, VoiceCall, Voiced, cooldown::Cooldowns,
 };
 
 const FIRST_RETRY: Duration = Duration::from_millis(250);
 /// A person is waiting, so a longer pause gives way to the next level.
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
+/// Ends a reply that trickles for ever. A small model on a processor may need most of an hour.
+const LONGEST_REQUEST: Duration = Duration::from_hours(2);
+/// What a request is taken to write at most, thoughts included, if it sets no limit: Gemini's own.
+const MOST_OUTPUT_TOKENS: u32 = 65_536;
+/// Reserved for a transcription or a speech, both ways: about half an hour of sound.
+const MOST_VOICE_TOKENS: u64 = 65_536;
 
 #[derive(Clone, Copy)]
 pub struct Call<'a> {
@@ -96,6 +102,10 @@ impl Dispatcher {
         let VoiceCall { voice, job, model } = call;
         let (default_model, default_price) = voice.default_model(job);
         let model = model.unwrap_or(&default_model);
+        let price = self.prices.get(model).unwrap_or(default_price);
+        let most =
+            Usage { prompt: MOST_VOICE_TOKENS, output: MOST_VOICE_TOKENS, ..Usage::default() };
+        let _reservation = meter.reserve(price.of(most)).await?;
         let mut fault = FaultKind::NoCredential.because("");
         for credential in
             self.cooldowns.sift(voice.voice_credentials(own), model, self.store.world().now())?
@@ -103,7 +113,7 @@ impl Dispatcher {
             fault = match voice.perform(job, model, &credential).await {
                 Ok(voiced) => {
                     self.cooldowns.clear(&credential, model);
-                    meter.add(model, voiced.usage, self.prices.get(model).unwrap_or(default_price));
+                    meter.add(model, voiced.usage, price);
                     return Ok(voiced);
                 }
                 Err(fault) => credential.redact(fault),
@@ -162,6 +172,8 @@ impl Dispatcher {
         model: &Model,
         relay: &mut Relay<'_>,
     ) -> Result<Step, Fault> {
+        let _reservation =
+            call.meter.reserve(self.price_of(model).of(most_usage(call.prompt, model))).await?;
         let all = self.engine.credentials(call.own_credentials);
         let mut faults = Vec::new();
         for credential in self.cooldowns.sift(all, &model.id, self.store.world().now())? {
@@ -191,16 +203,24 @@ impl Dispatcher {
         relay: &mut Relay<'_>,
     ) -> Result<Step, Fault> {
         let Call { prompt, thinking, blobs, meter, .. } = call;
-        let price = self.prices.get(&model.id).unwrap_or(model.default_price);
+        let price = self.price_of(model);
         let repeats_thoughts = relay.shown.thoughts;
         let mut attempt =
             Attempt { relay, repeats_thoughts, meter, model: &model.id, price, used: None };
         let request = Request { prompt, model: &model.id, thinking, credential, blobs };
-        let outcome = self.engine.generate(request, &mut attempt).await.and_then(refuse_empty);
+        let writing = self.engine.generate(request, &mut attempt);
+        let outcome = match tokio::time::timeout(LONGEST_REQUEST, writing).await {
+            Ok(outcome) => outcome.and_then(refuse_empty),
+            Err(_) => Err(FaultKind::Endless.because("its reply took over two hours")),
+        };
         let label = outcome.as_ref().map_or_else(|fault| fault.kind.into(), |_| "ok");
         metrics::counter!("echo_engine_requests_total", "model" => model.id.clone(), "outcome" => label)
             .increment(1);
         outcome
+    }
+
+    fn price_of(&self, model: &Model) -> Price {
+        self.prices.get(&model.id).unwrap_or(model.default_price)
     }
 
     fn pause_before_retry(&self, kind: FaultKind, retries: u32) -> Option<Duration> {
@@ -237,6 +257,16 @@ impl Dispatcher {
         {
             tracing::error!(%error, "the key's holder could not be told");
         }
+    }
+}
+
+/// Errs on the high side: a token for two bytes of text, and for 32 bytes of media.
+fn most_usage(prompt: Prompt<'_>, model: &Model) -> Usage {
+    let media: u64 = prompt.contents.iter().flat_map(Content::media).map(|media| media.size).sum();
+    Usage {
+        prompt: (prompt.request_bytes() as u64 / 2 + media / 32).min(model.window),
+        output: prompt.options.max_tokens.unwrap_or(MOST_OUTPUT_TOKENS).into(),
+        ..Usage::default()
     }
 }
 

@@ -40,6 +40,13 @@ pub enum FaultKind {
     Rejected,
     /// The account is restricted for breaking the provider's policy.
     Restricted,
+    /// The model did not stop writing.
+    Endless,
+    /// The user's daily cap is spent. Both amounts are in millionths of a dollar.
+    OverCap {
+        cap: u64,
+        spent: u64,
+    },
 }
 
 impl FaultKind {
@@ -90,7 +97,10 @@ impl FaultKind {
             Self::Quota(_) | Self::NoAllowance(_) | Self::Throttled => (429, "rate_limit_exceeded"),
             Self::Unavailable => (503, "engine_unavailable"),
             Self::ModelMissing => (502, "engine_model_missing"),
-            Self::Signature | Self::Malformed | Self::Empty => (502, "engine_failed"),
+            Self::Signature | Self::Malformed | Self::Empty | Self::Endless => {
+                (502, "engine_failed")
+            }
+            Self::OverCap { .. } => (429, "insufficient_quota"),
             Self::TooLong => (400, "context_length_exceeded"),
             Self::Rejected => (400, "engine_rejected"),
         }
@@ -126,6 +136,15 @@ impl FaultKind {
             Self::Signature | Self::Malformed | Self::Empty => say!(language,
                 en: "The engine gave no usable answer. Try again, or reword the request.",
                 fr: "Le moteur n'a pas donné de réponse exploitable. Réessayez, ou reformulez la demande."),
+            Self::Endless => say!(language,
+                en: "The engine would not stop writing, so ECHO stopped it. Ask again, for something shorter.",
+                fr: "Le moteur n'arrêtait plus d'écrire, et ECHO l'a interrompu. Redemandez, en plus court."),
+            Self::OverCap { cap, spent } => {
+                let (cap, spent) = (cap as f64 / 1e6, spent as f64 / 1e6);
+                say!(language,
+                    en: "Your daily spending cap of ${cap} is reached (${spent:.4} spent). It starts again at midnight UTC, and the owner can raise it (ECHO_DAILY_CAP_USD).",
+                    fr: "Votre plafond de dépense de {cap} $ par jour est atteint ({spent:.4} $ dépensés). Il repart à minuit UTC, et le propriétaire peut le relever (ECHO_DAILY_CAP_USD).")
+            }
             Self::TooLong => say!(language,
                 en: "The request does not fit in the model's window, even compacted. Shorten it, or start a new chat.",
                 fr: "La demande dépasse la fenêtre du modèle, même compactée. Raccourcissez-la, ou ouvrez une autre discussion."),

@@ -3,6 +3,7 @@
 //! An [`Engine`] makes one request with one credential. The [`Dispatcher`] around it tries
 //! credentials in order, retries what may pass, and counts what is spent.
 
+mod budget;
 mod cooldown;
 mod credential;
 mod dispatcher;
@@ -18,6 +19,7 @@ mod transport;
 mod voice;
 
 use async_trait::async_trait;
+pub use budget::{Budget, Budgets};
 pub use credential::{Credential, Origin};
 pub use dispatcher::{Call, Dispatcher, Failure};
 use echo_shared::{

@@ -6,6 +6,11 @@ use echo_shared::event::Usage;
 use echo_store::usage::Spending;
 use parking_lot::Mutex;
 
+use crate::{
+    Budget, Fault,
+    budget::{Reservation, microdollars},
+};
+
 /// US dollars per million tokens. Thinking is billed as output.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Price {
@@ -57,8 +62,11 @@ fn read_entry(entry: &str) -> Option<(String, Price)> {
 }
 
 /// Counts every request, also those that failed or were stopped half way.
-#[derive(Debug, Default)]
-pub struct Meter(Mutex<Reading>);
+#[derive(Default)]
+pub struct Meter {
+    reading: Mutex<Reading>,
+    budget: Option<Budget>,
+}
 
 #[derive(Debug, Default)]
 struct Reading {
@@ -67,6 +75,15 @@ struct Reading {
 }
 
 impl Meter {
+    pub fn within(budget: Budget) -> Self {
+        Self { reading: Mutex::default(), budget: Some(budget) }
+    }
+
+    pub(crate) async fn reserve(&self, most_usd: f64) -> Result<Option<Reservation<'_>>, Fault> {
+        let Some(budget) = &self.budget else { return Ok(None) };
+        budget.reserve(most_usd).await.map(Some)
+    }
+
     pub(crate) fn add(&self, model: &str, usage: Usage, price: Price) {
         let counts = [
             ("prompt", usage.prompt),
@@ -80,23 +97,26 @@ impl Meter {
         }
         let cost_usd = price.of(usage);
         metrics::counter!("echo_cost_microdollars_total", "model" => model.to_owned())
-            .increment((cost_usd * 1e6).round() as u64);
-        let mut reading = self.0.lock();
+            .increment(microdollars(cost_usd));
+        if let Some(budget) = &self.budget {
+            budget.spend(cost_usd);
+        }
+        let mut reading = self.reading.lock();
         reading.total += usage;
         reading.unsaved.push(Spending { model: model.to_owned(), calls: 1, usage, cost_usd });
     }
 
     pub fn total(&self) -> Usage {
-        self.0.lock().total
+        self.reading.lock().total
     }
 
     pub fn unsaved_cost_usd(&self) -> f64 {
-        self.0.lock().unsaved.iter().map(|spending| spending.cost_usd).sum()
+        self.reading.lock().unsaved.iter().map(|spending| spending.cost_usd).sum()
     }
 
     /// What was spent since the last call, for the caller to store.
     pub fn take_unsaved(&self) -> Vec<Spending> {
-        std::mem::take(&mut self.0.lock().unsaved)
+        std::mem::take(&mut self.reading.lock().unsaved)
     }
 }
 

@@ -8,7 +8,7 @@ use echo_shared::{
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, value::RawValue};
 
-use crate::ModelContent;
+use crate::{Fault, FaultKind, ModelContent};
 
 pub(crate) const SIGNATURE_FIELD: &str = "thoughtSignature";
 
@@ -105,6 +105,25 @@ pub(crate) fn unsigned(part: Box<RawValue>) -> Option<Box<RawValue>> {
     }
     let is_hollow = fields.iter().all(|(name, value)| name == "thought" || value == "");
     (!is_hollow).then(|| to_raw_json(&fields))
+}
+
+/// Bounds what one step holds in memory, whatever the engine streams.
+#[derive(Default)]
+pub(crate) struct StepSize(usize);
+
+impl StepSize {
+    /// Several times the longest answer that any model gives in one request.
+    const MAX_BYTES: usize = 2 << 20;
+    /// Each piece has its own cost for those who follow the turn, however short it is.
+    const LEAST_PER_PIECE: usize = 8;
+
+    pub fn add(&mut self, bytes: usize) -> Result<(), Fault> {
+        self.0 += bytes.max(Self::LEAST_PER_PIECE);
+        match self.0 <= Self::MAX_BYTES {
+            true => Ok(()),
+            false => Err(FaultKind::Endless.because("its answer is over 2 MiB")),
+        }
+    }
 }
 
 /// Gathers the parts of a stream. Runs of bare text become one part; any part that has a

@@ -4,7 +4,10 @@
 use std::{collections::HashMap, collections::VecDeque, error::Error, time::Duration};
 
 use base64::{Engine as _, engine::general_purpose::STANDARD};
-use echo_shared::{hash::Digest, sse::Decoder};
+use echo_shared::{
+    hash::Digest,
+    sse::{Decoder, SseError},
+};
 use echo_store::blobs::Blobs;
 use reqwest::{
     Client, RequestBuilder, Response,
@@ -20,6 +23,8 @@ const LONGEST_SILENCE: Duration = Duration::from_secs(600);
 /// Whatever a server asks for.
 const LONGEST_REST_SECONDS: u64 = 3600;
 const MAX_REPLY_BYTES: usize = 128 << 20;
+/// One event, or a reply that is not a stream. The largest is a speech, in base64.
+const MAX_DOCUMENT_BYTES: usize = 32 << 20;
 pub(crate) const LISTING_TIMEOUT: Duration = Duration::from_secs(15);
 
 pub fn http_client() -> reqwest::Result<Client> {
@@ -46,6 +51,13 @@ fn unreachable(error: reqwest::Error) -> Fault {
 
 pub(crate) fn unreadable(problem: impl std::fmt::Display) -> Fault {
     FaultKind::Unavailable.because(format!("the engine's reply cannot be read: {problem}"))
+}
+
+fn undecodable(error: SseError) -> Fault {
+    match error {
+        SseError::TooLarge(_) => FaultKind::Endless.because(error.to_string()),
+        SseError::NotText => unreadable(error),
+    }
 }
 
 pub(crate) fn with_json(request: RequestBuilder, body: &impl Serialize) -> RequestBuilder {
@@ -99,7 +111,7 @@ impl Documents {
     fn new(response: Response) -> Self {
         Self {
             response,
-            decoder: Some(Decoder::new(MAX_REPLY_BYTES)),
+            decoder: Some(Decoder::new(MAX_DOCUMENT_BYTES)),
             ready: VecDeque::new(),
             received: 0,
         }
@@ -113,13 +125,13 @@ impl Documents {
         while self.ready.is_empty() {
             let Some(mut decoder) = self.decoder.take() else { break };
             match self.response.chunk().await.map_err(unreachable)? {
-                None => self.ready.extend(decoder.finish().map_err(unreadable)?),
+                None => self.ready.extend(decoder.finish().map_err(undecodable)?),
                 Some(bytes) => {
                     self.received += bytes.len();
                     if self.received > MAX_REPLY_BYTES {
-                        return Err(unreadable("it is larger than 128 MiB"));
+                        return Err(FaultKind::Endless.because("its reply is over 128 MiB"));
                     }
-                    self.ready.extend(decoder.push(&bytes).map_err(unreadable)?);
+                    self.ready.extend(decoder.push(&bytes).map_err(undecodable)?);
                     self.decoder = Some(decoder);
                 }
             }

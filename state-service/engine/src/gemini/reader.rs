@@ -9,7 +9,8 @@ use serde::Deserialize;
 
 use super::errors;
 use crate::{
-    Delta, Family, Fault, FaultKind, Listener, Step, Stop, step::PartCollector,
+    Delta, Family, Fault, FaultKind, Listener, Step, Stop,
+    step::{PartCollector, StepSize},
     transport::unreadable,
 };
 
@@ -27,6 +28,7 @@ struct BareText {
 pub(super) struct Reader {
     model: String,
     parts: PartCollector,
+    size: StepSize,
     finish_reason: Option<String>,
     block_reason: Option<String>,
     continuation_token: Option<String>,
@@ -70,20 +72,26 @@ impl Reader {
                 self.block_reason = Some(reason);
             }
             if let Some(candidate) = response.candidates.into_iter().next() {
-                self.read_candidate(candidate, listener).await;
+                self.read_candidate(candidate, listener).await?;
             }
         }
         Ok(())
     }
 
-    async fn read_candidate(&mut self, candidate: Candidate, listener: &mut dyn Listener) {
+    async fn read_candidate(
+        &mut self,
+        candidate: Candidate,
+        listener: &mut dyn Listener,
+    ) -> Result<(), Fault> {
         for part in candidate.content.parts {
             let (text, is_thought) = match serde_json::from_str::<BareText>(part.get()) {
                 Ok(bare) => {
+                    self.size.add(bare.text.len())?;
                     self.parts.add_text(&bare.text, bare.thought);
                     (bare.text, bare.thought)
                 }
                 Err(_) => {
+                    self.size.add(part.get().len())?;
                     let view = PartView::of(&part);
                     self.parts.add_whole(part);
                     (view.text.unwrap_or_default(), view.thought)
@@ -97,6 +105,7 @@ impl Reader {
         self.finish_reason = candidate.finish_reason.or(self.finish_reason.take());
         self.continuation_token = candidate.continuation_token.or(self.continuation_token.take());
         self.grounding = candidate.grounding_metadata.or(self.grounding.take());
+        Ok(())
     }
 
     /// The token with which to ask for the rest. Tokens also come where there is no rest.

@@ -10,14 +10,18 @@ use serde_json::value::RawValue;
 
 use super::errors;
 use crate::{
-    Delta, Family, Fault, FaultKind, Listener, Step, Stop, step::PartCollector,
+    Delta, Family, Fault, FaultKind, Listener, Step, Stop,
+    step::{PartCollector, StepSize},
     transport::unreadable,
 };
+
+const MOST_CALLS: usize = 1024;
 
 #[derive(Default)]
 pub(super) struct Reader {
     model: String,
     parts: PartCollector,
+    size: StepSize,
     calls: Vec<CallDelta>,
     finish_reason: Option<String>,
     prompt_tokens: u64,
@@ -48,23 +52,32 @@ impl Reader {
             listener.hear(Delta::Used(usage)).await;
         }
         if let Some(choice) = received.choices.into_iter().next() {
-            self.read_delta(choice.delta.or(choice.message).unwrap_or_default(), listener).await;
+            self.read_delta(choice.delta.or(choice.message).unwrap_or_default(), listener).await?;
             let reason = choice.finish_reason.filter(|reason| !reason.is_empty());
             self.finish_reason = reason.or(self.finish_reason.take());
         }
         Ok(())
     }
 
-    async fn read_delta(&mut self, delta: wire::Delta, listener: &mut dyn Listener) {
+    async fn read_delta(
+        &mut self,
+        delta: wire::Delta,
+        listener: &mut dyn Listener,
+    ) -> Result<(), Fault> {
         if let Some(thought) = delta.reasoning_content.or(delta.reasoning) {
+            self.size.add(thought.len())?;
             self.parts.add_text(&thought, true);
             listener.hear(Delta::Thought(&thought)).await;
         }
         if let Some(text) = delta.content {
+            self.size.add(text.len())?;
             self.parts.add_text(&text, false);
             listener.hear(Delta::Text(&text)).await;
         }
         for piece in delta.tool_calls {
+            self.size
+                .add(piece.id.len() + piece.function.name.len() + piece.function.arguments.len())?;
+            let is_full = self.calls.len() == MOST_CALLS;
             // Ollama has sent every call under index 0, so a new id also starts a new call.
             let same_index = self.calls.iter_mut().rfind(|call| call.index == piece.index);
             match same_index.filter(|call| piece.id.is_empty() || piece.id == call.id) {
@@ -74,9 +87,13 @@ impl Reader {
                     }
                     call.function.arguments += &piece.function.arguments;
                 }
+                _ if is_full => {
+                    return Err(FaultKind::Endless.because("it made over 1,024 calls in one step"));
+                }
                 _ => self.calls.push(piece),
             }
         }
+        Ok(())
     }
 
     pub fn finish(mut self) -> Result<Step, Fault> {
