@@ -19,6 +19,7 @@ mod directives;
 mod embedded;
 mod engine_choice;
 mod events;
+mod fairness;
 mod files;
 mod front_end;
 mod gemini_engine;

@@ -31,6 +31,7 @@ pub struct Launch {
     settings: BTreeMap<String, String>,
     folder: TempDir,
     program: PathBuf,
+    log_elsewhere: Option<PathBuf>,
     /// Where `ECHO_TEST_SQLD` names a libsql server, the database is on one.
     pub sqld: Option<Sqld>,
 }
@@ -44,7 +45,7 @@ impl Launch {
             std::env::current_exe().unwrap().parent().unwrap().with_file_name("echod-under-test");
         let sqld = Sqld::if_named();
         let libsql_url = sqld.as_ref().map(Sqld::url).unwrap_or_default();
-        Self { settings: BTreeMap::new(), folder, program, sqld }.with(&[
+        Self { settings: BTreeMap::new(), folder, program, log_elsewhere: None, sqld }.with(&[
             ("ECHO_LIBSQL_URL", &libsql_url),
             ("ECHO_LISTEN", "127.0.0.1:0"),
             ("ECHO_DATA_DIR", &data),
@@ -65,6 +66,11 @@ impl Launch {
     /// Another build of `echod`.
     pub fn of_program(self, program: PathBuf) -> Self {
         Self { program, ..self }
+    }
+
+    /// The log goes to this file, and only the welcome to the usual one.
+    pub fn logging_to(self, file: &str) -> Self {
+        Self { log_elsewhere: Some(file.into()), ..self }
     }
 
     /// For a test that looks at the database's file.
@@ -134,8 +140,8 @@ impl Launch {
             .append(true)
             .open(self.folder().join("echod.log"))
             .unwrap();
-        let mut process =
-            self.command().stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap();
+        let errors = self.log_elsewhere.as_ref().map_or_else(|| log.try_clone(), File::create);
+        let mut process = self.command().stdout(log).stderr(errors.unwrap()).spawn().unwrap();
         let url = until("echod said where it listens", async || {
             let has_ended = process.try_wait().unwrap().is_some();
             let log = self.log();

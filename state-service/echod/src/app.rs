@@ -40,6 +40,7 @@ use crate::{
     rate_limit::RateLimit,
     recall, sandbox,
     settings::Settings,
+    supervisor::Supervisor,
     voice::Voices,
     web,
 };
@@ -61,6 +62,7 @@ pub struct App {
     pub mcp: Arc<echo_mcp::Broker>,
     pub n8n: Option<Arc<echo_n8n::N8n>>,
     pub rate_limit: RateLimit,
+    pub supervisor: Supervisor,
 }
 
 impl App {
@@ -106,6 +108,7 @@ impl App {
             mcp,
             n8n,
             rate_limit,
+            supervisor: Supervisor::default(),
         })
     }
 

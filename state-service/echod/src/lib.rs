@@ -10,6 +10,7 @@ mod engines;
 mod env_file;
 mod files;
 mod listing;
+mod log;
 mod mcp;
 mod n8n;
 mod owner_key;
@@ -17,17 +18,18 @@ mod rate_limit;
 mod recall;
 mod routes;
 mod sandbox;
+mod server;
 mod settings;
 mod storage;
+mod supervisor;
 mod voice;
 mod web;
 mod world;
 
-use std::{io::IsTerminal, process::ExitCode};
+use std::{io::Write, process::ExitCode};
 
 use anyhow::Context;
 use echo_store::CommitObserver;
-use tracing_subscriber::EnvFilter;
 
 use cli::{Cli, Command};
 #[doc(hidden)]
@@ -39,7 +41,7 @@ pub fn main(observer: Option<CommitObserver>) -> ExitCode {
         return outcome;
     }
     run(observer).unwrap_or_else(|error| {
-        eprintln!("echod: {error:#}");
+        let _ = writeln!(std::io::stderr(), "echod: {error:#}");
         ExitCode::FAILURE
     })
 }
@@ -48,12 +50,7 @@ fn run(observer: Option<CommitObserver>) -> anyhow::Result<ExitCode> {
     let Cli { command, settings } = Cli::read()?;
     let command = command.unwrap_or(Command::Serve);
     let default_level = if matches!(command, Command::Serve) { "info" } else { "error" };
-    let filter =
-        EnvFilter::try_new(settings.log.as_deref().unwrap_or(default_level)).context("ECHO_LOG")?;
-    // The MCP library logs addresses and messages whole, with the secrets that they hold.
-    let filter = filter.add_directive("rmcp=off".parse()?);
-    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
-    logs.with_ansi(std::io::stderr().is_terminal()).init();
+    let log = log::start(settings.log.as_deref().unwrap_or(default_level))?;
 
     let runtime = tokio::runtime::Runtime::new().context("cannot start the runtime")?;
     let outcome = runtime.block_on(async {
@@ -75,5 +72,6 @@ fn run(observer: Option<CommitObserver>) -> anyhow::Result<ExitCode> {
     });
     // A thread may be waiting for a line of input, and would hold the exit up.
     runtime.shutdown_background();
+    log.drain();
     outcome
 }

@@ -170,6 +170,10 @@ pub struct Settings {
     #[arg(long, env = "ECHO_RATE_LIMIT", default_value = "120")]
     pub rate_limit: OrOff<NonZeroU32>,
 
+    /// The size of all requests in progress together, in MiB; ECHO may need eight times as much memory
+    #[arg(long, env = "ECHO_REQUEST_BUDGET_MIB", default_value = "96", value_parser = clap::value_parser!(u16).range(64..))]
+    pub request_budget_mib: u16,
+
     /// Spending per day (UTC) and user, in US dollars; or off
     #[arg(long, env = "ECHO_DAILY_CAP_USD", default_value = "10")]
     pub daily_cap_usd: OrOff<f64>,

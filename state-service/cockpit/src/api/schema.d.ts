@@ -1521,7 +1521,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Say that ECHO can serve */
+        /** Say whether ECHO can serve, and what keeps it from doing so */
         get: operations["health"];
         put?: never;
         post?: never;
@@ -2243,6 +2243,13 @@ export interface components {
             invariant: string;
             /** @description The cumulative hash of the message before. */
             parent?: string | null;
+        };
+        Health: {
+            /** @description `disk` if it is full, `store` if it takes no write, or a task that has crashed: `jobs`, `http`. */
+            failing?: string[];
+            service: string;
+            /** @description `ok` or `failing`. */
+            status: string;
         };
         Hits: {
             hits: components["schemas"]["HitView"][];
@@ -5516,7 +5523,17 @@ export interface operations {
                 headers: {
                     [name: string]: unknown;
                 };
-                content?: never;
+                content: {
+                    "application/json": components["schemas"]["Health"];
+                };
+            };
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Health"];
+                };
             };
         };
     };

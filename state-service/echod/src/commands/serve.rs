@@ -1,17 +1,19 @@
 //! `echod serve`.
 
-use std::{net::SocketAddr, process::ExitCode, sync::Arc, time::Duration};
+use std::{io::Write, process::ExitCode, sync::Arc, time::Duration};
 
 use anyhow::Context;
-use axum::serve::ListenerExt;
 use echo_shared::{VERSION, say, secret::Secret};
 use echo_store::{Access, CommitObserver};
-use tokio::net::{TcpListener, TcpSocket};
-use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
+use tokio_util::{
+    sync::CancellationToken,
+    task::{AbortOnDropHandle, TaskTracker},
+};
 
 use crate::{
     app::{App, open_store},
     engines, owner_key, routes,
+    server::{Server, listen_on},
     settings::Settings,
 };
 
@@ -25,7 +27,8 @@ pub async fn run(settings: Settings, observer: Option<CommitObserver>) -> anyhow
     allow_more_open_files();
     let service = Service::start(settings, observer).await?;
     let first_link = service.app.accounts.first_link().await?;
-    println!("{}", welcome(&service.app.settings, first_link)?);
+    // An output that cannot be written is no reason not to serve.
+    let _ = writeln!(std::io::stdout(), "{}", welcome(&service.app.settings, first_link)?);
     stop.await;
     tracing::info!("stopping");
     service.stop().await;
@@ -34,8 +37,8 @@ pub async fn run(settings: Settings, observer: Option<CommitObserver>) -> anyhow
 
 pub struct Service {
     pub app: Arc<App>,
-    closing: CancellationToken,
-    server: AbortOnDropHandle<std::io::Result<()>>,
+    server: Server,
+    accepting: AbortOnDropHandle<()>,
     jobs: AbortOnDropHandle<()>,
 }
 
@@ -56,24 +59,31 @@ impl Service {
         app.store.write(echo_recall::jobs::review_everyone).await?;
         crate::storage::plan_backups(&app.settings, &app.store).await?;
 
-        // A word must leave when it is written, not when a packet is full.
-        let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
-        let closing = CancellationToken::new();
-        let router = routes::router(app.clone())?;
-        let server =
-            axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>());
-        let server = server.with_graceful_shutdown(closing.clone().cancelled_owned());
-        let server = AbortOnDropHandle::new(tokio::spawn(server.into_future()));
-        let jobs = AbortOnDropHandle::new(tokio::spawn(app.job_runner().run()));
-        Ok(Self { app, closing, server, jobs })
+        let server = Server {
+            router: routes::router(app.clone())?,
+            closing: CancellationToken::new(),
+            connections: TaskTracker::new(),
+        };
+        let accepting = app.supervisor.keep_running("http", {
+            let server = server.clone();
+            let listener = Arc::new(listener);
+            move || server.clone().accept(listener.clone())
+        });
+        let jobs = app.supervisor.keep_running("jobs", {
+            let app = app.clone();
+            move || app.job_runner().run()
+        });
+        Ok(Self { app, server, accepting, jobs })
     }
 
     /// Takes no more requests, and returns once every turn is sealed. Jobs resume at the next start.
     pub async fn stop(self) {
-        self.closing.cancel();
+        self.server.closing.cancel();
+        drop(self.accepting);
         drop(self.jobs);
         self.app.cortex.stop(GRACE).await;
-        let _ = tokio::time::timeout(LAST_BYTES, self.server).await;
+        self.server.connections.close();
+        let _ = tokio::time::timeout(LAST_BYTES, self.server.connections.wait()).await;
         // For whoever copies `echo.db` alone. A log that stays is read at the next start.
         let log_emptied = self.app.store.write(|db| {
             db.scrub_after_commit();
@@ -81,14 +91,6 @@ impl Service {
         });
         let _ = tokio::time::timeout(LAST_BYTES, log_emptied).await;
     }
-}
-
-/// With a long queue: a connection that finds the usual one full waits a second to try again.
-fn listen_on(address: SocketAddr) -> std::io::Result<TcpListener> {
-    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-    socket.set_reuseaddr(cfg!(unix))?;
-    socket.bind(address)?;
-    socket.listen(4096)
 }
 
 /// A stream takes two sockets, and a shell often allows only 1,024 files until it is asked for more.

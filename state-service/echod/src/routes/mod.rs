@@ -1,6 +1,7 @@
 //! The HTTP interface, and the order of the layers around it.
 
 mod account;
+mod admission;
 mod agenda;
 mod agents;
 mod audio;
@@ -17,6 +18,7 @@ mod error;
 mod extract;
 mod files;
 mod google;
+mod health;
 mod hop;
 mod hud;
 mod import;
@@ -48,12 +50,11 @@ mod workflows;
 use std::sync::Arc;
 
 use axum::{Json, Router, middleware, routing::get};
-use serde::Serialize;
 use utoipa::{
     OpenApi,
     openapi::security::{Http, HttpAuthScheme, SecurityScheme},
 };
-use utoipa_axum::{router::OpenApiRouter, routes};
+use utoipa_axum::router::OpenApiRouter;
 
 use crate::app::App;
 
@@ -108,7 +109,7 @@ fn open_routes() -> Routes {
         .merge(google::open_routes())
         .merge(mcp::hooks())
         .merge(visuals::routes())
-        .routes(routes!(health))
+        .merge(health::routes())
 }
 
 pub fn description() -> utoipa::openapi::OpenApi {
@@ -121,34 +122,25 @@ pub fn description() -> utoipa::openapi::OpenApi {
 
 pub fn router(app: Arc<App>) -> anyhow::Result<Router> {
     let description = description();
+    let budget = admission::MemoryBudget::new(app.settings.request_budget_mib);
+    let admission = middleware::from_fn_with_state(budget, admission::admit);
     Ok(Router::from(guarded_routes())
         .route("/api/openapi.json", get(|| async { Json(description) }))
         .merge(hop::routes())
         .layer(metrics::recorder()?)
         .fallback(error::no_such_route)
+        .layer(admission.clone())
         // Every route above needs a key or a session; those below do not.
         .layer(middleware::from_fn_with_state(app.clone(), auth::require_key))
-        .merge(open_routes())
+        .merge(open_routes().layer(admission.clone()))
         .merge(cockpit::routes())
         .layer(middleware::map_response(error::in_openai_shape))
         .layer(middleware::map_response_with_state(app.clone(), error::in_callers_language))
         // These pass other servers' errors on as they are.
-        .merge(workflow_hooks::routes())
+        .merge(workflow_hooks::routes().layer(admission))
         .layer(middleware::from_fn_with_state(app.clone(), cors::apply))
         // Before any key is read, since it decides which of a request's headers to believe.
         .layer(middleware::from_fn_with_state(app.clone(), hop::authenticate))
         .layer(middleware::map_request(linger::after_refusal))
         .with_state(app))
-}
-
-#[derive(Serialize)]
-struct Health {
-    service: &'static str,
-    status: &'static str,
-}
-
-/// Say that ECHO can serve
-#[utoipa::path(get, path = "/health", security(()), responses((status = OK)))]
-async fn health() -> Json<Health> {
-    Json(Health { service: "echod", status: "ok" })
 }

@@ -40,6 +40,7 @@ const MAX_CHAT_ID_BYTES: usize = 256;
 const MOST_FILES: usize = 100;
 /// The client then comes back, and shows that its session or its key still holds.
 const LONGEST_WATCH: Duration = Duration::from_secs(600);
+const SEALED_WITHIN: Duration = Duration::from_secs(5);
 const HEARTBEAT: Duration = Duration::from_secs(5);
 
 pub fn routes() -> Routes {
@@ -215,7 +216,8 @@ async fn stop_turn(
     Caller(store): Caller,
     Path(id): Path<String>,
 ) -> StatusCode {
-    app.cortex.live().stop(store.user(), &id).await;
+    // A turn that cannot be sealed yet is stopped all the same.
+    let _ = tokio::time::timeout(SEALED_WITHIN, app.cortex.live().stop(store.user(), &id)).await;
     StatusCode::NO_CONTENT
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use axum::{
     extract::{FromRequestParts, Request},
-    http::request::Parts,
+    http::{Extensions, request::Parts},
     middleware::Next,
     response::Response,
 };
@@ -46,6 +46,15 @@ pub struct Claim {
 /// A key that names nobody is refused only by the routes that need a user.
 #[derive(Clone)]
 struct Identified(Result<Claim, ApiError>);
+
+/// Tells one user's requests from another's, without reading the store. Empty for nobody's.
+pub fn claimant(extensions: &Extensions) -> String {
+    match extensions.get() {
+        Some(Identified(Ok(Claim { who: Who::User(user), .. }))) => user.to_string(),
+        Some(Identified(Ok(Claim { who: Who::Handle(handle), .. }))) => format!("@{handle}"),
+        _ => String::new(),
+    }
+}
 
 impl<S: Sync> FromRequestParts<S> for Claim {
     type Rejection = Refusal;
