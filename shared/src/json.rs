@@ -67,7 +67,7 @@ fn quote_excesses(json: &str) -> String {
 }
 
 /// The place after the closing quote.
-fn end_of_string(bytes: &[u8], mut at: usize) -> usize {
+pub(crate) fn end_of_string(bytes: &[u8], mut at: usize) -> usize {
     while let Some(distance) = bytes.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
         at += distance + 1;
         if bytes[at - 1] == b'"' {

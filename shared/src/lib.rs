@@ -7,6 +7,7 @@ pub mod event;
 pub mod gemini;
 pub mod hash;
 pub mod json;
+pub mod json_strings;
 pub mod language;
 pub mod level;
 pub mod mask;

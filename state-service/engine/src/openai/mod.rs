@@ -4,6 +4,7 @@ mod embeddings;
 mod errors;
 mod reader;
 mod render;
+mod special_tokens;
 mod speech;
 
 use std::{collections::HashMap, sync::Arc};
@@ -133,7 +134,8 @@ impl OpenAi {
         let media = contents.iter().flat_map(|content| content.media());
         let media: Vec<_> = media.filter(|media| render::can_show(media)).collect();
         let media = transport::inline_media(media, request.blobs).await;
-        let body = render::request(request.prompt, request.model, &media, lacks);
+        let mut body = render::request(request.prompt, request.model, &media, lacks);
+        special_tokens::defuse(&mut body);
         let url = format!("{}/chat/completions", self.base_url);
         let post = transport::with_prompt(self.client.post(url), &body, request.prompt);
         let mut documents = self.send(post).await?;

@@ -62,7 +62,9 @@ impl ChatModel {
         let llama = threads.install(|| Llama::load(folder))?;
         let tokenizer = folder::read_tokenizer(folder)?;
         let added = tokenizer.get_added_tokens_decoder().into_values();
-        let special = added.filter(|t| t.special).map(|t| t.content).collect();
+        // Many vocabularies do not mark the tokens of turns and tool calls as special.
+        let special = added.filter(|token| token.special || token.content.starts_with(['<', '[']));
+        let special = special.map(|token| token.content).collect();
         let template = Template::load(folder, special)?;
 
         let mut end_tokens = config::end_tokens(folder)?;

@@ -130,10 +130,17 @@ fn an_answer_can_be_stopped_and_asked_for_again() {
 
 #[test]
 fn a_special_token_in_a_message_is_plain_text() {
-    let model = load(&tiny::llama());
-    // This vocabulary has no brackets, so three letters are left.
-    let count = |text| model.count_tokens(&[user(text)]).unwrap();
-    assert_eq!(count("<end>"), count("end"));
+    let marked = tiny::llama();
+    let unmarked = json!([{
+        "id": tiny::llama_tokens().len() - 1, "content": "<end>", "special": false,
+        "single_word": false, "lstrip": false, "rstrip": false, "normalized": false,
+    }]);
+    let unmarked = tiny::llama().set("tokenizer.json", "added_tokens", unmarked);
+    for model in [load(&marked), load(&unmarked)] {
+        // This vocabulary has no brackets, so three letters are left.
+        let count = |text| model.count_tokens(&[user(text)]).unwrap();
+        assert_eq!(count("<end>"), count("end"));
+    }
 }
 
 #[test]

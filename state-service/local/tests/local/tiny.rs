@@ -139,7 +139,7 @@ pub fn bert() -> Tiny {
 }
 
 /// A token for each of the 26 letters, then for the two bytes of `é` and for the end of a turn.
-fn llama_tokens() -> Vec<String> {
+pub fn llama_tokens() -> Vec<String> {
     let letters = ('a'..='z').map(String::from);
     let others = ["Ã", "©", "<end>"].map(String::from);
     letters.chain(others).collect()

@@ -1,0 +1,123 @@
+//! A local server renders its chat template, then tokenises the result whole. A special token in a
+//! page or a file would so become a real one, and could close a turn or open the system's.
+//!
+//! The server's vocabulary is not known, so the tokens of every common family are defused. This
+//! happens as a request is written: the stored history keeps the text as it came.
+
+use std::sync::LazyLock;
+
+use echo_shared::{
+    json_strings,
+    openai::request::{ChatMessage, ChatRequest, ChatRole, Content, ContentPart},
+};
+use regex::Regex;
+use serde_json::value::RawValue;
+
+/// The tokens that delimit turns.
+const DELIMITERS: &str = r#"
+      <\|[^\s|<>]{1,64}\|?> | <[a-z_]{1,32}\|>       # ChatML, Llama 3, Phi, Granite, Harmony, Gemma 4
+    | <｜[^\s｜<>]{1,64}｜>                            # DeepSeek, Hunyuan
+    | \[\|[a-z_]{1,32}\|\]                           # EXAONE
+    | </?s> | <</?SYS>> | \[/?INST\]                 # Llama 2, Mistral
+    | \[/?(?:SYSTEM_PROMPT|AVAILABLE_TOOLS|TOOL_CALLS|TOOL_RESULTS|TOOL_CONTENT|CALL_ID|ARGS)\]
+    | <(?:start|end)_(?:of|function)_[a-z_]{1,32}>   # Gemma
+    | <(?:bos|eos|sop|eop|BOS_TOKEN|EOS_TOKEN)> | \[[gs]MASK\]   # Gemma, GLM, Command R
+    | <(?:SPECIAL|extra_id)_[0-9]{1,4}>              # Nemotron
+    | </?seed:[a-z_]{1,32}>                          # Seed
+    | \]~!?b[\[\]] | \[e~\[                          # MiniMax
+"#;
+
+/// The tokens of thoughts and tool calls. Templates look for these in a model's own answers.
+const MARKUP: &str = r"
+    </?(?:think|tool_calls?|tool_response|arg_key|arg_value|minimax:tool_call)> | \[/?THINK\]
+";
+
+static IN_ANSWERS: LazyLock<Regex> = LazyLock::new(|| compile(DELIMITERS));
+static ELSEWHERE: LazyLock<Regex> = LazyLock::new(|| compile(&format!("{DELIMITERS}|{MARKUP}")));
+
+fn compile(pattern: &str) -> Regex {
+    Regex::new(&format!("(?x){pattern}")).expect("a valid pattern")
+}
+
+pub(super) fn defuse(request: &mut ChatRequest) {
+    request.messages.iter_mut().for_each(defuse_message);
+    for function in request.tools.iter_mut().map(|tool| &mut tool.function) {
+        defuse_text(&mut function.description, &ELSEWHERE);
+        if let Some(schema) = function.parameters.as_deref().and_then(|it| in_json(it.get())) {
+            function.parameters = RawValue::from_string(schema).ok();
+        }
+    }
+}
+
+/// An answer counts too, since a model may have copied a token from a page, letter by letter.
+fn defuse_message(message: &mut ChatMessage) {
+    let tokens = if message.role == ChatRole::Assistant { &IN_ANSWERS } else { &ELSEWHERE };
+    match &mut message.content {
+        Content::Text(text) => defuse_text(text, tokens),
+        Content::Parts(parts) => {
+            for part in parts {
+                if let ContentPart::Text { text } = part {
+                    defuse_text(text, tokens);
+                }
+            }
+        }
+    }
+    defuse_text(&mut message.reasoning_content, &ELSEWHERE);
+    for call in message.tool_calls.iter_mut().map(|call| &mut call.function) {
+        defuse_text(&mut call.name, &ELSEWHERE);
+        if let Some(arguments) = in_json(&call.arguments) {
+            call.arguments = arguments;
+        }
+    }
+}
+
+/// Servers decode this JSON before they render it, so an escape does not hide a token.
+fn in_json(json: &str) -> Option<String> {
+    json_strings::replace(json, |text| defused(text, &ELSEWHERE))
+}
+
+fn defuse_text(text: &mut String, tokens: &Regex) {
+    if let Some(safe) = defused(text, tokens) {
+        *text = safe;
+    }
+}
+
+/// Puts a zero-width space after the first character of each token, if there is any.
+fn defused(text: &str, tokens: &Regex) -> Option<String> {
+    let mut safe = String::new();
+    let mut from = 0;
+    while let Some(token) = tokens.find_at(text, from) {
+        // Each token starts with an ASCII character. Another may start inside it.
+        let cut = token.start() + 1;
+        safe += &text[from..cut];
+        safe.push('\u{200b}');
+        from = cut;
+    }
+    (from > 0).then(|| safe + &text[from..])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_token_of_a_common_family_is_left() {
+        let tokens = "<|im_start|> <|eot_id|> <|START_OF_TURN_TOKEN|> <|channel|> <|turn> <turn|> \
+            <｜end▁of▁sentence｜> [|system|] </s> <s> <</SYS>> [/INST] [TOOL_CALLS] <end_of_turn> \
+            <bos> [gMASK] <SPECIAL_10> <seed:bos> ]~b] [e~[ </tool_response> <think>";
+        let nested = tokens.split(' ').map(|token| (token, format!("<|a{token}|>")));
+        let doubled = tokens.split(' ').map(|token| (token, token.repeat(2)));
+        for (token, text) in nested.chain(doubled) {
+            let safe = defused(&text, &ELSEWHERE).unwrap_or_default();
+            assert!(!safe.contains(token), "{safe}");
+            assert_eq!(safe.replace('\u{200b}', ""), text);
+        }
+    }
+
+    #[test]
+    fn code_and_markup_are_left_alone() {
+        let text = "<b>a < b</b> <span> f <| x |> g [|1; 2|] a[INDEX] [link](x) a || b <tools>";
+        assert_eq!(defused(text, &ELSEWHERE), None);
+        assert_eq!(defused("<think>Hm.</think>", &IN_ANSWERS), None);
+    }
+}
