@@ -1,4 +1,4 @@
-//! The one way out of a confinement that has no network: the outbound guard, as a proxy.
+//! A way out of a confinement, for programs that take a proxy: the outbound guard, as one.
 //!
 //! The proxy's socket file is bound inside. Programs want a port, so a copy of ECHO's own program
 //! runs there as their parent, and relays that port to the socket.
@@ -15,13 +15,16 @@ use tokio::{
     process::Command,
 };
 
-use crate::confine::{Confinement, Isolation, Limits};
+use crate::{
+    confine::{Confinement, Isolation, Limits},
+    tunnel,
+};
 
 /// Inside the confinement, whose loopback is its own.
 pub const PROXY_URL: &str = "http://127.0.0.1:3128";
 const RELAY_COMMAND: &str = "relay-to-the-guard";
-const RELAY: &str = "/run/echo/relay";
-const SOCKET: &str = "/run/echo/guard.sock";
+pub(crate) const RELAY: &str = "/run/echo/relay";
+pub(crate) const SOCKET: &str = "/run/echo/guard.sock";
 
 #[derive(Clone)]
 pub struct Gateways {
@@ -44,9 +47,7 @@ impl Gateways {
         program: impl Into<OsString>,
         limits: Limits,
     ) -> io::Result<(Confinement, Gateway)> {
-        // Not in the data folder, whose path may be too long for a socket.
-        let mut folder = tempfile::Builder::new();
-        let folder = folder.prefix("echo-").permissions(Permissions::from_mode(0o700)).tempdir()?;
+        let folder = private_folder()?;
         let socket = folder.path().join("guard.sock");
         let proxy = Proxy::start(self.outbound.clone(), &socket)?;
         std::fs::set_permissions(&socket, Permissions::from_mode(0o666))?;
@@ -56,14 +57,26 @@ impl Gateways {
     }
 }
 
+/// Not in the data folder, whose path may be too long for a socket.
+pub(crate) fn private_folder() -> io::Result<TempDir> {
+    tempfile::Builder::new().prefix("echo-").permissions(Permissions::from_mode(0o700)).tempdir()
+}
+
 /// Is the relay, if this process was started for that. It must come before any setting is read.
 pub fn run_if_relay() -> Option<ExitCode> {
     let mut arguments = std::env::args_os().skip(1);
-    arguments.next().filter(|command| command == RELAY_COMMAND)?;
+    let role = arguments.next().filter(|role| role == RELAY_COMMAND || role == tunnel::COMMAND)?;
     let mut program = Command::new(arguments.next()?);
     program.args(arguments);
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build();
-    Some(runtime.and_then(|runtime| runtime.block_on(relay(program))).unwrap_or_else(|cause| {
+    let work = async {
+        #[cfg(target_os = "linux")]
+        if role == tunnel::COMMAND {
+            return tunnel::relay::run(program.into_std()).await;
+        }
+        relay(program).await
+    };
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    Some(runtime.and_then(|runtime| runtime.block_on(work)).unwrap_or_else(|cause| {
         eprintln!("the relay to ECHO's guard failed: {cause}");
         ExitCode::FAILURE
     }))

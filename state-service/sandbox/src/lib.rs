@@ -3,6 +3,7 @@
 mod code;
 pub mod confine;
 mod gateway;
+pub mod tunnel;
 
 pub use code::{CodeSettings, ExecuteCode, Language};
 pub use gateway::{Gateway, Gateways, PROXY_URL, run_if_relay};
