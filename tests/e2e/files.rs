@@ -242,3 +242,26 @@ async fn a_percent_sign_in_a_name_from_open_webui_is_kept() {
     assert_eq!(request.body("Until May.").send().await.unwrap().status(), 200);
     assert_eq!(echo.get("/v1/files").await["data"][0]["filename"], "20%de remise.txt");
 }
+
+/// Needs bubblewrap.
+#[tokio::test]
+async fn the_converter_has_no_network_and_no_sight_of_the_store() {
+    let (echo, gemini) = start(&[]).await;
+    let table = format!("a,b\n{}", "1,2\n".repeat(400_000));
+    let inspect = || {
+        let is_converter = |id: &u32| {
+            let arguments = std::fs::read(format!("/proc/{id}/cmdline")).unwrap_or_default();
+            arguments.split(|byte| *byte == 0).nth(1) == Some(b"convert-one-file")
+        };
+        let id = echo.processes_with("convert-one-file").into_iter().find(is_converter)?;
+        let root = std::path::PathBuf::from(format!("/proc/{id}/root"));
+        let sees_store = root.join(echo.launch.data().strip_prefix("/").unwrap()).exists();
+        // It is read last, so the process was still there when its files were looked at.
+        Some((sees_store, std::fs::read_link(format!("/proc/{id}/ns/net")).ok()?))
+    };
+    let ask = Ask::new([attach("Read", "table.csv", "", table.as_bytes())]);
+    let (_, (sees_store, network)) =
+        tokio::join!(echo.send(&ask), until("the converter runs", async || inspect()));
+    assert!(!sees_store && network != std::fs::read_link("/proc/self/ns/net").unwrap());
+    assert!(gemini.last().text().contains("source_id"));
+}

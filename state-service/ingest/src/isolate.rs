@@ -5,24 +5,23 @@
 //! line of its standard output.
 
 use std::{
-    ffi::OsString,
+    fs,
     io::{self, Read, Write},
     path::{Path, PathBuf},
     process::{ExitCode, ExitStatus, Stdio},
+    sync::Arc,
     time::Duration,
 };
 
 use serde::{Deserialize, Serialize};
-use tokio::{
-    io::{AsyncReadExt, AsyncWriteExt},
-    process::Command,
-};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use url::Url;
 
 use crate::{
     ConvertError, Converted, Kind,
     convert::{convert, convert_page},
     error::Result,
+    launch::{self, Launch, Launcher},
     limits::MIB,
     sniff_file,
 };
@@ -30,7 +29,7 @@ use crate::{
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 const MAX_MESSAGE_BYTES: u64 = 16 * MIB;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Request {
     input: PathBuf,
     file_name: String,
@@ -41,21 +40,15 @@ struct Request {
 }
 
 /// The parent's side: runs [`convert`] with the parsers in a child process.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Converter {
-    program: PathBuf,
-    args: Vec<OsString>,
+    launcher: Arc<dyn Launcher>,
     timeout: Duration,
 }
 
 impl Converter {
-    /// `program`, run with `args`, must call [`child_main`].
-    pub fn new(
-        program: impl Into<PathBuf>,
-        args: impl IntoIterator<Item = impl Into<OsString>>,
-    ) -> Self {
-        let args = args.into_iter().map(Into::into).collect();
-        Self { program: program.into(), args, timeout: DEFAULT_TIMEOUT }
+    pub fn new(launcher: impl Launcher + 'static) -> Self {
+        Self { launcher: Arc::new(launcher), timeout: DEFAULT_TIMEOUT }
     }
 
     /// How long a child may run; two minutes by default.
@@ -99,37 +92,42 @@ impl Converter {
             out_dir: out_dir.to_owned(),
             cpu_seconds: self.timeout.as_secs().saturating_add(1).saturating_mul(2),
         };
-        let message = serde_json::to_vec(&request).map_err(io::Error::from)?;
-        let without_parser = tokio::task::spawn_blocking(move || {
-            let kind = sniff_file(&request.input, &request.file_name)?.kind;
-            matches!(kind, Kind::Text | Kind::Media | Kind::Other)
-                .then(|| request.run())
-                .transpose()
+        let own = request.clone();
+        let without_parser = blocking(move || {
+            let kind = sniff_file(&own.input, &own.file_name)?.kind;
+            if matches!(kind, Kind::Text | Kind::Media | Kind::Other) {
+                return own.run().map(Some);
+            }
+            fs::create_dir_all(&own.out_dir)?;
+            Ok(None)
         });
-        if let Some(converted) = without_parser.await.map_err(io::Error::from)?? {
+        if let Some(converted) = without_parser.await? {
             return Ok(converted);
         }
-        tokio::time::timeout(self.timeout, self.ask_child(&message))
+        let out_dir = request.out_dir.clone();
+        let converted = tokio::time::timeout(self.timeout, self.ask_child(request))
             .await
-            .map_err(|_| ConvertError::TimedOut(self.timeout.as_secs()))?
+            .map_err(|_| ConvertError::TimedOut(self.timeout.as_secs()))??;
+        blocking(move || launch::checked(converted, &out_dir)).await
     }
 
-    async fn ask_child(&self, message: &[u8]) -> Result<Converted> {
-        let mut child = Command::new(&self.program)
-            .args(&self.args)
-            .env_clear()
+    async fn ask_child(&self, request: Request) -> Result<Converted> {
+        let not_started = |error| ConvertError::Io(format!("cannot start the converter: {error}"));
+        let Launch { mut command, input, out_dir } =
+            self.launcher.prepare(&request.input, &request.out_dir).map_err(not_started)?;
+        let message = serde_json::to_vec(&Request { input, out_dir, ..request });
+        let message = message.map_err(io::Error::from)?;
+        let mut child = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             // A parser's panic can quote the user's document, which has no place in a log.
             .stderr(Stdio::null())
             .kill_on_drop(true)
             .spawn()
-            .map_err(|error| {
-                ConvertError::Io(format!("cannot start {}: {error}", self.program.display()))
-            })?;
+            .map_err(not_started)?;
         if let Some(mut stdin) = child.stdin.take() {
             // If the child died before reading, its exit status says more than this error.
-            stdin.write_all(message).await.ok();
+            stdin.write_all(&message).await.ok();
         }
         let mut printed = Vec::new();
         if let Some(stdout) = child.stdout.take() {
@@ -143,7 +141,14 @@ impl Converter {
     }
 }
 
-/// Ctrl+C and a service manager signal the children too, which is no fault of the file.
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(io::Error::from)?
+}
+
+/// Ctrl+C and a service manager signal the children too, and a sandbox may fail to start. Neither
+/// is a fault of the file.
 fn without_result(status: ExitStatus) -> ConvertError {
     #[cfg(unix)]
     {
@@ -151,8 +156,15 @@ fn without_result(status: ExitStatus) -> ConvertError {
 
         /// SIGHUP, SIGINT and SIGTERM.
         const STOP_SIGNALS: [i32; 3] = [1, 2, 15];
-        if status.signal().is_some_and(|signal| STOP_SIGNALS.contains(&signal)) {
+        /// What bubblewrap and the programs that it runs exit with, before the converter starts.
+        const START_FAILURES: [i32; 4] = [1, 125, 126, 127];
+        // Bubblewrap reports its child's signal as a shell does.
+        let signal = status.signal().or(status.code().map(|code| code - 128));
+        if signal.is_some_and(|signal| STOP_SIGNALS.contains(&signal)) {
             return ConvertError::Io(format!("the converter was stopped ({status})"));
+        }
+        if status.code().is_some_and(|code| START_FAILURES.contains(&code)) {
+            return ConvertError::Io(format!("the converter did not start ({status})"));
         }
     }
     ConvertError::Crashed(status.to_string())

@@ -10,7 +10,9 @@ use std::{
     time::Duration,
 };
 
-use echo_ingest::{Content, ConvertError, Converted, Converter, child_main, convert};
+use echo_ingest::{
+    Content, ConvertError, Converted, Converter, Text, Unconfined, child_main, convert,
+};
 use tempfile::TempDir;
 
 fn main() -> ExitCode {
@@ -56,8 +58,20 @@ async fn run_checks() {
     assert!(matches!(panicked, Err(ConvertError::Crashed(_))), "{panicked:?}");
 
     if cfg!(unix) {
-        let stopped = run(Converter::new("/bin/sh", ["-c", "kill -TERM $$"]), &report).await;
+        let stopped = run(shell("kill -TERM $$"), &report).await;
         assert!(matches!(stopped, Err(ConvertError::Io(_))), "{stopped:?}");
+
+        // A child cannot have its parent read a file outside of its folder.
+        let key = folder.path().join("key");
+        fs::write(&key, "canary").unwrap();
+        std::os::unix::fs::symlink(&key, out.join("link")).unwrap();
+        for path in [key, out.join("link")] {
+            let mut forged = convert(&report, "-x", &out).unwrap();
+            forged.content = Content::Text(Text { path, bytes: 6, lines: 1, images: Vec::new() });
+            let forged = serde_json::to_string(&Ok::<_, ()>(forged)).unwrap();
+            let refused = run(shell(&format!("echo '{forged}'")), &report).await;
+            assert!(matches!(refused, Err(ConvertError::Crashed(_))), "{refused:?}");
+        }
     }
 
     let overflowed = run(playing("child"), &deeply_nested_docx(folder.path())).await;
@@ -77,7 +91,11 @@ async fn run_checks() {
 }
 
 fn playing(role: &str) -> Converter {
-    Converter::new(env::current_exe().unwrap(), [role])
+    Converter::new(Unconfined { program: env::current_exe().unwrap(), args: vec![role.into()] })
+}
+
+fn shell(script: &str) -> Converter {
+    Converter::new(Unconfined { program: "/bin/sh".into(), args: vec!["-c".into(), script.into()] })
 }
 
 fn fixture(name: &str) -> PathBuf {

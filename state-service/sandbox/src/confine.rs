@@ -14,9 +14,13 @@ mod watch;
 
 use std::{
     ffi::{OsStr, OsString},
+    fs::{self, Permissions},
     io,
-    os::{fd::OwnedFd, unix::ffi::OsStrExt},
-    path::PathBuf,
+    os::{
+        fd::OwnedFd,
+        unix::{ffi::OsStrExt, fs::PermissionsExt},
+    },
+    path::{Path, PathBuf},
     process::Stdio,
     sync::Arc,
 };
@@ -67,15 +71,8 @@ impl Isolation {
 
     /// Whether a program can be confined here. Blocks.
     pub fn probe(&self) -> Result<(), Unavailable> {
-        find_program("bwrap").ok_or(Unavailable::NotInstalled)?;
-        let refused = |cause: io::Error| Unavailable::Refused(cause.to_string());
         let limits = Limits { memory_bytes: 64 << 20, processes: 8, disk_bytes: 1 << 20 };
-        let (command, _) = self.confine("true", limits).command().map_err(refused)?;
-        let output = command.into_std().stdin(Stdio::null()).output().map_err(refused)?;
-        if output.status.success() {
-            return Ok(());
-        }
-        Err(Unavailable::Refused(String::from_utf8_lossy(&output.stderr).trim().to_owned()))
+        self.confine("true", limits).probe()
     }
 
     /// `program` is looked for inside: in [`PATH`], unless that variable is set.
@@ -101,6 +98,12 @@ impl Isolation {
 pub fn find_program(name: &str) -> Option<PathBuf> {
     let is_in_view = |path: &PathBuf| path.canonicalize().is_ok_and(|real| view::is_system(&real));
     which::which_in_all(name, Some(PATH), "/").ok()?.find(is_in_view)
+}
+
+/// The program may run as another user. The folders above keep the file from everyone else.
+pub fn open_to_guest(file: &Path) -> io::Result<()> {
+    let mode = if rustix::process::geteuid().is_root() { 0o604 } else { 0o600 };
+    fs::set_permissions(file, Permissions::from_mode(mode))
 }
 
 /// Without more, it has no network and can write only to a `/tmp` of its own, which is in memory.
@@ -175,6 +178,18 @@ impl Confinement {
     fn mount(mut self, mount: Mount) -> Self {
         self.view.mounts.push(mount);
         self
+    }
+
+    /// Whether the program runs here, and succeeds. Blocks.
+    pub fn probe(self) -> Result<(), Unavailable> {
+        find_program("bwrap").ok_or(Unavailable::NotInstalled)?;
+        let refused = |cause: io::Error| Unavailable::Refused(cause.to_string());
+        let (command, _) = self.command().map_err(refused)?;
+        let output = command.into_std().stdin(Stdio::null()).output().map_err(refused)?;
+        if output.status.success() {
+            return Ok(());
+        }
+        Err(Unavailable::Refused(String::from_utf8_lossy(&output.stderr).trim().to_owned()))
     }
 
     /// A command to spawn once, and the watch to run beside it. It looks at the disk, briefly.

@@ -48,6 +48,7 @@ pub async fn run(settings: &Settings) -> anyhow::Result<ExitCode> {
     super::backup::check(settings, &mut findings);
     super::reindex::check(settings, &mut findings).await;
     crate::sandbox::check(settings, &mut findings)?;
+    crate::files::converter::check(settings, &mut findings)?;
     crate::web::check(settings, &mut findings).await?;
     crate::mcp::check(settings, &mut findings)?;
     crate::n8n::check(settings, &mut findings).await;

@@ -13,7 +13,7 @@ use echo_store::files::StoredFile;
 use tempfile::TempDir;
 
 use super::{Language, blocking, failure};
-use crate::confine::Confinement;
+use crate::confine::{Confinement, open_to_guest};
 
 const MOST_FILES: u32 = 500;
 const DOCUMENT_BYTES: u64 = 16 << 20;
@@ -94,12 +94,6 @@ fn write_below(root: &Path, path: &Path, text: &str) -> io::Result<()> {
 fn write(path: PathBuf, text: &str) -> io::Result<()> {
     fs::write(&path, text)?;
     open_to_guest(&path)
-}
-
-/// The program may run as another user. The folders above keep the file from everyone else.
-pub(super) fn open_to_guest(file: &Path) -> io::Result<()> {
-    let mode = if rustix::process::geteuid().is_root() { 0o604 } else { 0o600 };
-    fs::set_permissions(file, Permissions::from_mode(mode))
 }
 
 /// Under its name, or with its id in front if a newer file has that name, or no file can have it.

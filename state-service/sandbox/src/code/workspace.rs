@@ -22,8 +22,8 @@ use echo_store::{ChatId, UserStore, private_file};
 use tempfile::NamedTempFile;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 
-use super::{blocking, failure, inputs::open_to_guest};
-use crate::confine::{Confinement, Limits};
+use super::{blocking, failure};
+use crate::confine::{Confinement, Limits, open_to_guest};
 
 const MOST_FILES_SHOWN: usize = 20;
 const NOT_SHOWN: [&str; 2] = ["__pycache__", "node_modules"];

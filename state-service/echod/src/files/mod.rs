@@ -1,12 +1,14 @@
 //! Files and the embedded model, as the settings ask for them.
 
-use std::{path::PathBuf, process::ExitCode, sync::Arc, time::Duration};
+pub mod converter;
 
-use anyhow::{Context, ensure};
+use std::{sync::Arc, time::Duration};
+
+use anyhow::ensure;
 use clap::Args;
+pub use converter::run_if_converter;
 use echo_arsenal::files::{Files, Limits};
 use echo_engine::Engine;
-use echo_ingest::Converter;
 use echo_local::{DEFAULT_CHAT_MODEL, LocalEngine};
 use echo_recall::Recall;
 
@@ -15,8 +17,6 @@ use crate::{
     settings::{OrOff, Settings},
     world,
 };
-
-const CONVERT_COMMAND: &str = "convert-one-file";
 
 #[derive(Args, Clone)]
 pub struct FileSettings {
@@ -39,21 +39,13 @@ impl FileSettings {
     }
 }
 
-/// Converts one file if this process was started for that. It must come before any setting is read.
-pub fn run_if_converter() -> Option<ExitCode> {
-    (std::env::args_os().nth(1)? == CONVERT_COMMAND).then(echo_ingest::child_main)
-}
-
+/// Blocks.
 pub fn build(settings: &Settings, recall: &Recall) -> anyhow::Result<Arc<Files>> {
-    // This link still leads to the running program once an upgrade has replaced its file.
-    let running = Some(PathBuf::from("/proc/self/exe")).filter(|link| link.exists());
-    let program = running.map_or_else(std::env::current_exe, Ok);
-    let program = program.context("cannot find echod's own program, which converts files")?;
     let limits = Limits {
         disk_quota: settings.files.disk_quota(),
         temporary_lifetime: Duration::from_secs(settings.files.temporary_chat_seconds.get().into()),
     };
-    Ok(Arc::new(Files::new(Converter::new(program, [CONVERT_COMMAND]), recall.clone(), limits)))
+    Ok(Arc::new(Files::new(converter::build(settings)?, recall.clone(), limits)))
 }
 
 /// Nothing is fetched or loaded before `echo-local` is first used.
