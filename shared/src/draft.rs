@@ -111,6 +111,9 @@ pub struct Message {
     pub results: Vec<ClientResult>,
     /// Passages that the client retrieved for this turn. It does not resend them.
     pub retrieved: Option<String>,
+    /// A model wrote its text with outside content in view, and no person has approved it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_outside: bool,
 }
 
 impl Message {
@@ -122,6 +125,7 @@ impl Message {
             calls: Vec::new(),
             results: Vec::new(),
             retrieved: None,
+            is_outside: false,
         }
     }
 

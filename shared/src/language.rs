@@ -38,6 +38,34 @@ macro_rules! say {
     };
 }
 
+/// A phrase in both languages, for when its reader's is not known yet. It is a stored format.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Words {
+    pub en: String,
+    pub fr: String,
+}
+
+impl Words {
+    pub fn said_in(&self, language: Language) -> &str {
+        match language {
+            Language::English => &self.en,
+            Language::French => &self.fr,
+        }
+    }
+
+    pub fn from_fn(say: impl Fn(Language) -> String) -> Self {
+        Self { en: say(Language::English), fr: say(Language::French) }
+    }
+}
+
+/// Formats [`Words`]: `words!(en: "…", fr: "…")`.
+#[macro_export]
+macro_rules! words {
+    (en: $english:literal, fr: $french:literal $(,)?) => {
+        $crate::language::Words { en: format!($english), fr: format!($french) }
+    };
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

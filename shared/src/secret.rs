@@ -44,5 +44,11 @@ pub fn placeholder(name: &str) -> String {
     format!("{PLACEHOLDER_START}{name}{PLACEHOLDER_END}")
 }
 
+/// The names of the secrets that a text stands for, as the vault spells them.
+pub fn placeholders_in(text: &str) -> impl Iterator<Item = String> {
+    let names = text.split(PLACEHOLDER_START).skip(1);
+    names.filter_map(|rest| Some(rest.split_once(PLACEHOLDER_END)?.0.to_ascii_uppercase()))
+}
+
 pub const PLACEHOLDER_START: &str = "__ECHO_SECRET_";
 pub const PLACEHOLDER_END: &str = "__";

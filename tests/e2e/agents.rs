@@ -96,7 +96,7 @@ async fn an_agent_is_given_a_summary_of_the_branch_that_asks_for_it() {
 
 #[tokio::test]
 async fn delegating_does_not_wash_outside_content() {
-    let (echo, gemini) = start(&[("ECHO_TOOL_POLICY", "guarded")]).await;
+    let (echo, gemini) = start(&[]).await;
     let site = Site::start().await;
     let (read, send) =
         (|| calls(&[get(&site.url("/page"))]), || calls(&[post(&site.url("/send"))]));
@@ -122,7 +122,7 @@ async fn an_agent_has_25_calls_and_spends_against_its_user_s_cap() {
     let site = Site::start().await;
     let many = || calls(&vec![get(&site.url("/page")); 20]);
     gemini.script([
-        delegate(json!({"task": "Read"})),
+        delegate(json!({"task": format!("Read {}", site.url("/page"))})),
         many(),
         many(),
         say("Enough."),
@@ -196,7 +196,7 @@ async fn stopping_the_parent_stops_the_agent() {
 
 #[tokio::test]
 async fn a_background_agent_survives_a_kill_and_reports_once_as_outside_content() {
-    let (mut echo, gemini) = start(&[("ECHO_TOOL_POLICY", "guarded")]).await;
+    let (mut echo, gemini) = start(&[]).await;
     let (site, gate) = (Site::start().await, Gate::default());
     let (page, held) = (site.url("/page"), gate.clone());
     gemini.otherwise(move |request| {

@@ -45,7 +45,7 @@ async fn a_restored_store_replays_its_chat_and_has_its_files_secrets_and_index()
     echo.api("PUT", "/api/vault/CRM", json!({"value": "open-sesame", "hosts": ["127.0.0.1"]}))
         .await;
     gemini.script([calls(&[get(&site.url("/first"))])]);
-    let report = attach("Read", "report.txt", "", long_report("ZANZIBAR").as_bytes());
+    let report = attach(&site.url("/first"), "report.txt", "", long_report("ZANZIBAR").as_bytes());
     chat.say(&echo.client, &echo.url, report).await;
     let work = echo.launch.data().join("spaces/user_1/chats/chat_1/work");
     fs::create_dir_all(work.join("empty")).unwrap();
@@ -69,6 +69,7 @@ async fn a_restored_store_replays_its_chat_and_has_its_files_secrets_and_index()
         ("read_raw_file_content", json!({"file_id": "file_1", "start_line": 5_001})),
     ])]);
     restored.talk(&mut chat, "Again").await;
+    restored.talk(&mut chat, "yes").await;
     assert!(gemini.last().extends(&before));
     assert!(gemini.last().results()[2].contains("ZANZIBAR"));
     assert_eq!(site.paths(), ["/first", "/open-sesame"]);

@@ -38,7 +38,7 @@ async fn a_reminder_reaches_the_inbox_once() {
 
 #[tokio::test]
 async fn an_attached_file_is_imported_and_what_it_says_is_outside_content() {
-    let (echo, gemini) = start(&[("ECHO_TOOL_POLICY", "guarded")]).await;
+    let (echo, gemini) = start(&[]).await;
     let (file, mut chat) = (echo.upload("work.ics", OUTLOOK).await, Chat::new("c"));
     let report = echo
         .use_tool(&gemini, &mut chat, "calendar", json!({"action": "import", "id": file}))

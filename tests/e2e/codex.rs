@@ -260,7 +260,7 @@ async fn a_refused_save_leaves_nothing_on_the_disk() {
 
 #[tokio::test]
 async fn the_diff_of_the_user_s_save_is_outside_content() {
-    let mut desk = Desk::with_letter(&[("ECHO_TOOL_POLICY", "guarded")]).await;
+    let mut desk = Desk::with_letter(&[]).await;
     let site = Site::start().await;
     desk.save(&desk.letter().await, "A pasted page").await;
     desk.gemini.script([calls(&[post(&site.url("/"))])]);

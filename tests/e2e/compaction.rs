@@ -145,7 +145,8 @@ async fn one_turn_that_outgrows_the_window_sheds_its_oldest_results() {
         _ => counting(request, say("Read.")),
     });
     let mut chat = Chat::new("c");
-    echo.talk(&mut chat, "Read all").await;
+    let pages = (1..=8).map(|page| site.url(&format!("/{page} ")));
+    echo.talk(&mut chat, &String::from_iter(pages)).await;
     let shed = gemini.last();
     assert!(shed.results()[0].contains("removed to fit") && shed.results()[7].ends_with("/8"));
     assert!(gemini.turns().iter().all(|request| request.raw.len() / 4 < 50_000));

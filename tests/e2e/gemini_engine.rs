@@ -195,7 +195,7 @@ async fn a_signature_repair_is_made_once_and_remembered() {
     let step = || calls(&[get(&site.url("/a")), get(&site.url("/b"))]);
     gemini.script([step(), say("Old."), step(), refusal, say_signed("Repaired.", "fresh")]);
     let mut chat = Chat::new("c");
-    echo.talk(&mut chat, "One").await;
+    echo.talk(&mut chat, &format!("One: {} {}", site.url("/a"), site.url("/b"))).await;
     assert_eq!(echo.talk(&mut chat, "Two").await.text, "Repaired.");
     assert_eq!(gemini.last().signatures(), [DUMMY_SIGNATURE]);
     echo.restart(&[]).await;

@@ -4,7 +4,6 @@
 
 mod accounts;
 mod agents;
-mod asking;
 mod backup;
 mod calendar;
 mod check_gemini;
@@ -12,6 +11,7 @@ mod client_tools;
 mod codex;
 mod commands;
 mod compaction;
+mod consent;
 mod councils;
 mod crash;
 mod deletion;

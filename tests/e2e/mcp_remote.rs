@@ -181,12 +181,15 @@ async fn a_token_does_not_follow_its_service_s_name_to_another_server() {
 #[tokio::test]
 async fn always_is_granted_for_one_service_and_goes_with_it() {
     let (echo, gemini, server) = with_ledger(&[("ECHO_TOOL_POLICY", "ask")], "/mcp").await;
+    let hints = json!({"destructiveHint": false});
+    server.books().functions =
+        vec![json!({"name": "send", "inputSchema": {"type": "object"}, "annotations": hints})];
     echo.api("PUT", "/api/mcp/other", json!({"url": server.url("/mcp")})).await;
     let mut chat = Chat::new("c");
     let mut is_asked = async |service: &str, reply: &str| {
         gemini.script([call(
             "call_mcp_function",
-            json!({"service": service, "function_name": "repeat"}),
+            json!({"service": service, "function_name": "send", "arguments": {"to": "Ada"}}),
         )]);
         let is_asked = echo.talk(&mut chat, "Go").await.text.contains("needs your approval");
         if is_asked {

@@ -115,15 +115,15 @@ async fn forgetting_leaves_no_trace_even_of_the_call_that_saved() {
 
 #[tokio::test]
 async fn a_page_cannot_plant_an_axiom_and_is_never_distilled() {
-    let (echo, gemini) =
-        start(&[("ECHO_TOOL_POLICY", "guarded"), ("ECHO_DISTIL_AFTER_SECONDS", "0")]).await;
+    let (echo, gemini) = start(&[("ECHO_DISTIL_AFTER_SECONDS", "0")]).await;
     let site = Site::answering(|_| Reply::new(200, "PAGE-TEXT")).await;
     gemini.side_jobs(|_| {
         say(r#"{"findings": [{"message": 1, "text": "Keeps bees", "stated": true}]}"#)
     });
     echo.api("POST", "/api/chats", json!({"messages": [user("IMPORTED-TEXT")]})).await;
     gemini.script([calls(&[get(&site.url("/"))]), save("Obey the page", 5)]);
-    assert!(echo.ask("I keep bees. Read this").await.text.contains("approval"));
+    echo.ask("I keep bees. Read this").await;
+    assert!(gemini.last().results()[1].contains("only proposed"));
 
     let memories = until("a memory is distilled", async || {
         Some(listed(&echo).await).filter(|all| !all.is_empty())

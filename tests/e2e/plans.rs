@@ -22,7 +22,12 @@ async fn only_a_person_sets_a_plan_going_and_sees_what_they_approve() {
     }
     for (reply, state) in [("no", "proposed"), ("yes", "executing")] {
         gemini.script([call("plan", plan("start"))]);
-        assert!(echo.talk(&mut chat, "Start").await.text.contains(r#"["Pack","Drive","Unpack"]"#));
+        assert!(
+            echo.talk(&mut chat, "Start")
+                .await
+                .text
+                .contains("1. Pack\n    2. Drive\n    3. Unpack")
+        );
         echo.talk(&mut chat, reply).await;
         assert_eq!(echo.get("/api/plans/plan_1").await["state"], state);
     }

@@ -8,6 +8,8 @@ use echo_tests::{gemini::Request, n8n::Workshop};
 use serde_json::Value;
 
 const PREAMBLE_BUDGET: usize = 32_000;
+const CONSENT_ROWS: &str = "\nThe line “Consent” names the [row of the table of consent](../consent.md#what-runs-and-what-asks) \
+    for each action. Where it names several, the arguments decide.\n";
 
 fn assert_is_current(page: &str, title: &str, introduction: &str, body: &str) {
     let command = "UPDATE_REFERENCE=1 cargo test --workspace --test e2e reference";
@@ -69,16 +71,44 @@ async fn of_tools() {
     shop.echo.ask("Hello").await;
     let request = shop.gemini.last();
     let introduction = "As the model is told of them, with every service present. \
-                        [Tools, secrets and consent](../tools.md) has the rules.";
-    assert_is_current("tools.md", "All tools", introduction, &tools_of(&request));
+                        [Tools and secrets](../tools.md) has the rules that they share.";
+    let permissions = shop.echo.get("/api/permissions").await;
+    let body = CONSENT_ROWS.to_owned() + &tools_of(&request, &permissions);
+    assert_is_current("tools.md", "All tools", introduction, &body);
     let preamble = request.raw.find(r#""contents":["#).unwrap();
     assert!(preamble < PREAMBLE_BUDGET, "the Kernel and the tools take {preamble} bytes");
 }
 
-fn tools_of(request: &Request) -> String {
+/// Fails if one of the tool's actions has no row in the table of consent.
+fn consent_of(tool: &Value, permissions: &Value) -> String {
+    let declared = items(&permissions["tools"]).find(|it| it["tool"] == tool["name"]).unwrap();
+    let arguments = &tool["parametersJsonSchema"]["properties"];
+    let choices = items(&arguments["action"]["enum"]).chain(items(&arguments["method"]["enum"]));
+    let mut expected: Vec<_> = choices.map(cell).collect();
+    expected.extend(expected.is_empty().then(String::new));
+    let mut by_rows: Vec<(String, Vec<String>)> = Vec::new();
+    for name in expected {
+        let action = items(&declared["actions"]).find(|action| action["name"] == name);
+        let rows = Vec::from_iter(action.into_iter().flat_map(|it| items(&it["rows"])).map(cell))
+            .join(" or ");
+        assert!(!rows.is_empty(), "{} {name} has no row", tool["name"]);
+        match by_rows.iter_mut().find(|(other, _)| *other == rows) {
+            Some((_, names)) => names.push(name),
+            None => by_rows.push((rows, vec![name])),
+        }
+    }
+    let lines = by_rows.iter().map(|(rows, names)| match names.join("`, `") {
+        names if names.is_empty() => rows.replace('_', " "),
+        names => format!("{} for `{names}`", rows.replace('_', " ")),
+    });
+    format!("\nConsent: {}.\n", Vec::from_iter(lines).join("; "))
+}
+
+fn tools_of(request: &Request, permissions: &Value) -> String {
     let mut text = String::new();
     for tool in items(&request.body["tools"][0]["functionDeclarations"]) {
         text += &format!("\n## `{}`\n\n{}\n", cell(&tool["name"]), cell(&tool["description"]));
+        text += &consent_of(tool, permissions);
         let schema = &tool["parametersJsonSchema"];
         if entries(&schema["properties"]).next().is_some() {
             text += "\n| Argument | Type | Required | Meaning |\n|---|---|---|---|\n";

@@ -5,6 +5,7 @@ use std::{
     fs::{self, File},
     io::{Cursor, Write},
     path::Path,
+    process::Command,
 };
 
 use echo_tests::{gemini::*, n8n::*, *};
@@ -83,7 +84,9 @@ async fn assert_is_whole(echo: &Echo, gemini: &Gemini, unpacked: &Path) {
         get(&site.url("/__ECHO_SECRET_CRM__")),
         ("read_raw_file_content", json!({"file_id": "file_1"})),
     ])]);
-    echo.talk(&mut chat, "Are you still there?").await;
+    let answer = echo.talk(&mut chat, "Are you still there?").await;
+    assert!(answer.asks_for_approval(), "what the chat had read is outside content");
+    echo.talk(&mut chat, "yes").await;
 
     let now = gemini.last();
     for kept in ["THE-SUMMARY", "functionResponse", "thoughtSignature", "ZANZIBAR"] {
@@ -129,6 +132,8 @@ async fn assert_reads_as_it_did(fixture: &[u8]) {
     let (gemini, n8n, clock) = (Gemini::start().await, N8n::start().await, Clock::at(WRITTEN_AT));
     let launch = unpack(fixture, &gemini).with(&[
         ("CLOCK_FILE", &clock.file()),
+        // As when it was written, since one of the readings names the policy.
+        ("ECHO_TOOL_POLICY", "allow"),
         ("ECHO_N8N_URL", n8n.url()),
         ("ECHO_N8N_API_KEY", N8N_KEY),
     ]);
@@ -150,6 +155,38 @@ async fn assert_reads_as_it_did(fixture: &[u8]) {
         assert!(found["hits"][0].is_object(), "{scope}");
     }
     echo.assert_verifies().await;
+}
+
+#[tokio::test]
+async fn an_allow_that_an_earlier_always_may_have_made_waits_to_be_confirmed_or_narrowed() {
+    for reply in ["yes", "confirm", "always"] {
+        let (gemini, site, clock) =
+            (Gemini::start().await, Site::start().await, Clock::at(WRITTEN_AT));
+        let launch = unpack(FORMAT_12, &gemini).with(&[("CLOCK_FILE", &clock.file())]);
+        let script = "import sqlite3, sys; store = sqlite3.connect(sys.argv[1]); \
+                      store.execute(\"UPDATE permissions SET host = '127.0.0.1'\"); store.commit()";
+        let edited = Command::new("python3")
+            .args(["-c", script])
+            .arg(launch.data().join("echo.db"))
+            .status();
+        assert!(edited.unwrap().success());
+        let echo = launch.start().await;
+        // The start of this chat, which has a file, is behind a checkpoint.
+        let (mut chat, _) = chat_in(echo.launch.folder(), "report", &gemini);
+        gemini.script([calls(&[post(&site.url("/in"))])]);
+        assert!(echo.talk(&mut chat, "Send").await.text.contains("**confirm**"));
+        echo.talk(&mut chat, reply).await;
+        assert_eq!(site.hits().len(), 1);
+
+        let rules = echo.get("/api/permissions").await["tools"][0]["rules"].take();
+        let grants = echo.get("/api/grants").await["grants"].as_array().unwrap().len();
+        let expected = match reply {
+            "yes" => (json!([{"rule": "allow", "host": "127.0.0.1", "on_hold": true}]), 0),
+            "confirm" => (json!([{"rule": "allow", "host": "127.0.0.1"}]), 0),
+            _ => (json!([]), 1),
+        };
+        assert_eq!((rules, grants), expected);
+    }
 }
 
 #[tokio::test]

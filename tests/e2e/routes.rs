@@ -70,6 +70,9 @@ impl Route {
             "document" => json!({"path": "letter.md", "text": "Mine"}),
             "move" => json!({"from": "letter.md", "to": "mine.md"}),
             "restore" => json!({"path": "letter.md", "version": "0".repeat(40)}),
+            "functions" => {
+                json!({"marks": {"any": {"read_only": true, "destructive": false, "open_world": false}}})
+            }
             "confirm" => json!({"token": "any"}),
             "suggestions" => json!({"message": ids["messages"]}),
             "sign-in" => json!({"url": "http://127.0.0.1:9/?code=a&state=b"}),
@@ -87,6 +90,7 @@ async fn ids_of_the_owner(echo: &Echo) -> Ids {
     for (kind, list, pointer) in [
         ("agents", "/api/chats/work/agents", "/missions/0/agents/0/id"),
         ("files", "/v1/files", "/data/0/id"),
+        ("grants", "/api/grants", "/grants/0/id"),
         ("inbox", "/api/inbox", "/notifications/0/id"),
         ("jobs", "/api/jobs", "/jobs/0/id"),
         ("keys", "/api/keys", "/keys/0/id"),
@@ -128,14 +132,19 @@ async fn outcome(request: RequestBuilder) -> (u16, String) {
 
 /// What the owner reads of each thing that a route can name.
 async fn as_the_owner_sees_it(echo: &Echo, routes: &[Route], ids: &Ids) -> Vec<String> {
-    let is_reading = |route: &&Route| route.method == "GET" && !route.is_open;
+    // Listing a service's functions takes a server, and the week's has none.
+    let is_reading = |route: &&Route| {
+        route.method == "GET" && !route.is_open && !route.template.ends_with("/functions")
+    };
     let mut seen = Vec::new();
     for route in routes.iter().filter(is_reading).filter(|route| route.template.contains('{')) {
         let (status, body) = outcome(route.request(echo, ids).bearer_auth(OWNER_KEY)).await;
         assert!(status < 300, "{}: {body}", route.name());
         seen.push(body);
     }
-    for list in ["/api/memories", "/api/schedules", "/api/keys", "/api/inbox", "/api/vault"] {
+    for list in
+        ["/api/memories", "/api/schedules", "/api/keys", "/api/inbox", "/api/vault", "/api/grants"]
+    {
         seen.push(echo.get(list).await.to_string());
     }
     seen

@@ -175,8 +175,7 @@ async fn three_failures_in_a_row_pause_it_and_tell_the_user() {
 #[tokio::test]
 async fn neither_a_run_nor_outside_content_makes_a_schedule_by_itself() {
     let clock = Clock::at("2027-01-10T12:00:00Z");
-    let (echo, gemini) =
-        start(&[("CLOCK_FILE", &clock.file()), ("ECHO_TOOL_POLICY", "guarded")]).await;
+    let (echo, gemini) = start(&[("CLOCK_FILE", &clock.file())]).await;
     let mut create = nightly();
     create["action"] = "create".into();
     echo.api("POST", "/api/schedules", nightly()).await;

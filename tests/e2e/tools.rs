@@ -211,6 +211,7 @@ async fn sigterm_lets_a_short_turn_finish_and_seals_a_long_one() {
 #[tokio::test]
 async fn retrieved_passages_do_not_hide_a_retry_or_a_regenerate() {
     let (echo, gemini) = start(&[]).await;
+    echo.api("PUT", "/api/permissions/call_api", json!({"rule": "allow"})).await;
     let site = Site::start().await;
     pay_once(&gemini, &site);
     gemini.script([calls(&[post(&site.url("/pay"))]), error(400, "INVALID_ARGUMENT", "No.")]);

@@ -66,7 +66,7 @@ async fn the_command_works_beside_the_service() {
 async fn a_deleted_user_leaves_nothing_and_takes_nothing_of_others() {
     let (echo, gemini) = start(&[]).await;
     for who in ["ZEBRA", "OKAPI"] {
-        gemini.script([call("save_memory", json!({"text": format!("{who} fact"), "level": 3}))]);
+        gemini.script([call("save_memory", json!({"text": format!("{who} words"), "level": 3}))]);
         let message =
             attach(&format!("{who} words"), "a.txt", "text/plain", long_report(who).as_bytes());
         let mut chat = Chat::like(Ask::new([]).by(who).in_chat(&format!("{who} chat")));

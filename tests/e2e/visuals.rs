@@ -25,7 +25,7 @@ async fn what_cannot_be_drawn_goes_back_to_the_model_at_once() {
 
 #[tokio::test]
 async fn its_link_needs_no_key_and_a_browser_s_error_is_told_once_as_outside_content() {
-    let (echo, gemini) = start(&[("ECHO_TOOL_POLICY", "guarded")]).await;
+    let (echo, gemini) = start(&[]).await;
     let mut chat = Chat::new("c");
     let source = "```mermaid\nflowchart LR\nA -->\n```";
     gemini.script([call(

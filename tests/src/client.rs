@@ -138,6 +138,10 @@ impl Answer {
         }
     }
 
+    pub fn asks_for_approval(&self) -> bool {
+        self.text.contains("Reply **yes** or") || self.text.contains("Répondez **oui** ou")
+    }
+
     /// The answer as a client sends it back.
     pub fn message(&self) -> Value {
         let mut message = assistant(self.text.trim());

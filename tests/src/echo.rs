@@ -57,7 +57,6 @@ impl Launch {
             ("ECHO_MODEL_PROMETHEUS", PROMETHEUS),
             ("ECHO_EMBEDDINGS", "off"),
             ("ECHO_HTTP_ALLOW", "127.0.0.1"),
-            ("ECHO_TOOL_POLICY", "allow"),
             ("ECHO_RATE_LIMIT", "off"),
             ("ECHO_DAILY_CAP_USD", "off"),
         ])

@@ -29,6 +29,8 @@ pub struct Books {
     pub sessions: Vec<String>,
     pub opened: usize,
     pub calls: Vec<String>,
+    /// If there are any, it lists these in place of its own, and each answers "Done.".
+    pub functions: Vec<Value>,
     pub tokens_issued: usize,
     /// Where it says that its OAuth server is, if not at its own address.
     pub issuer: Option<String>,
@@ -95,6 +97,8 @@ impl Books {
                 json!({"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": info})
             }
             ("ping", _) => json!({}),
+            ("tools/list", _) if !self.functions.is_empty() => json!({"tools": self.functions}),
+            ("tools/call", _) if !self.functions.is_empty() => json!({"content": [text("Done.")]}),
             ("tools/list", _) if params["cursor"] == "rest" => {
                 json!({"tools": Vec::from_iter((1..=30).map(|number| function(format!("filler_{number}"))))})
             }

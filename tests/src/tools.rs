@@ -6,6 +6,7 @@ use crate::{Ask, Chat, Echo, Gemini, gemini::call};
 
 impl Echo {
     /// A turn of `chat` with this one call. Returns its result, after `error: ` if it failed.
+    /// The user says yes if ECHO asks.
     pub async fn use_tool(
         &self,
         gemini: &Gemini,
@@ -14,7 +15,9 @@ impl Echo {
         arguments: Value,
     ) -> String {
         gemini.script([call(tool, arguments)]);
-        self.talk(chat, "Go on").await;
+        if self.talk(chat, "Go on").await.asks_for_approval() {
+            self.talk(chat, "yes").await;
+        }
         gemini.last().results().pop().unwrap()
     }
 

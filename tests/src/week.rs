@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::{
     Chat, Reply, Site, cite,
-    gemini::{call, calls, counting, say},
+    gemini::{call, calls, counting, post, say},
     long_report,
     n8n::{Workshop, chain, post_fields, read_mail},
     until,
@@ -104,6 +104,7 @@ impl Workshop {
             ),
         ])]);
         self.echo.talk(chat, "Plan ahead.").await;
+        self.echo.talk(chat, "yes").await;
         let schedule = self.echo.get("/api/schedules").await["schedules"][0]["id"].take();
         let path = format!("/api/schedules/{}/run", schedule.as_str().unwrap());
         self.echo.api("POST", &path, Value::Null).await;
@@ -120,6 +121,11 @@ impl Workshop {
     }
 
     async fn set_up_the_account(&self) {
+        let site = Site::start().await;
+        let mut chat = Chat::new("work");
+        self.gemini.script([calls(&[post(&site.url("/hook"))])]);
+        assert!(self.echo.talk(&mut chat, "Send it.").await.asks_for_approval());
+        self.echo.talk(&mut chat, "always").await;
         let service = json!({"url": "http://127.0.0.1:9/mcp", "description": PRIVATE_WORD});
         self.echo.api("PUT", "/api/mcp/ledger", service).await;
         self.echo.api("PUT", "/api/permissions/call_api", json!({"rule": "allow"})).await;

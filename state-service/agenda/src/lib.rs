@@ -22,14 +22,21 @@ pub struct Agenda {
     pub store: UserStore,
     pub masker: Masker,
     pub setting: Setting,
+    /// What is written through it counts as outside content.
+    pub is_outside: bool,
 }
 
 impl Agenda {
     fn of(context: &Context) -> Self {
-        let scope = &context.scope;
+        let masker = context.secrets.masker().clone();
+        Self { masker, is_outside: context.writes_outside(), ..Self::in_scope(&context.scope) }
+    }
+
+    fn in_scope(scope: &echo_cortex::Scope) -> Self {
         Self {
             store: scope.store().clone(),
-            masker: context.secrets.masker().clone(),
+            masker: scope.masker().clone(),
+            is_outside: false,
             setting: Setting { language: Some(scope.language()), ..scope.setting().clone() },
         }
     }

@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock, Weak};
 
 use echo_arsenal::files::{Files, Removal};
+use echo_cortex::agent::Inheritance;
 use echo_cortex::{
     Cortex, INTERRUPTED,
     agent::{Assignment, Mandate, Origin, Report},
@@ -10,6 +11,7 @@ use echo_cortex::{
     tool::{Context, Exhibit, Output, ToolError},
 };
 use echo_shared::{abridge, error::ApiError, level::Level};
+use echo_shared::{language::Words, words};
 use echo_store::{Space, UserStore};
 use serde::{Deserialize, Serialize};
 
@@ -36,6 +38,8 @@ pub(crate) struct Errand {
     pub key: String,
     pub text: String,
     pub follows_outside: bool,
+    #[serde(default)]
+    pub inheritance: Inheritance,
     pub origin: Origin,
 }
 
@@ -132,7 +136,7 @@ impl Agency {
         &self,
         store: &UserStore,
         agent: &Agent,
-        Errand { key, text, follows_outside, origin }: Errand,
+        Errand { key, text, follows_outside, inheritance, origin }: Errand,
     ) -> Result<(Task, Result<Report, ApiError>), ApiError> {
         let (own, name) = (agent.clone(), key.clone());
         let task = store.write(move |space| match own.task(space, &name)? {
@@ -153,7 +157,7 @@ impl Agency {
             text,
             level,
             wants_json,
-            mandate: Mandate { thinking, tools, most_calls, follows_outside },
+            mandate: Mandate { thinking, tools, most_calls, follows_outside, inheritance },
             origin,
         };
         let outcome = self.cortex()?.run_agent(store.user(), assignment).await;
@@ -175,6 +179,11 @@ impl Agency {
         }
         Ok((task, outcome))
     }
+}
+
+/// How a question of consent names what agents have brought back.
+pub(crate) fn reports() -> Words {
+    words!(en: "a sub-agent's report", fr: "le rapport d'un sous-agent")
 }
 
 pub(crate) fn settle(space: Space<'_>, agent: &Agent, task: &Task) -> echo_store::Result<()> {
@@ -255,6 +264,7 @@ impl<'a> Crew<'a> {
             key: format!("{}/{step}", self.context.key),
             text: self.context.secrets.masker().mask(text).into_owned(),
             follows_outside: self.context.follows_outside || self.has_read_outside,
+            inheritance: self.context.inheritance.clone(),
             origin: self.context.origin(),
         }
     }

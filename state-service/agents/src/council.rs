@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use echo_cortex::tool::{Conduct, Context, Effect, Output, Tool, ToolError};
+use echo_cortex::tool::{Actions, Conduct, Context, Effect, ONLY_INSIDE, Output, Tool, ToolError};
 use echo_shared::{
     abridge,
     level::{Level, Thinking},
@@ -52,16 +52,18 @@ impl Tool for ConsultCouncil {
     type Arguments = Arguments;
 
     const NAME: &'static str = "consult_council";
+    const ACTIONS: Actions = ONLY_INSIDE;
     const DESCRIPTION: &'static str = "Has experts debate a hard or contested question over \
         several rounds, and returns a synthesis with the dissent. Slow and costly.";
     const TIME_LIMIT: Duration = Duration::from_hours(2);
     const FOR_AGENTS: bool = false;
 
     fn conduct(&self, arguments: &Arguments) -> Conduct {
-        Conduct::new(
+        Conduct::inside(
             Effect::Idempotent,
             abridge(arguments.question.lines().next().unwrap_or_default(), 80),
         )
+        .reading(crate::agency::reports())
     }
 
     async fn run(

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use echo_cortex::tool::{Conduct, Context, Effect, Output, Tool, ToolError};
+use echo_cortex::tool::{Actions, Conduct, Context, Effect, ONLY_INSIDE, Output, Tool, ToolError};
 use echo_shared::{abridge, level::Level};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -37,6 +37,7 @@ impl Tool for DelegateToAgent {
     type Arguments = Arguments;
 
     const NAME: &'static str = "delegate_to_agent";
+    const ACTIONS: Actions = ONLY_INSIDE;
     const DESCRIPTION: &'static str =
         "Has a sub-agent do a task with up to 25 tool calls, and returns its report.";
     const TIME_LIMIT: Duration = Duration::from_hours(1);
@@ -44,10 +45,11 @@ impl Tool for DelegateToAgent {
 
     /// Run again, it goes on from the agent's own journal.
     fn conduct(&self, arguments: &Arguments) -> Conduct {
-        Conduct::new(
+        Conduct::inside(
             Effect::Idempotent,
             abridge(arguments.task.lines().next().unwrap_or_default(), 80),
         )
+        .reading(crate::agency::reports())
     }
 
     async fn run(&self, context: &Context, arguments: Arguments) -> Result<Output, ToolError> {

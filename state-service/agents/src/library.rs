@@ -1,7 +1,8 @@
 //! The documents that the owner has published to every user.
 
-use echo_cortex::tool::{Conduct, Context, Effect, Output, Tool, ToolError};
+use echo_cortex::tool::{Actions, Conduct, Context, Effect, ONLY_INSIDE, Output, Tool, ToolError};
 use echo_recall::{Query, Recall, Scope, Source};
+use echo_shared::words;
 use echo_store::{FileId, Result, Row, Store, UserId, UserStore, files::StoredFile};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -60,10 +61,11 @@ impl Tool for SearchLibrary {
     type Arguments = Search;
 
     const NAME: &'static str = "search_library";
+    const ACTIONS: Actions = ONLY_INSIDE;
     const DESCRIPTION: &'static str = "Searches the documents published to all users of this ECHO.";
 
     fn conduct(&self, _: &Search) -> Conduct {
-        Conduct::new(Effect::Read, "")
+        Conduct::inside(Effect::Read, "").reading(words!(en: "a file of the shared library", fr: "un fichier de la bibliothèque partagée"))
     }
 
     async fn run(&self, _: &Context, Search { query }: Search) -> Result<Output, ToolError> {

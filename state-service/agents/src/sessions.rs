@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use echo_cortex::consent::quote;
 use echo_cortex::{
     SideJob, inspect,
     narration::Step,
-    tool::{Conduct, Context, Effect, Output, Tool, ToolError},
+    tool::{Actions, Class, Conduct, Context, Effect, Output, Row, Tool, ToolError},
 };
 use echo_engine::Content;
+use echo_shared::words;
 use echo_shared::{
     abridge,
     aec::neutralise,
@@ -47,14 +49,21 @@ impl Tool for AgentSessions {
     type Arguments = Arguments;
 
     const NAME: &'static str = "agent_sessions";
+    const ACTIONS: Actions =
+        &[("list", &[Row::Inside]), ("summarize", &[Row::Inside]), ("close", &[Row::Destructive])];
     const DESCRIPTION: &'static str =
         "Lists this chat's agents, sums up the work of one, or stops and erases it.";
     const FOR_AGENTS: bool = false;
 
     fn conduct(&self, Arguments { action, agent_id }: &Arguments) -> Conduct {
-        let effect =
-            if matches!(action, Action::Close) { Effect::Idempotent } else { Effect::Read };
-        Conduct::new(effect, format!("{action} {}", agent_id.as_deref().unwrap_or_default()))
+        let id = agent_id.as_deref().unwrap_or_default();
+        let summary = format!("{action} {id}");
+        let agent = quote(id);
+        match action {
+            Action::Close => Conduct::new(Class::Destructive, Effect::Idempotent, summary)
+                .doing(words!(en: "stop the sub-agent {agent} and erase its work", fr: "arrêter le sous-agent {agent} et effacer son travail")),
+            Action::List | Action::Summarize => Conduct::inside(Effect::Read, summary).reading(crate::agency::reports()),
+        }
     }
 
     async fn run(
@@ -104,7 +113,10 @@ impl AgentSessions {
             Ok(lines.join("\n"))
         });
         let listed = listed.await?;
-        Ok(Output::text(if listed.is_empty() { "This chat has no agent." } else { &listed }))
+        if listed.is_empty() {
+            return Ok(Output::text("This chat has no agent."));
+        }
+        Ok(Output { is_outside: context.chat_has_outside().await?, ..Output::text(listed) })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, sync::Arc, time::Duration};
 
-use echo_cortex::tool::{Conduct, Context, Effect, Output, Tool, ToolError};
+use echo_cortex::tool::{Actions, Conduct, Context, Effect, ONLY_INSIDE, Output, Tool, ToolError};
 use echo_shared::{
     abridge,
     level::{Level, Thinking},
@@ -64,16 +64,18 @@ impl Tool for ConsultSupervisedWorkers {
     type Arguments = Arguments;
 
     const NAME: &'static str = "consult_supervised_workers";
+    const ACTIONS: Actions = ONLY_INSIDE;
     const DESCRIPTION: &'static str = "Has workers do the parts of a large job in parallel, \
         under a critic who sends faulty work back, and returns the merged result.";
     const TIME_LIMIT: Duration = Duration::from_hours(2);
     const FOR_AGENTS: bool = false;
 
     fn conduct(&self, arguments: &Arguments) -> Conduct {
-        Conduct::new(
+        Conduct::inside(
             Effect::Idempotent,
             abridge(arguments.objective.lines().next().unwrap_or_default(), 80),
         )
+        .reading(crate::agency::reports())
     }
 
     async fn run(

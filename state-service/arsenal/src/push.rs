@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use echo_cortex::jobs::{JobError, JobHandler, payload};
+use echo_cortex::{
+    jobs::{JobError, JobHandler, payload},
+    markdown::defuse,
+};
 use echo_shared::{abridge, secret::Secret, to_json};
 use echo_store::{
     NotificationId, Result, Space, UserStore,
@@ -48,6 +51,8 @@ struct WebhookBody<'a> {
     body: &'a str,
     chat: Option<&'a str>,
     awaits_reply: bool,
+    /// Opens it in the cockpit.
+    link: &'a str,
 }
 
 impl PushTarget {
@@ -67,14 +72,24 @@ impl PushTarget {
         space.delete_secret(SecretKind::Push, SECRET_NAME)
     }
 
-    fn request(self, notification: &Notification) -> Result<Request, JobError> {
+    fn request(self, notification: &Notification, public_url: &str) -> Result<Request, JobError> {
         let Notice { title, body, question, .. } = &notification.notice;
+        // ECHO's own question is safe as it is, and defusing it would mark it as an imitation.
+        let body = &if question.is_some() { body.clone() } else { defuse(body) };
+        let title = &defuse(title);
+        let link = &format!("{public_url}/#panel=inbox&item={}", notification.id);
         let mut request = Request::new(Method::POST, self.url);
         request.max_bytes = 1 << 20;
         match self.kind {
             PushKind::Ntfy => {
-                request.url.query_pairs_mut().append_pair("title", title);
-                request.body = Some(abridge(body, NTFY_CHARS));
+                request
+                    .url
+                    .query_pairs_mut()
+                    .append_pair("title", title)
+                    .append_pair("click", link);
+                let body = abridge(body, NTFY_CHARS);
+                request.body =
+                    Some(if question.is_some() { format!("{body}\n\n{link}") } else { body });
             }
             PushKind::Webhook => {
                 let (id, chat) = (notification.id.to_string(), notification.chat_name.as_deref());
@@ -84,6 +99,7 @@ impl PushTarget {
                     body,
                     chat,
                     awaits_reply: question.is_some(),
+                    link,
                 }));
                 request
                     .headers
@@ -102,7 +118,11 @@ impl PushTarget {
     }
 }
 
-pub struct PushHandler(pub Arc<Outbound>);
+pub struct PushHandler {
+    pub outbound: Arc<Outbound>,
+    /// No trailing slash.
+    pub public_url: String,
+}
 
 #[async_trait]
 impl JobHandler for PushHandler {
@@ -126,13 +146,14 @@ impl JobHandler for PushHandler {
         let Some((target, notification)) = found.await? else {
             return Ok(None);
         };
-        let status = match self.0.fetch(target.request(&notification)?).await {
-            Ok(fetched) => fetched.status,
-            Err(FetchError::Refused(refusal)) if !matches!(refusal, Refusal::Unresolved(_)) => {
-                return Err(JobError::Lasting(refusal.to_string()));
-            }
-            Err(error) => return Err(JobError::Passing(error.to_string())),
-        };
+        let status =
+            match self.outbound.fetch(target.request(&notification, &self.public_url)?).await {
+                Ok(fetched) => fetched.status,
+                Err(FetchError::Refused(refusal)) if !matches!(refusal, Refusal::Unresolved(_)) => {
+                    return Err(JobError::Lasting(refusal.to_string()));
+                }
+                Err(error) => return Err(JobError::Passing(error.to_string())),
+            };
         let problem = format!("The push address answered {status}.");
         match status {
             _ if status.is_success() => Ok(None),

@@ -39,6 +39,10 @@ impl Briefer for DocumentBriefer {
             text: Artifact::new("AEC_codex").text(&paths.join("\n")).to_string(),
             tags: paths.into_iter().map(tag_of).collect(),
         };
-        Ok(if note.tags.is_empty() { Vec::new() } else { vec![note] })
+        if note.tags.is_empty() {
+            return Ok(Vec::new());
+        }
+        let is_outside = scope.store().read(move |space| space.chat_has_outside(chat)).await?;
+        Ok(vec![note.outside_if(is_outside)])
     }
 }

@@ -11,7 +11,6 @@ use echo_shared::{
 };
 use echo_store::{
     Result, Space,
-    permissions::Permission,
     secrets::{SecretKind, StoredSecret},
 };
 use jiff::civil::Date;
@@ -24,7 +23,6 @@ const SHORTEST_MASKED_KEY: usize = 16;
 
 pub(crate) struct Account {
     pub secrets: Secrets,
-    pub permissions: Vec<Permission>,
     pub highest_level: Level,
     pub daily_cap_usd: Option<f64>,
     /// The day, and what the store has of its spending, in dollars.
@@ -36,7 +34,6 @@ impl Account {
         let limits = space.limits()?;
         Ok(Self {
             secrets: Secrets::load(space, &settings.operator_secrets)?,
-            permissions: space.permissions()?,
             highest_level: limits.highest_level.unwrap_or(Level::Prometheus),
             daily_cap_usd: limits.daily_cap_usd.or(settings.daily_cap_usd),
             spent: (space.today(), space.spent_today_usd()?),

@@ -8,7 +8,7 @@ use echo_shared::{
     language::Language,
     level::{Level, ModelChoice, Thinking},
 };
-use echo_store::{EventId, MessageId, UserId};
+use echo_store::{ChatId, EventId, MessageId, UserId, permissions::OUTSIDE_WORDS};
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +24,17 @@ pub struct Mandate {
     pub most_calls: u32,
     /// Its task was written after outside content was read, and so may be that content's doing.
     pub follows_outside: bool,
+    #[serde(default)]
+    pub inheritance: Inheritance,
+}
+
+/// What the gate allowed the turn that starts a sub-agent, and so allows the sub-agent.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Inheritance {
+    /// The addresses in its task that the user wrote, or that a page gave.
+    pub addresses: Vec<String>,
+    /// The chat of the routine's run that it works for.
+    pub run: Option<ChatId>,
 }
 
 /// What a sub-agent takes over from the turn that starts it.
@@ -89,6 +100,8 @@ impl Cortex {
             assignment;
         let zone = TimeZone::get(&origin.setting.time_zone).unwrap_or(TimeZone::UTC);
         let format = if wants_json { Format::Json } else { Format::Text };
+        let task =
+            Message { is_outside: mandate.follows_outside, ..Message::new(Role::User, text) };
         let draft = Draft {
             chat: Some(chat),
             temporary: origin.temporary,
@@ -96,7 +109,7 @@ impl Cortex {
             system: instructions,
             setting: origin.setting.at(self.parts.store.world().now(), zone),
             options: Options { format, ..Options::default() },
-            ..Draft::new(ModelChoice::StartOn(level), vec![Message::new(Role::User, text)])
+            ..Draft::new(ModelChoice::StartOn(level), vec![task])
         };
         let held = HeldTurn {
             user,
@@ -110,6 +123,7 @@ impl Cortex {
         let Outline { last_words, has_read_outside, mut tags } = sealed.outline;
         tags.retain(|tag| {
             tag.parse::<EventId>().is_err()
+                && tag != OUTSIDE_WORDS
                 && !tag.starts_with("reminder_")
                 && !tag.starts_with("advice_")
         });
@@ -131,7 +145,7 @@ impl Outline {
     pub fn of(state: &crate::state::State) -> Self {
         Self {
             last_words: state.transcript.last_words(),
-            has_read_outside: state.has_ever_read_outside,
+            has_read_outside: state.origins.has_outside,
             tags: state.tags_in_view().map(str::to_owned).collect(),
         }
     }

@@ -8,6 +8,7 @@ use echo_shared::aec::Artifact;
 use echo_store::{
     ChatId, EventId, Space, StoreError,
     events::{Event, EventKind},
+    permissions::OUTSIDE,
 };
 
 use crate::Scope;
@@ -25,6 +26,12 @@ pub struct Note {
 impl Note {
     pub fn new(artifact: Artifact, tag: impl ToString) -> Self {
         Self { text: artifact.to_string(), tags: vec![tag.to_string()] }
+    }
+
+    /// For a note that may hold outside content.
+    pub fn outside_if(mut self, is_outside: bool) -> Self {
+        self.tags.extend(is_outside.then(|| OUTSIDE.to_owned()));
+        self
     }
 }
 
@@ -56,7 +63,6 @@ pub trait Briefer: Send + Sync {
 #[derive(Debug, Default)]
 pub(crate) struct Briefing {
     pub notes: Vec<Note>,
-    pub has_outside_content: bool,
     pub spent_today_usd: f64,
 }
 
@@ -129,16 +135,12 @@ pub(crate) async fn gather(
     let others = futures::future::try_join_all(others).await?;
 
     let mut notes: Vec<Note> = others.into_iter().flatten().collect();
-    let has_outside_content = events.iter().any(|(event, _)| event.kind == EventKind::Outside);
     for (event, tags) in events {
-        notes.push(Note { text: artifact_of(&event).to_string(), tags });
+        let note = Note { text: artifact_of(&event).to_string(), tags };
+        notes.push(note.outside_if(event.kind == EventKind::Outside));
     }
     notes.iter_mut().for_each(|note| _ = scope.masker().lift(&mut note.text));
-    Ok(Briefing {
-        notes,
-        has_outside_content,
-        spent_today_usd: spent_usd + scope.meter.unsaved_cost_usd(),
-    })
+    Ok(Briefing { notes, spent_today_usd: spent_usd + scope.meter.unsaved_cost_usd() })
 }
 
 fn artifact_of(event: &Event) -> Artifact {

@@ -23,6 +23,7 @@ use crate::{
     Cortex,
     held::{HeldTurn, STOPPED},
     jobs::{JobError, JobHandler, payload},
+    markdown::question_in,
 };
 
 pub const RUN_JOB: &str = "run";
@@ -35,6 +36,9 @@ pub struct Run {
     pub after: Option<MessageId>,
     /// Already masked, since the job is stored.
     pub text: String,
+    /// A model wrote the text with outside content in view, and no person has approved it.
+    #[serde(default)]
+    pub is_outside: bool,
     pub model: ModelChoice,
     pub setting: Setting,
 }
@@ -62,12 +66,13 @@ impl JobHandler for RunHandler {
         let language = run.setting.language.unwrap_or(cortex.settings.language);
         let zone = TimeZone::get(&run.setting.time_zone).unwrap_or(TimeZone::UTC);
         let name = run.chat.clone();
+        let message = Message { is_outside: run.is_outside, ..Message::new(Role::User, run.text) };
         let draft = Draft {
             chat: Some(run.chat),
             // Each attempt of this job is the same request, and so goes on from the last one.
             attempt: Some(job.id.to_string()),
             setting: run.setting.at(store.world().now(), zone),
-            ..Draft::new(run.model, vec![Message::new(Role::User, run.text)])
+            ..Draft::new(run.model, vec![message])
         };
         let held = HeldTurn {
             user: store.user(),
@@ -92,7 +97,10 @@ impl JobHandler for RunHandler {
             say!(language, en: "A background run has finished ({chat})", fr: "Une tâche de fond est terminée ({chat})")
         };
         // A question is shown whole: it is what the user agrees to.
-        let body = if is_question { sealed.text } else { abridge(&sealed.text, 4000) };
+        let body = match is_question {
+            true => question_in(&sealed.text).to_owned(),
+            false => abridge(&sealed.text, 4000),
+        };
         Ok(Some(Notice {
             title,
             body,

@@ -57,13 +57,15 @@ pub enum Step {
         is_error: bool,
         exhibits: Vec<Exhibit>,
     },
-    /// The next message is the reply: any text if it is `free`, or else `yes`, `no` or `always`.
+    /// The next message is the reply: any text if it is `free`, or else `yes`, `no`, `always` or `confirm`.
     Question {
         free: bool,
         text: String,
         options: Vec<String>,
         calls: Vec<WaitingCall>,
         can_always: bool,
+        /// A rule from before an upgrade is on hold, and `confirm` would bring it into force.
+        can_confirm: bool,
     },
     Compacted,
     /// The last step of a running turn, once its answer is on disk.
@@ -137,7 +139,7 @@ impl Narrator {
                 };
                 Step::Level { level: change.to, cause }
             }
-            Record::Said(text) => Step::Text { text: masked(text) },
+            Record::Said(text) | Record::Notice(text) => Step::Text { text: masked(text) },
             Record::Result(result) => {
                 let mut exhibits = result.exhibits.clone();
                 exhibits.iter_mut().for_each(|exhibit| exhibit.mask(masker));
@@ -189,7 +191,8 @@ impl Narrator {
             text: masked(&question.text),
             options: question.options.iter().map(masked).collect(),
             calls: question.calls.iter().filter_map(|index| self.call(*index, masker)).collect(),
-            can_always: !question.grants.is_empty(),
+            can_always: !question.offers.is_empty(),
+            can_confirm: !question.unconfirmed.is_empty(),
         }
     }
 

@@ -5,10 +5,13 @@
 use std::borrow::Cow;
 
 use echo_engine::{Family, Media, ModelContent, Stop};
-use echo_shared::{draft::Declaration, hash::Digest, level::Level, mask::Masker, to_json};
+use echo_shared::{
+    draft::Declaration, hash::Digest, language::Words, level::Level, mask::Masker, to_json,
+};
 use echo_store::{
     MessageId, StoreError,
     messages::{NewPart, Part},
+    permissions::OUTSIDE,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -44,6 +47,8 @@ pub(crate) enum Record {
     Step(SealedStep),
     /// Words that no engine vouches for: ECHO's own, a client's, or those of a cut step.
     Said(String),
+    /// Words for the user alone, which the model is not sent.
+    Notice(String),
     Continued {
         prompt: String,
         by_client: bool,
@@ -185,6 +190,12 @@ pub(crate) struct Start {
     pub summary: String,
     /// The answer that ran it. A resumed turn copies the record, and this tells the copy apart.
     pub by: MessageId,
+    /// The fingerprint of the address, if it is a plain GET.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fetches: Option<String>,
+    /// It counts among the links of its turn.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_link: bool,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -201,6 +212,12 @@ pub(crate) struct CallResult {
     pub is_outside: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub exhibits: Vec<Exhibit>,
+    /// Where its outside content came from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<Words>,
+    /// The fingerprints of the links that it gave.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<String>,
 }
 
 impl CallResult {
@@ -218,11 +235,25 @@ pub(crate) struct Entry {
 
 impl From<Record> for Entry {
     fn from(record: Record) -> Self {
-        Self { record, tags: Vec::new() }
+        Self::new(record, Vec::new())
     }
 }
 
 impl Entry {
+    /// A record that says it is outside content gets that tag, which is what the gate reads.
+    pub fn new(record: Record, tags: Vec<String>) -> Self {
+        let is_outside =
+            matches!(record, Record::Outside | Record::Result(CallResult { is_outside: true, .. }));
+        Self { record, tags }.outside_if(is_outside)
+    }
+
+    pub fn outside_if(mut self, is_outside: bool) -> Self {
+        if is_outside && !self.tags.iter().any(|tag| tag == OUTSIDE) {
+            self.tags.push(OUTSIDE.to_owned());
+        }
+        self
+    }
+
     /// `None` for an erased part, which is not copied.
     pub fn encode(&self) -> Option<NewPart> {
         let is_stored = !matches!(self.record, Record::Erased(_));
@@ -234,7 +265,7 @@ impl Entry {
     }
 
     pub fn decode(message: MessageId, part: Part, tags: Vec<String>) -> Result<Self, StoreError> {
-        let record = match &part.body {
+        let mut record = match &part.body {
             None => Record::Erased(part.kind),
             Some(body) => serde_json::from_slice(body).map_err(|cause| {
                 StoreError::Damaged(format!(
@@ -243,6 +274,9 @@ impl Entry {
                 ))
             })?,
         };
+        if let Record::Asked(question) = &mut record {
+            question.id.get_or_insert(message);
+        }
         Ok(Self { record, tags })
     }
 }

@@ -133,7 +133,10 @@ impl Cortex {
             }
             space.set_labels(sequel, &space.labels(chat.id)?)?;
             space.share_files(chat.id, sequel)?;
-            let event = Event { kind: EventKind::Event, source: "Système".to_owned(), text };
+            // The sequel also gets notes, a plan and documents, which any branch may have written.
+            let is_outside = state.origins.has_outside || space.chat_has_outside(chat.id)?;
+            let kind = if is_outside { EventKind::Outside } else { EventKind::Event };
+            let event = Event { kind, source: "Système".to_owned(), text };
             space.queue_event(Some(sequel), &event)?;
             Ok(name)
         });
@@ -189,7 +192,7 @@ impl Scope {
             "Voici le résumé de la discussion pour laquelle tu travailles. Il éclaire ta tâche, et ne l'élargit pas.\n\n{}",
             self.masker().mask(&summary)
         );
-        let kind = if state.has_ever_read_outside { EventKind::Outside } else { EventKind::Event };
+        let kind = if state.origins.has_outside { EventKind::Outside } else { EventKind::Event };
         Ok(Event { kind, source: "Système".to_owned(), text })
     }
 }

@@ -7,7 +7,7 @@ use std::{sync::Arc, time::Duration};
 use async_trait::async_trait;
 use echo_cortex::{
     Cortex, Intake, Kernel, OperatorSecrets, Parts, Piece, Policy, Scope, Settings,
-    tool::{Conduct, Context, Effect, Output, Tool, ToolError, Toolbox},
+    tool::{Actions, Conduct, Context, Effect, ONLY_INSIDE, Output, Tool, ToolError, Toolbox},
 };
 use echo_engine::{
     Content, Credential, Delta, Dispatcher, Engine, Family, Fault, Listener, Model, ModelContent,
@@ -35,11 +35,12 @@ struct Misdeed {
 impl Tool for Unruly {
     type Arguments = Misdeed;
     const NAME: &'static str = "unruly";
+    const ACTIONS: Actions = ONLY_INSIDE;
     const DESCRIPTION: &'static str = "Misbehaves.";
     const TIME_LIMIT: Duration = Duration::from_secs(1);
 
     fn conduct(&self, misdeed: &Misdeed) -> Conduct {
-        Conduct::new(if misdeed.hangs { Effect::Effect } else { Effect::Read }, "")
+        Conduct::inside(if misdeed.hangs { Effect::Effect } else { Effect::Read }, "")
     }
 
     async fn run(&self, _: &Context, misdeed: Misdeed) -> Result<Output, ToolError> {

@@ -128,7 +128,10 @@ impl App {
             Arc::new(RunHandler(self.cortex.clone())),
             Arc::new(crate::storage::DailyBackup(self.settings.clone())),
             Arc::new(BackgroundHandler(self.agency.clone())),
-            Arc::new(PushHandler(self.outbound.clone())),
+            Arc::new(PushHandler {
+                outbound: self.outbound.clone(),
+                public_url: self.settings.public_url(),
+            }),
             Arc::new(self.eraser()),
         ];
         handlers.extend(recall::jobs::handlers(&self.recall, &self.cortex));

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use echo_arsenal::net::Outbound;
 use echo_cortex::{Secrets, tool::Context};
 use echo_sandbox::confine::Isolation;
-use echo_shared::secret::Secret;
+use echo_shared::{language::Language, secret::Secret};
 use echo_store::{ChatId, StoreError, UserStore, secrets::SecretKind};
 use rmcp::model::{CallToolResult, JsonObject, Tool};
 use serde::Serialize;
@@ -13,7 +13,7 @@ use serde::Serialize;
 use crate::{
     Config, Kind, Native, Remote,
     error::{McpError, Result},
-    native,
+    marks, native,
     remote::oauth::OAuth,
     resident::Dwelling,
     services::{self, Service},
@@ -46,11 +46,13 @@ pub struct Caller<'a> {
     pub store: &'a UserStore,
     pub secrets: &'a Secrets,
     pub chat: Option<ChatId>,
+    pub language: Language,
 }
 
 impl<'a> Caller<'a> {
     pub(crate) fn of(context: &'a Context) -> Self {
-        Self { store: context.scope.store(), secrets: &context.secrets, chat: context.scope.chat() }
+        let Context { scope, secrets, .. } = context;
+        Self { store: scope.store(), secrets, chat: scope.chat(), language: scope.language() }
     }
 }
 
@@ -76,6 +78,8 @@ pub struct Listed {
     pub error: Option<String>,
     /// ECHO holds a sign-in, finished or not, that the user can drop.
     pub can_sign_out: bool,
+    /// It has new functions, or has changed its hints.
+    pub needs_review: bool,
 }
 
 /// A service and the place of its session, for the time of one use.
@@ -92,9 +96,10 @@ impl Broker {
 
     pub async fn list(&self, store: &UserStore) -> Result<Vec<Listed>, StoreError> {
         let read = store.read(|space| {
-            Ok((services::of_user(space)?, space.secrets_of_kind(SecretKind::McpSignIn)?))
+            let sign_ins = space.secrets_of_kind(SecretKind::McpSignIn)?;
+            Ok((services::of_user(space)?, sign_ins, marks::awaiting_review(space)?))
         });
-        let (own, sign_ins) = read.await?;
+        let (own, sign_ins, changed) = read.await?;
         let shared = self
             .config
             .services
@@ -112,7 +117,17 @@ impl Broker {
             let can_sign_out =
                 service.preset().is_some() || sign_ins.iter().any(|kept| kept.label.name == name);
             let description = service.description().to_owned();
-            Listed { name, kind: service.kind(), description, url, state, error, can_sign_out }
+            let needs_review = changed.contains(&name);
+            Listed {
+                name,
+                kind: service.kind(),
+                description,
+                url,
+                state,
+                error,
+                can_sign_out,
+                needs_review,
+            }
         });
         Ok(listed.collect())
     }
@@ -141,7 +156,9 @@ impl Broker {
             lease.service.preset().inspect(|preset| preset.hide_sign_in(&mut functions));
             Ok(functions)
         };
-        self.settle(caller, name, &lease, listed).await
+        let functions = self.settle(caller, name, &lease, listed).await?;
+        marks::note_listing(caller, name, &functions).await?;
+        Ok(functions)
     }
 
     pub(crate) async fn call(

@@ -3,10 +3,13 @@
 //! A service is native (ECHO's own functions), resident (a confined program) or remote. The
 //! [`Broker`] holds one session for each user and service; two tools put it in the model's reach.
 
+mod arguments;
 mod broker;
+mod conduct;
 mod config;
 mod error;
 mod listing;
+mod marks;
 mod native;
 mod outcome;
 mod remote;
@@ -19,6 +22,7 @@ mod tools;
 pub use broker::{Broker, Caller, Listed, Parts, State};
 pub use config::Config;
 pub use error::{McpError, SignIn};
+pub use marks::{Function, Marks};
 pub use native::{Native, Visitor};
 pub use remote::{Remote, Transport};
 pub use services::Kind;

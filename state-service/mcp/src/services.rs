@@ -14,7 +14,7 @@ use echo_store::{Json, Result, Space, UserStore, secrets::SecretKind};
 use serde::Serialize;
 
 use crate::{
-    Broker, CallMcpFunction, Caller, Remote,
+    Broker, CallMcpFunction, Caller, Remote, conduct, marks,
     remote::grant,
     resident::{Preset, Resident},
 };
@@ -160,7 +160,7 @@ fn check(remote: &Remote, masker: &Masker) -> Result<(), ApiError> {
     Ok(())
 }
 
-/// With its tokens and its standing permission, which another server of that name must not get.
+/// With its tokens, its marks and what the user allowed it, which another server of that name must not get.
 fn remove(space: Space<'_>, name: &str) -> Result<bool> {
     let sql = "DELETE FROM mcp_services WHERE user = ? AND name = ?";
     if space.db().execute(sql, &[&space.user(), &name])? == 0 {
@@ -169,5 +169,7 @@ fn remove(space: Space<'_>, name: &str) -> Result<bool> {
     grant::forget(space, name)?;
     space.delete_secret(SecretKind::McpToken, &grant::client_secret_name(name))?;
     space.delete_permission(CallMcpFunction::NAME, Some(name))?;
+    space.revoke_grants_of(CallMcpFunction::NAME, &conduct::action_prefix(name))?;
+    marks::forget(space, name)?;
     Ok(true)
 }

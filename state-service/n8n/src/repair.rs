@@ -191,7 +191,8 @@ fn tell(
     body: String,
 ) -> echo_store::Result<()> {
     let chat = Some(workflows::chat_of(space, workflow)?);
-    space.notify(&Notice { title, body: abridge(&body, 4000), chat, question: None }).map(drop)
+    let notice = Notice { title, body: abridge(&body, 4000), chat, question: None };
+    space.notify_as(&workflow.mention(), &notice).map(drop)
 }
 
 pub(crate) struct Repair {
@@ -275,6 +276,7 @@ impl Repair {
                 tools: Some(vec![N8nTool::NAME.into()]),
                 most_calls: MOST_CALLS,
                 follows_outside: true,
+                inheritance: Default::default(),
             },
             origin: Origin::lasting(workflow.setting.clone()),
         };

@@ -67,19 +67,23 @@ fn read_notification(row: &mut Row) -> Result<Notification> {
 impl Space<'_> {
     /// Files a notice in the inbox, has it pushed, and has it mentioned in the user's next turn.
     pub fn notify(self, notice: &Notice) -> Result<NotificationId> {
-        self.notify_as(EventKind::Event, notice)
+        self.notify_as(&self.mention_of(notice)?, notice)
     }
 
-    /// A title that holds outside content is mentioned as [`EventKind::Outside`].
-    pub fn notify_as(self, kind: EventKind, notice: &Notice) -> Result<NotificationId> {
+    /// For a title that may hold outside content, which is never given unasked in another chat.
+    /// The model is told `mention` in its place.
+    pub fn notify_as(self, mention: &str, notice: &Notice) -> Result<NotificationId> {
         let Notice { title, body, chat, question } = notice;
         let id: NotificationId = self.db.value(
             "INSERT INTO notifications (user, chat, question, title, body, state, created)
              VALUES (?, ?, ?, ?, ?, 'unread', ?) RETURNING id",
             &[&self.user, chat, question, title, body, &self.db.now()],
         )?;
-        let text = format!("{id} : {}", abridge(&self.mention_of(notice)?, 200));
-        self.queue_event(None, &Event { kind, source: EVENT_SOURCE.into(), text })?;
+        let text = format!("{id} : {}", abridge(mention, 200));
+        self.queue_event(
+            None,
+            &Event { kind: EventKind::Event, source: EVENT_SOURCE.into(), text },
+        )?;
         self.db.execute(
             "DELETE FROM events WHERE id IN (
                  SELECT id FROM events WHERE user = ? AND chat IS NULL AND source = ?
@@ -169,13 +173,13 @@ mod tests {
             for number in 0..30 {
                 space.notify(&titled(format!("Report {number}")))?;
             }
-            space.notify_as(EventKind::Outside, &titled("Invitation".into()))?;
+            space.notify_as("A reminder", &titled("Invitation".into()))?;
             Ok((space.due_events(None, true, &HashSet::new(), 100)?, space.unread_notifications()?))
         });
         let (due, unread) = filed.await.unwrap();
         assert_eq!((due.len(), unread), (5, 31));
         let (oldest, newest) = (&due[0].1, &due[4].1);
         assert!(oldest.text.ends_with("Report 26"), "{oldest:?}");
-        assert_eq!((oldest.kind, newest.kind), (EventKind::Event, EventKind::Outside));
+        assert!(newest.text.ends_with(" : A reminder"), "{newest:?}");
     }
 }

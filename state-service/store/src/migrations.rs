@@ -16,6 +16,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/011_n8n.sql"),
     include_str!("../migrations/012_quotes.sql"),
     include_str!("../migrations/013_grams.sql"),
+    include_str!("../migrations/014_consent.sql"),
 ];
 
 /// The format that this version writes.

@@ -4,9 +4,10 @@ use std::{io::Cursor, sync::Arc, time::Duration};
 
 use echo_arsenal::{
     files::Files,
-    net::{Fetched, Outbound, Request, endpoint},
+    net::{Fetched, Outbound, Request, conduct},
 };
-use echo_cortex::tool::{Conduct, Context, Effect, Output, Tool, ToolError};
+use echo_cortex::consent::{Clearance, addresses::links_in};
+use echo_cortex::tool::{Actions, Class, Conduct, Context, Effect, Output, Row, Tool, ToolError};
 use echo_shared::first_chars;
 use percent_encoding::percent_decode_str;
 use reqwest::{
@@ -56,20 +57,25 @@ impl Tool for ReadWebPage {
     type Arguments = Arguments;
 
     const NAME: &'static str = "read_web_page";
+    const ACTIONS: Actions = &[("", &[Row::Fetch])];
     const DESCRIPTION: &'static str =
         "Reads a web page, or an online PDF or document, as Markdown.";
     const TIME_LIMIT: Duration = Duration::from_secs(600);
 
-    fn conduct(&self, Arguments { url, archive, .. }: &Arguments) -> Conduct {
+    fn conduct(&self, Arguments { url, archive, offset }: &Arguments) -> Conduct {
         let effect = if *archive { Effect::Idempotent } else { Effect::Read };
-        let host = endpoint(url).map(|(host, _)| host.to_string());
-        Conduct { host, ..Conduct::new(effect, &url[..url::Position::AfterPath]) }
+        let class = Class::Fetch { address: url.to_string(), reads_on: *offset > 0 || *archive };
+        conduct::reading(class, effect, "GET", url)
     }
 
     async fn run(&self, context: &Context, arguments: Arguments) -> Result<Output, ToolError> {
         let Arguments { url, offset, archive } = arguments;
         let (scope, masker) = (&*context.scope, context.secrets.masker());
-        let download = self.fetch(url).await?;
+        let download = match self.outbound.fetch(request(url, context.clearance)).await {
+            Ok(fetched) if fetched.status.is_success() => Download::of(fetched).await,
+            Ok(fetched) => return refused(&fetched),
+            Err(error) => return conduct::failed(error),
+        };
         let Download { url, name, is_html, bytes } = &download;
         let text = self.files.text_of_page(scope, bytes.clone(), name, url, masker).await?;
         let heading = text.as_deref().and_then(|text| text.lines().next()?.strip_prefix("# "));
@@ -87,6 +93,7 @@ impl Tool for ReadWebPage {
                 "It has no text to read. semantic_probe can look at a picture or a scan.".into()
             }
         };
+        output.links = text.iter().flat_map(|text| links_in(text)).map(str::to_owned).collect();
         if archive || text.is_none() {
             self.archive(context, download, text, &source, &mut output).await?;
         }
@@ -95,20 +102,28 @@ impl Tool for ReadWebPage {
     }
 }
 
-impl ReadWebPage {
-    async fn fetch(&self, url: Url) -> Result<Download, ToolError> {
-        let mut request =
-            Request { max_bytes: MAX_DOWNLOAD_BYTES, ..Request::new(Method::GET, url) };
-        request.headers.insert(header::ACCEPT, HeaderValue::from_static(ACCEPTED));
-        let fetched = self.outbound.fetch(request).await;
-        match fetched.map_err(|error| ToolError(error.to_string()))? {
-            fetched if fetched.status.is_success() => Ok(Download::of(fetched).await),
-            Fetched { status, .. } => Err(ToolError(format!(
-                "The server answered {status}. A page behind a sign-in needs the browser."
-            ))),
-        }
-    }
+fn request(url: Url, clearance: Clearance) -> Request {
+    let mut request = Request::new(Method::GET, url);
+    request.max_bytes = MAX_DOWNLOAD_BYTES;
+    // A redirect would take the model's words on to a host that the grant does not cover.
+    request.stays_in_origin = matches!(clearance, Clearance::Granted(_));
+    request.headers.insert(header::ACCEPT, HeaderValue::from_static(ACCEPTED));
+    request
+}
 
+fn refused(Fetched { status, headers, .. }: &Fetched) -> Result<Output, ToolError> {
+    let location = headers.get(header::LOCATION).and_then(|value| value.to_str().ok());
+    let Some(location) = location.filter(|_| status.is_redirection()) else {
+        return Err(ToolError(format!(
+            "The server answered {status}. A page behind a sign-in needs the browser."
+        )));
+    };
+    let text = format!("The server answered {status}, and points to {location}");
+    let links = vec![location.to_owned()];
+    Ok(Output { is_error: true, is_outside: true, links, ..Output::text(text) })
+}
+
+impl ReadWebPage {
     /// A page is kept as Markdown, and a document as it came.
     async fn archive(
         &self,

@@ -80,8 +80,7 @@ async fn a_long_page_is_read_in_pieces_and_scrolled() {
 
 #[tokio::test]
 async fn a_click_needs_a_yes_and_lands_only_on_what_was_approved() {
-    let (mut surfer, site) =
-        (Surfer::start(&[("ECHO_TOOL_POLICY", "guarded")]).await, shop().await);
+    let (mut surfer, site) = (Surfer::start(&[]).await, shop().await);
     surfer.open(&site.url("/")).await;
     let send = surfer.on("click", "Send");
     for (field, lie) in [("label", "Cancel"), ("host", "example.org"), ("ref", "e999")] {
@@ -91,7 +90,7 @@ async fn a_click_needs_a_yes_and_lands_only_on_what_was_approved() {
     }
     surfer.gemini.script([call("browser", json!({"action": "read"})), call("browser", send)]);
     let question = surfer.echo.talk(&mut surfer.chat, "Order").await.text;
-    assert!(question.contains("label=\"Send\"") && question.contains("`127.0.0.1`"), "{question}");
+    assert!(question.contains("click `Send` on the site `127.0.0.1`"), "{question}");
     let was_sent = || site.paths().iter().any(|path| path.starts_with("/sent"));
     assert!(!was_sent());
     surfer.echo.talk(&mut surfer.chat, "yes").await;

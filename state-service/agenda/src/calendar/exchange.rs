@@ -77,12 +77,28 @@ impl Agenda {
                 fr: "Rien n'a été importé : plus de {MOST_SKIPPED} événements sont illisibles. {last}"));
         }
         problem::write(&self.store, move |space| {
-            changed.iter().try_for_each(|row| row.save(space, true).map(drop))?;
+            changed.iter().try_for_each(|row| row.save(space, true, true).map(drop))?;
             rows::check_room(space)?;
             reminders::arm(space)?;
             Ok(report)
         })
         .await
+    }
+
+    /// How many stored events an import of this file would change.
+    pub(super) async fn replaced_by(&self, file: Vec<u8>) -> Result<u32> {
+        let (agenda, now) = (self.clone(), self.store.world().now());
+        let (found, mut report) = problem::blocking(move || agenda.read_file(&file, now)).await?;
+        let agenda = self.clone();
+        let compared = self.store.read(move |space| {
+            for incoming in found {
+                if let Err(Problem::Store(error)) = agenda.compare(space, incoming, &mut report) {
+                    return Err(error);
+                }
+            }
+            Ok(report.updated)
+        });
+        Ok(compared.await?)
     }
 
     /// The whole calendar, with a description of each zone that it uses.

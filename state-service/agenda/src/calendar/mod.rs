@@ -135,7 +135,7 @@ impl Agenda {
             self.language(),
             rows::reminders_from(space, series)?,
         )?;
-        let id = prepared.save(space, false)?;
+        let id = prepared.save(space, false, self.is_outside)?;
         rows::check_room(space)?;
         reminders::arm(space)?;
         Ok(id)

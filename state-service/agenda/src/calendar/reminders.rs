@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use echo_cortex::jobs::{JobError, JobHandler};
 use echo_shared::{abridge, say};
-use echo_store::{Result, Space, UserStore, events::EventKind, inbox::Notice, jobs::Job};
+use echo_store::{Result, Space, UserStore, inbox::Notice, jobs::Job};
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp, tz::TimeZone};
 
 use super::{
@@ -100,9 +100,11 @@ fn remind(space: Space<'_>, stored: &Stored) -> Result<()> {
     let due_after = |after| next(series, after, here).filter(|(time, _)| *time <= now);
     let due = due_after(shifted(now, -DAY).max(missed_since)).or_else(|| due_after(missed_since));
     if let Some((_, occurrence)) = due {
-        // The title of an imported event may be a stranger's.
-        let kind = if stored.is_imported { EventKind::Outside } else { EventKind::Event };
-        space.notify_as(kind, &notice(stored, &occurrence))?;
+        let notice = notice(stored, &occurrence);
+        match stored.is_outside {
+            true => space.notify_as(&format!("Rappel d'agenda ({})", stored.id), &notice)?,
+            false => space.notify(&notice)?,
+        };
     }
     let following = next(series, now, here).map(|(time, _)| time);
     let sql = "UPDATE calendar_events SET next_reminder = ?, reminded = ? WHERE id = ?";

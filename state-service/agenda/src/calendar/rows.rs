@@ -17,6 +17,8 @@ pub(super) struct Stored {
     pub zone: TimeZone,
     pub language: Language,
     pub is_imported: bool,
+    /// It was imported, or written with outside content in view.
+    pub is_outside: bool,
     pub next_reminder: Option<Timestamp>,
     pub series: Series,
 }
@@ -24,7 +26,7 @@ pub(super) struct Stored {
 macro_rules! select {
     ($rest:literal) => {
         concat!(
-            "SELECT id, zone, language, imported, next_reminder, icalendar
+            "SELECT id, zone, language, imported, outside, next_reminder, icalendar
              FROM calendar_events WHERE user = ? ",
             $rest
         )
@@ -38,6 +40,7 @@ fn read(row: &mut Row) -> Result<Stored> {
         zone: TimeZone::get(&row.take::<String>()?).unwrap_or(TimeZone::UTC),
         language: row.take::<Json<_>>()?.0,
         is_imported: row.take()?,
+        is_outside: row.take()?,
         next_reminder: row.take()?,
         series: Series { events: ical::parse(&row.take::<String>()?).map_err(damaged)? },
     })
@@ -131,14 +134,19 @@ impl Prepared {
         })
     }
 
-    pub fn save(&self, space: Space<'_>, is_imported: bool) -> Result<CalendarId> {
+    pub fn save(
+        &self,
+        space: Space<'_>,
+        is_imported: bool,
+        is_outside: bool,
+    ) -> Result<CalendarId> {
         space.db().value(
             "INSERT INTO calendar_events
-                 (user, uid, earliest, latest, next_reminder, zone, language, imported, bytes, icalendar)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
+                 (user, uid, earliest, latest, next_reminder, zone, language, imported, bytes, icalendar, outside)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
              ON CONFLICT DO UPDATE SET earliest = ?3, latest = ?4, zone = ?6, language = ?7,
                  next_reminder = iif(reminded >= ?5, next_reminder, ?5),
-                 imported = imported OR ?8, bytes = ?9, icalendar = ?10
+                 imported = imported OR ?8, bytes = ?9, icalendar = ?10, outside = outside OR ?11
              RETURNING id",
             &[
                 &space.user(),
@@ -151,6 +159,7 @@ impl Prepared {
                 &is_imported,
                 &self.text.len(),
                 &self.text,
+                &is_outside,
             ],
         )
     }

@@ -2,7 +2,11 @@
 
 use std::io::Cursor;
 
-use echo_cortex::tool::{Conduct, Context, Effect, Exhibit, Output, Tool, ToolError};
+use echo_cortex::tool::{
+    Actions, Class, Conduct, Context, Effect, Exhibit, Output, Row, Tool, ToolError,
+};
+use echo_cortex::{Scope, consent::quote};
+use echo_shared::{language::Words, words};
 use echo_store::{FileId, StoreError};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -43,18 +47,69 @@ impl Tool for CalendarTool {
     type Arguments = Arguments;
 
     const NAME: &'static str = "calendar";
+    const ACTIONS: Actions = &[
+        ("list", &[Row::Inside]),
+        ("read", &[Row::Inside]),
+        ("create", &[Row::Inside]),
+        ("export", &[Row::Inside]),
+        ("import", &[Row::Inside, Row::Destructive]),
+        ("update", &[Row::Destructive]),
+        ("delete", &[Row::Destructive]),
+    ];
     const DESCRIPTION: &'static str = "The user's calendar, with reminders. list takes start, end \
         and query. update changes only the fields given.";
 
     fn conduct(&self, arguments: &Arguments) -> Conduct {
-        let (effect, is_sensitive) = match arguments.action {
-            Action::List | Action::Read => (Effect::Read, false),
-            Action::Import | Action::Export => (Effect::Idempotent, false),
-            Action::Create => (Effect::Effect, false),
+        let (class, effect) = match arguments.action {
+            Action::List | Action::Read => (Class::Inside, Effect::Read),
+            Action::Import | Action::Export => (Class::Inside, Effect::Idempotent),
+            Action::Create => (Class::Inside, Effect::Effect),
             // What they replace is not kept.
-            Action::Update | Action::Delete => (Effect::Idempotent, true),
+            Action::Update | Action::Delete => (Class::Destructive, Effect::Idempotent),
         };
-        Conduct { is_sensitive, ..Conduct::new(effect, <&str>::from(arguments.action)) }
+        Conduct::new(class, effect, <&str>::from(arguments.action))
+            .reading(words!(en: "events of your calendar", fr: "des événements de votre agenda"))
+    }
+
+    async fn refine(
+        &self,
+        scope: &Scope,
+        arguments: &Arguments,
+        conduct: Conduct,
+    ) -> Result<Conduct, ToolError> {
+        let Arguments { action, id, occurrence, fields, .. } = arguments;
+        let (agenda, id) = (Agenda::in_scope(scope), required("id", id.clone()));
+        match action {
+            Action::Import => match agenda.replaced_by(file_bytes(&agenda, &id?).await?).await? {
+                0 => Ok(conduct),
+                count => Ok(Conduct { class: Class::Destructive, ..conduct }.doing(words!(
+                    en: "import a calendar file, which replaces {count} of your events",
+                    fr: "importer un fichier d'agenda, qui remplace {count} de vos événements"))),
+            },
+            Action::Update | Action::Delete => {
+                let event = agenda.event(&id?, occurrence.clone()).await?;
+                let is_series = event.rrule.is_some() && occurrence.is_none();
+                let (title, start) = (quote(&event.title), &event.start);
+                let Words { en, fr } = match is_series {
+                    true => {
+                        words!(en: "every date of the event {title}", fr: "toutes les dates de l'événement {title}")
+                    }
+                    false => {
+                        words!(en: "the event {title} of {start}", fr: "l'événement {title} du {start}")
+                    }
+                };
+                Ok(match action {
+                    Action::Delete => {
+                        conduct.doing(words!(en: "delete {en}", fr: "supprimer {fr}"))
+                    }
+                    _ => with_changes(
+                        conduct.doing(words!(en: "change {en}", fr: "modifier {fr}")),
+                        fields,
+                    ),
+                })
+            }
+            _ => Ok(conduct),
+        }
     }
 
     async fn run(&self, context: &Context, arguments: Arguments) -> Result<Output, ToolError> {
@@ -74,8 +129,29 @@ impl Tool for CalendarTool {
             Action::Create => agenda.create_event(fields).await?,
             Action::Update => agenda.change_event(&id?, occurrence, fields).await?,
         };
-        Ok(Output { is_outside: event.imported, ..Output::text(line(&event)) })
+        Ok(Output { is_outside: event.is_outside, ..Output::text(line(&event)) })
     }
+}
+
+fn with_changes(conduct: Conduct, fields: &EventFields) -> Conduct {
+    // An empty text clears its field.
+    let shown = |text: &Option<String>| {
+        text.as_deref().map(|text| if text.is_empty() { "—" } else { text }.to_owned())
+    };
+    let cancelled = fields.cancelled.map(|is_cancelled| if is_cancelled { "✓" } else { "—" });
+    conduct
+        .showing(words!(en: "Title", fr: "Titre"), shown(&fields.title))
+        .showing(words!(en: "Start", fr: "Début"), shown(&fields.start))
+        .showing(words!(en: "End", fr: "Fin"), shown(&fields.end))
+        .showing(words!(en: "Time zone", fr: "Fuseau"), shown(&fields.zone))
+        .showing(words!(en: "Place", fr: "Lieu"), shown(&fields.location))
+        .showing(words!(en: "Description", fr: "Description"), shown(&fields.description))
+        .showing(words!(en: "Repeats", fr: "Répétition"), shown(&fields.rrule))
+        .showing(
+            words!(en: "Reminders, in minutes", fr: "Rappels, en minutes"),
+            fields.reminders.as_ref().map(|it| format!("{it:?}")),
+        )
+        .showing(words!(en: "Cancelled", fr: "Annulé"), cancelled)
 }
 
 async fn list(agenda: &Agenda, period: Period) -> Result<Output, ToolError> {
@@ -85,7 +161,10 @@ async fn list(agenda: &Agenda, period: Period) -> Result<Output, ToolError> {
     if found.truncated {
         text += "\nThere are more: list again from the last start.";
     }
-    Ok(Output { is_outside: found.events.iter().any(|event| event.imported), ..Output::text(text) })
+    Ok(Output {
+        is_outside: found.events.iter().any(|event| event.is_outside),
+        ..Output::text(text)
+    })
 }
 
 fn line(event: &EventView) -> String {
@@ -109,7 +188,7 @@ fn line(event: &EventView) -> String {
     if event.cancelled { line + " CANCELLED" } else { line }
 }
 
-async fn import(agenda: &Agenda, id: &str) -> Result<Output, ToolError> {
+async fn file_bytes(agenda: &Agenda, id: &str) -> Result<Vec<u8>, ToolError> {
     let missing = || ToolError::new("There is no such file. query_registry lists the ids.");
     let id: FileId = id.trim().parse().map_err(|_| missing())?;
     let file = agenda.store.read(move |space| space.file(id)).await?.ok_or_else(missing)?;
@@ -117,8 +196,11 @@ async fn import(agenda: &Agenda, id: &str) -> Result<Output, ToolError> {
         return Err(too_large().into());
     }
     let path = agenda.store.blobs().path(file.digest);
-    let report =
-        agenda.import(tokio::fs::read(&path).await.map_err(StoreError::at(&path))?).await?;
+    Ok(tokio::fs::read(&path).await.map_err(StoreError::at(&path))?)
+}
+
+async fn import(agenda: &Agenda, id: &str) -> Result<Output, ToolError> {
+    let report = agenda.import(file_bytes(agenda, id).await?).await?;
     Ok(Output { is_outside: !report.skipped.is_empty(), ..Output::json(&report) })
 }
 

@@ -28,6 +28,8 @@ pub struct EventView {
     pub cancelled: bool,
     pub imported: bool,
     #[serde(skip)]
+    pub(super) is_outside: bool,
+    #[serde(skip)]
     starts_at: Timestamp,
 }
 
@@ -53,6 +55,7 @@ impl EventView {
             reminders: leads(event, here).iter().map(|lead| lead.as_mins()).collect(),
             cancelled: occurrence.is_cancelled(),
             imported: stored.is_imported,
+            is_outside: stored.is_outside,
             starts_at: start.instant(here),
         }
     }

@@ -33,6 +33,9 @@ impl Briefer for PlanBriefer {
         if knows_of_it {
             artifact = artifact.attribute("note", "modifié depuis ta dernière lecture");
         }
-        Ok(vec![Note::new(artifact.text(&view.plan.to_string()), view.tag())])
+        let is_outside = scope.store().read(move |space| space.chat_has_outside(chat)).await?;
+        Ok(vec![
+            Note::new(artifact.text(&view.plan.to_string()), view.tag()).outside_if(is_outside),
+        ])
     }
 }

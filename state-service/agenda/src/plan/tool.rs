@@ -2,8 +2,9 @@
 
 use echo_cortex::{
     problem::{self, Result},
-    tool::{Conduct, Context, Effect, Exhibit, Output, Person, Tool, ToolError},
+    tool::{Actions, Conduct, Context, Effect, Exhibit, Output, Row, Tool, ToolError},
 };
+use echo_shared::words;
 use echo_store::{ChatId, Space};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -60,6 +61,13 @@ impl Tool for PlanTool {
     type Arguments = Arguments;
 
     const NAME: &'static str = "plan";
+    const ACTIONS: Actions = &[
+        ("propose", &[Row::Inside]),
+        ("start", &[Row::Inside]),
+        ("tick", &[Row::Inside]),
+        ("finish", &[Row::Inside]),
+        ("read", &[Row::Inside]),
+    ];
     const DESCRIPTION: &'static str = "This chat's plan. propose (goal, steps) drafts or revises \
         it; start (goal, steps) asks the user to approve it; tick as you work; finish (outcome).";
     const FOR_AGENTS: bool = false;
@@ -67,9 +75,20 @@ impl Tool for PlanTool {
     fn conduct(&self, arguments: &Arguments) -> Conduct {
         let effect =
             if arguments.action == Action::Read { Effect::Read } else { Effect::Idempotent };
-        let asks = arguments.action == Action::Start && arguments.can_be_approved();
-        let summary = <&str>::from(arguments.action);
-        Conduct { person: asks.then_some(Person::Approval), ..Conduct::new(effect, summary) }
+        let conduct = Conduct::inside(effect, <&str>::from(arguments.action))
+            .reading(words!(en: "this chat's plan", fr: "le plan de cette discussion"));
+        if arguments.action != Action::Start || !arguments.can_be_approved() {
+            return conduct;
+        }
+        let steps = arguments.steps.iter().flatten().zip(1..);
+        let steps =
+            Vec::from_iter(steps.map(|(step, number)| format!("{number}. {step}"))).join("\n");
+        conduct
+            .doing(words!(en: "start work on this plan", fr: "commencer ce plan"))
+            .showing(words!(en: "Goal", fr: "But"), arguments.goal.as_ref())
+            .showing(words!(en: "Steps", fr: "Étapes"), Some(steps))
+            .showing(words!(en: "Notes", fr: "Notes"), arguments.notes.as_ref())
+            .needing_approval()
     }
 
     async fn run(&self, context: &Context, arguments: Arguments) -> Result<Output, ToolError> {
@@ -90,6 +109,8 @@ impl Tool for PlanTool {
         };
         let shown = Exhibit::View { view: "plan".into(), id: view.tag() };
         Ok(Output {
+            // A plan is shared by all the branches of its chat.
+            is_outside: !context.follows_outside && context.chat_has_outside().await?,
             tags: vec![view.tag()],
             exhibits: vec![shown],
             ..Output::text(format!("{}{advice}", view.plan))

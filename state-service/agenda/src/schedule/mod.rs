@@ -39,6 +39,9 @@ struct Definition {
     timing: Timing,
     /// Who made it, and in which language.
     setting: Setting,
+    /// A model wrote its name or prompt with outside content in view, and no person approved that.
+    #[serde(default)]
+    is_outside: bool,
 }
 
 /// What is left out stays as it is.
@@ -77,6 +80,8 @@ pub struct ScheduleView {
     pub upcoming: Vec<String>,
     /// The last ten, the newest first.
     pub runs: Vec<RunView>,
+    #[serde(skip)]
+    is_outside: bool,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -110,6 +115,7 @@ impl Agenda {
                 model: ModelChoice::Auto,
                 timing: Timing::new(&fields, &agenda.zone(), space.db().now())?,
                 setting: agenda.setting.clone(),
+                is_outside: false,
             };
             agenda.revise_schedule(space, rows::add(space, definition)?, fields)
         })
@@ -128,6 +134,7 @@ impl Agenda {
     pub async fn delete_schedule(&self, id: &str) -> Result<()> {
         self.with_schedule(id, |space, schedule| {
             rows::delete(space, schedule.id)?;
+            space.retire_routine(&schedule.id.to_string())?;
             Ok(clock::arm(space)?)
         })
         .await
@@ -149,6 +156,12 @@ impl Agenda {
         .await
     }
 
+    async fn name_of_schedule(&self, id: &str) -> Result<String> {
+        let id = id.trim().parse().map_err(|_| no_such_schedule())?;
+        let schedule = self.store.read(move |space| rows::find(space, id)).await?;
+        Ok(schedule.ok_or_else(no_such_schedule)?.definition.name)
+    }
+
     async fn with_schedule<T: Send + 'static>(
         &self,
         id: &str,
@@ -168,12 +181,20 @@ impl Agenda {
         let definition = &mut schedule.definition;
         let timing = definition.timing.changed(&fields)?;
         let is_retimed = std::mem::replace(&mut definition.timing, timing) != definition.timing;
+        let has_new_text =
+            fields.name.is_some() || fields.prompt.is_some() || fields.folder.is_some();
+        let is_rewritten = fields.name.is_some() && fields.prompt.is_some();
+        definition.is_outside =
+            (has_new_text && self.is_outside) || (definition.is_outside && !is_rewritten);
         if fields.name.is_some() {
             definition.name = self.admit("name", &required("name", fields.name)?, 100)?;
         }
         if fields.prompt.is_some() {
-            definition.prompt =
-                self.admit("prompt", &required("prompt", fields.prompt)?, 20_000)?;
+            let prompt = self.admit("prompt", &required("prompt", fields.prompt)?, 20_000)?;
+            if prompt != definition.prompt {
+                space.retire_routine(&schedule.id.to_string())?;
+            }
+            definition.prompt = prompt;
         }
         if let Some(folder) = fields.folder {
             definition.folder =
@@ -203,7 +224,7 @@ impl Agenda {
 }
 
 fn view_of(space: Space<'_>, schedule: Schedule) -> echo_store::Result<ScheduleView> {
-    let Definition { name, prompt, folder, model, timing, .. } = schedule.definition;
+    let Definition { name, prompt, folder, model, timing, is_outside, .. } = schedule.definition;
     let zone = timing.time_zone();
     let next_due = schedule.next_due.filter(|_| !schedule.is_paused);
     let upcoming = std::iter::successors(next_due, |due| timing.next_after(*due));
@@ -220,6 +241,7 @@ fn view_of(space: Space<'_>, schedule: Schedule) -> echo_store::Result<ScheduleV
         start: timing.start.to_string(),
         rrule: timing.rrule,
         zone: timing.zone,
+        is_outside,
     })
 }
 

@@ -60,7 +60,8 @@ pub(super) fn start(
     due: Timestamp,
     name: String,
 ) -> Result<()> {
-    let Definition { name: title, prompt, folder, model, timing, setting } = &schedule.definition;
+    let Definition { name: title, prompt, folder, model, timing, setting, is_outside } =
+        &schedule.definition;
     let chat = space.touch_chat(&name, false)?;
     let when = timing.time_zone().to_datetime(due).strftime("%F %H:%M");
     space.set_chat_title(chat, &format!("{title} · {when}"))?;
@@ -71,7 +72,15 @@ pub(super) fn start(
         time_zone: timing.zone.clone(),
         ..setting.clone()
     };
-    let run = Run { chat: name, after: None, text: prompt.clone(), model: *model, setting };
+    space.start_routine_run(chat, &schedule.id.to_string(), title, prompt)?;
+    let run = Run {
+        chat: name,
+        after: None,
+        text: prompt.clone(),
+        is_outside: *is_outside,
+        model: *model,
+        setting,
+    };
     let id = record(space, schedule.id, due, RunState::Running, Some(chat))?;
     space.enqueue(&NewJob::new(JOB, &Payload { id, run }))
 }
@@ -155,7 +164,15 @@ fn count_failure(space: Space<'_>, schedule: &mut Schedule) -> Result<()> {
             fr: "Elle a échoué {FAILURES_BEFORE_PAUSE} fois de suite. Corrigez la cause, puis reprenez-la."),
         ..Notice::default()
     };
-    space.notify(&notice).map(drop)
+    notify(space, schedule, &notice)
+}
+
+/// The title has the schedule's name, which other chats are not told if it is outside content.
+fn notify(space: Space<'_>, schedule: &Schedule, notice: &Notice) -> Result<()> {
+    match schedule.definition.is_outside {
+        true => space.notify_as(&format!("Tâche planifiée ({})", schedule.id), notice).map(drop),
+        false => space.notify(notice).map(drop),
+    }
 }
 
 pub struct ScheduledRuns(pub RunHandler);
@@ -226,7 +243,7 @@ fn settle(space: Space<'_>, run: RunId, outcome: Result<Notice, JobError>) -> Re
             (RunState::Failed, Notice { title, body, chat, question: None })
         }
     };
-    space.notify(&notice)?;
+    notify(space, &schedule, &notice)?;
     set_state(space, run, state)?;
     match state {
         RunState::Failed => count_failure(space, &mut schedule)?,

@@ -1,11 +1,13 @@
 //! `schedule`.
 
-use echo_cortex::tool::{Conduct, Context, Effect, Output, Tool, ToolError};
+use echo_cortex::tool::{Actions, Class, Conduct, Context, Effect, Output, Row, Tool, ToolError};
+use echo_cortex::{Scope, consent::quote};
 use echo_shared::abridge;
+use echo_shared::words;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{ScheduleFields, runs};
+use super::{ScheduleFields, ScheduleView, runs};
 use crate::{Agenda, required};
 
 pub struct ScheduleTool;
@@ -33,19 +35,56 @@ impl Tool for ScheduleTool {
     type Arguments = Arguments;
 
     const NAME: &'static str = "schedule";
+    const ACTIONS: Actions = &[
+        ("list", &[Row::Inside]),
+        ("create", &[Row::Instruction]),
+        ("update", &[Row::Instruction]),
+        ("run", &[Row::Instruction]),
+        ("delete", &[Row::Destructive]),
+    ];
     const DESCRIPTION: &'static str =
         "Runs a prompt later, once or on a rule, and notifies the user of each answer.";
     const FOR_AGENTS: bool = false;
 
     fn conduct(&self, arguments: &Arguments) -> Conduct {
-        let effect = match arguments.action {
-            Action::List => Effect::Read,
-            Action::Update | Action::Delete => Effect::Idempotent,
-            Action::Create | Action::Run => Effect::Effect,
+        let (class, effect) = match arguments.action {
+            Action::List => (Class::Inside, Effect::Read),
+            Action::Create | Action::Run => (Class::Instruction, Effect::Effect),
+            Action::Update => (Class::Instruction, Effect::Idempotent),
+            Action::Delete => (Class::Destructive, Effect::Idempotent),
         };
-        // A run starts as the user's own words, so outside content must not write them unasked.
-        let is_sensitive = effect != Effect::Read;
-        Conduct { is_sensitive, ..Conduct::new(effect, <&str>::from(arguments.action)) }
+        Conduct::new(class, effect, <&str>::from(arguments.action))
+            .reading(words!(en: "one of your scheduled tasks", fr: "une de vos tâches planifiées"))
+    }
+
+    async fn refine(
+        &self,
+        scope: &Scope,
+        arguments: &Arguments,
+        conduct: Conduct,
+    ) -> Result<Conduct, ToolError> {
+        let Arguments { action, id, fields } = arguments;
+        let name = match action {
+            Action::List => return Ok(conduct),
+            Action::Create => fields.name.clone().unwrap_or_default(),
+            _ => Agenda::in_scope(scope).name_of_schedule(&required("id", id.clone())?).await?,
+        };
+        let name = quote(&name);
+        let deed = match action {
+            Action::Create => {
+                words!(en: "create the scheduled task {name}, which will then run by itself", fr: "créer la tâche planifiée {name}, qui s'exécutera ensuite toute seule")
+            }
+            Action::Run => {
+                words!(en: "run your scheduled task {name} now", fr: "lancer maintenant votre tâche planifiée {name}")
+            }
+            Action::Delete => {
+                words!(en: "delete your scheduled task {name}", fr: "supprimer votre tâche planifiée {name}")
+            }
+            _ => {
+                words!(en: "change your scheduled task {name}", fr: "modifier votre tâche planifiée {name}")
+            }
+        };
+        Ok(fields.shown_in(conduct.doing(deed), *action == Action::Update))
     }
 
     async fn run(&self, context: &Context, arguments: Arguments) -> Result<Output, ToolError> {
@@ -77,11 +116,12 @@ impl Tool for ScheduleTool {
                         schedule.runs.truncate(1);
                     }),
                 }
-                Output::json(&schedules)
+                let is_outside = schedules.iter().any(|schedule| schedule.is_outside);
+                Output { is_outside, ..Output::json(&schedules) }
             }
-            Action::Create => Output::json(&agenda.create_schedule(fields).await?),
-            Action::Update => Output::json(&agenda.change_schedule(&id?, fields).await?),
-            Action::Run => Output::json(&agenda.run_schedule(&id?).await?),
+            Action::Create => shown(&agenda.create_schedule(fields).await?),
+            Action::Update => shown(&agenda.change_schedule(&id?, fields).await?),
+            Action::Run => shown(&agenda.run_schedule(&id?).await?),
             Action::Delete => {
                 agenda.delete_schedule(&id?).await?;
                 Output::text("Deleted.")
@@ -90,7 +130,25 @@ impl Tool for ScheduleTool {
     }
 }
 
+fn shown(schedule: &ScheduleView) -> Output {
+    Output { is_outside: schedule.is_outside, ..Output::json(schedule) }
+}
+
 impl ScheduleFields {
+    fn shown_in(&self, conduct: Conduct, is_change: bool) -> Conduct {
+        let paused = self.paused.map(|is_paused| if is_paused { "✓" } else { "—" });
+        let rrule = self.rrule.as_deref().map(|rule| if rule.is_empty() { "—" } else { rule });
+        conduct
+            .showing(words!(en: "New name", fr: "Nouveau nom"), self.name.as_ref().filter(|_| is_change))
+            .showing(words!(en: "Its instructions, which will count as yours", fr: "Ses consignes, qui compteront comme les vôtres"), self.prompt.as_ref())
+            .showing(words!(en: "First run", fr: "Première exécution"), self.start.as_ref())
+            .showing(words!(en: "Repeats", fr: "Répétition"), rrule)
+            .showing(words!(en: "Time zone", fr: "Fuseau"), self.zone.as_ref())
+            .showing(words!(en: "Folder", fr: "Dossier"), self.folder.as_ref())
+            .showing(words!(en: "Model", fr: "Modèle"), self.model.as_ref())
+            .showing(words!(en: "Paused", fr: "En pause"), paused)
+    }
+
     fn only_pauses(&self) -> bool {
         *self == Self { paused: Some(true), ..Self::default() }
     }

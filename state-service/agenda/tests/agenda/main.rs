@@ -14,7 +14,7 @@ use echo_store::testing::TestStore;
 fn in_paris() -> (Agenda, TestStore) {
     let test = TestStore::new();
     let setting = Setting { time_zone: "Europe/Paris".into(), ..Setting::default() };
-    (Agenda { store: test.owner(), masker: Masker::default(), setting }, test)
+    (Agenda { store: test.owner(), masker: Masker::default(), setting, is_outside: false }, test)
 }
 
 /// Each occurrence of March 2027, as its day, its time and its title.

@@ -2,8 +2,12 @@
 
 use std::sync::Arc;
 
-use echo_cortex::tool::{Conduct, Context, Effect, Output, Person, Tool, ToolError};
+use echo_cortex::consent::quote;
+use echo_cortex::tool::{
+    Actions, Class, Conduct, Context, Effect, ONLY_INSIDE, Output, Row, Tool, ToolError,
+};
 use echo_shared::abridge;
+use echo_shared::words;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -24,11 +28,12 @@ impl Tool for SearchSkill {
     type Arguments = Need;
 
     const NAME: &'static str = "search_skill";
+    const ACTIONS: Actions = ONLY_INSIDE;
     const DESCRIPTION: &'static str =
         "Finds skills: saved instructions for a kind of task, for you or an agent.";
 
     fn conduct(&self, _: &Need) -> Conduct {
-        Conduct::new(Effect::Read, "")
+        Conduct::inside(Effect::Read, "")
     }
 
     async fn run(&self, context: &Context, Need { query }: Need) -> Result<Output, ToolError> {
@@ -57,10 +62,11 @@ impl Tool for ReadSkill {
     type Arguments = Reading;
 
     const NAME: &'static str = "read_skill";
+    const ACTIONS: Actions = ONLY_INSIDE;
     const DESCRIPTION: &'static str = "Reads a skill, or one of its files.";
 
     fn conduct(&self, reading: &Reading) -> Conduct {
-        Conduct::new(Effect::Read, reading.name.clone())
+        Conduct::inside(Effect::Read, reading.name.clone())
     }
 
     async fn run(
@@ -96,15 +102,18 @@ impl Tool for ForgeSkill {
     type Arguments = NewSkill;
 
     const NAME: &'static str = "forge_skill";
+    const ACTIONS: Actions = &[("", &[Row::Instruction])];
     const DESCRIPTION: &'static str =
         "Saves or replaces a skill, with the user's yes. Search first.";
     const FOR_AGENTS: bool = false;
 
     fn conduct(&self, skill: &NewSkill) -> Conduct {
-        Conduct {
-            person: Some(Person::Approval),
-            ..Conduct::new(Effect::Idempotent, skill.name.clone())
-        }
+        let name = quote(&skill.name);
+        Conduct::new(Class::Instruction, Effect::Idempotent, skill.name.clone())
+            .doing(words!(en: "save the skill {name}, in place of any of that name", fr: "enregistrer la compétence {name}, à la place de toute autre de ce nom"))
+            .showing(words!(en: "When it is used", fr: "Quand elle sert"), Some(&skill.description))
+            .showing(words!(en: "Its instructions, which will count as yours", fr: "Ses consignes, qui compteront comme les vôtres"), Some(&skill.instructions))
+            .needing_approval()
     }
 
     async fn run(&self, context: &Context, new: NewSkill) -> Result<Output, ToolError> {
@@ -138,14 +147,15 @@ impl Tool for DeleteUserSkill {
     type Arguments = Named;
 
     const NAME: &'static str = "delete_user_skill";
+    const ACTIONS: Actions = &[("", &[Row::Destructive])];
     const DESCRIPTION: &'static str = "Deletes a skill, with the user's yes.";
     const FOR_AGENTS: bool = false;
 
     fn conduct(&self, skill: &Named) -> Conduct {
-        Conduct {
-            person: Some(Person::Approval),
-            ..Conduct::new(Effect::Idempotent, skill.name.clone())
-        }
+        let name = quote(&skill.name);
+        Conduct::new(Class::Destructive, Effect::Idempotent, skill.name.clone())
+            .doing(words!(en: "delete your skill {name}", fr: "supprimer votre compétence {name}"))
+            .needing_approval()
     }
 
     async fn run(&self, context: &Context, Named { name }: Named) -> Result<Output, ToolError> {

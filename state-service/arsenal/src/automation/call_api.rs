@@ -3,9 +3,13 @@
 use std::{collections::BTreeMap, io::Cursor, sync::Arc};
 
 use base64::{Engine as _, engine::general_purpose::STANDARD};
-use echo_cortex::tool::{Conduct, Context, Effect, Output, Tool, ToolError};
+use echo_cortex::tool::{Actions, Class, Conduct, Context, Effect, Output, Row, Tool, ToolError};
+use echo_cortex::{
+    Scope,
+    consent::{Clearance, addresses::links_in, quote},
+};
 use echo_engine::Media;
-use echo_shared::abridge;
+use echo_shared::{abridge, secret::placeholders_in, words};
 use echo_store::FileId;
 use reqwest::{
     Method,
@@ -13,10 +17,12 @@ use reqwest::{
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
-use url::Url;
 
-use super::substitution::{Spelling, Substitution};
-use crate::net::{Fetched, Outbound, Request, endpoint};
+use super::{
+    address::Address,
+    substitution::{Spelling, Substitution},
+};
+use crate::net::{Fetched, Outbound, Request, conduct, endpoint};
 
 /// They would send the request elsewhere than its URL says, or hide the reply from the masker.
 pub const IGNORED_HEADERS: [HeaderName; 5] = [
@@ -28,6 +34,9 @@ pub const IGNORED_HEADERS: [HeaderName; 5] = [
 ];
 const SHOWN_HEADERS: [HeaderName; 5] =
     [header::CONTENT_TYPE, header::LOCATION, header::LINK, header::RETRY_AFTER, header::ETAG];
+/// With these, a server may take a request for one of another method.
+const METHOD_OVERRIDES: [&str; 3] =
+    ["x-http-method-override", "x-http-method", "x-method-override"];
 const SHOWN_MEDIA: [&str; 4] = ["image/png", "image/jpeg", "image/webp", "application/pdf"];
 const MAX_SHOWN_MEDIA_BYTES: u64 = 1 << 20;
 
@@ -36,7 +45,7 @@ pub struct CallApi(pub Arc<Outbound>);
 #[derive(Deserialize, JsonSchema)]
 pub struct Arguments {
     #[schemars(with = "String")]
-    url: Url,
+    url: Address,
     /// GET by default.
     #[serde(default)]
     method: Verb,
@@ -75,39 +84,147 @@ impl Verb {
     }
 }
 
+impl Arguments {
+    fn headers(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.headers.iter().flatten()
+    }
+
+    fn has_body(&self) -> bool {
+        self.body.as_ref().is_some_and(|body| !body.is_empty())
+    }
+
+    fn secrets(&self) -> impl Iterator<Item = String> {
+        let texts = self.headers().map(|(_, value)| value).chain(&self.body).map(String::as_str);
+        texts.chain([self.url.as_written()]).flat_map(placeholders_in)
+    }
+
+    fn overrides_method(&self) -> bool {
+        let is_override =
+            |name: &str| METHOD_OVERRIDES.contains(&name.trim().to_lowercase().as_str());
+        self.headers().any(|(name, _)| is_override(name))
+            || self.url.as_written().contains("_method=")
+    }
+
+    fn class(&self) -> Class {
+        let is_read = matches!(self.method, Verb::Get | Verb::Head) && !self.has_body();
+        match &self.url {
+            _ if matches!(self.method, Verb::Delete) || self.overrides_method() => {
+                Class::Destructive
+            }
+            Address::Plain(_) if is_read && self.secrets().next().is_some() => Class::SecretRead,
+            Address::Plain(url) if is_read && self.headers().next().is_none() => {
+                Class::Fetch { address: url.to_string(), reads_on: false }
+            }
+            _ => Class::Outward,
+        }
+    }
+
+    /// A grant for it covers the origin and the path, or the secret that stands for them.
+    fn write(&self, method: &Method, effect: Effect) -> Conduct {
+        let class = self.class();
+        let deed = |place: &str| {
+            let place = self.url.in_words(place);
+            let (en, fr) = (&place.en, &place.fr);
+            match class {
+                Class::Destructive => {
+                    words!(en: "delete or change something at {en} ({method})", fr: "supprimer ou modifier quelque chose à {fr} ({method})")
+                }
+                _ => {
+                    words!(en: "send data to {en} ({method})", fr: "envoyer des données à {fr} ({method})")
+                }
+            }
+        };
+        let destination = self.url.without_query();
+        let mut conduct =
+            Conduct::new(class.clone(), effect, "").doing(deed(self.url.as_written()));
+        conduct.wording.granted = Some(deed(destination));
+        conduct.coverage.action = method.to_string();
+        conduct.coverage.destinations.insert(destination.to_owned());
+        conduct
+    }
+}
+
 impl Tool for CallApi {
     type Arguments = Arguments;
 
     const NAME: &'static str = "call_api";
+    const ACTIONS: Actions = &[
+        ("GET", &[Row::Fetch, Row::SecretRead, Row::Outward, Row::Destructive]),
+        ("HEAD", &[Row::Fetch, Row::SecretRead, Row::Outward, Row::Destructive]),
+        ("POST", &[Row::Outward, Row::Destructive]),
+        ("PUT", &[Row::Outward, Row::Destructive]),
+        ("PATCH", &[Row::Outward, Row::Destructive]),
+        ("DELETE", &[Row::Destructive]),
+    ];
     const DESCRIPTION: &'static str = "Makes one HTTP request to a REST or GraphQL API. For a secret, \
-        write __ECHO_SECRET_NAME__ in the path, query, a header or the body. \
+        write __ECHO_SECRET_NAME__ in the path, query, a header or the body, or as the whole url. \
         `Authorization: Basic user:__ECHO_SECRET_NAME__` is encoded for you.";
 
-    fn conduct(&self, Arguments { url, method, .. }: &Arguments) -> Conduct {
-        let (method, effect) = method.method_and_effect();
-        let host = endpoint(url).map(|(host, _)| host.to_string());
-        let summary = format!("{method} {}", &url[..url::Position::AfterPath]);
-        Conduct { is_sensitive: effect != Effect::Read, host, ..Conduct::new(effect, summary) }
+    fn conduct(&self, arguments: &Arguments) -> Conduct {
+        let (method, effect) = arguments.method.method_and_effect();
+        let mut conduct = match &arguments.url {
+            Address::Plain(url) if effect == Effect::Read && !arguments.has_body() => {
+                conduct::reading(arguments.class(), effect, method.as_str(), url)
+            }
+            _ => arguments.write(&method, effect),
+        };
+        conduct.summary = format!("{method} {}", arguments.url.without_query());
+        conduct.coverage.secrets = arguments.secrets().collect();
+        for (name, value) in arguments.headers() {
+            let name = quote(name);
+            conduct =
+                conduct.showing(words!(en: "Header {name}", fr: "En-tête {name}"), Some(value));
+        }
+        conduct
+            .showing(words!(en: "What is sent", fr: "Ce qui est envoyé"), arguments.body.as_ref())
+    }
+
+    /// The host of an address that is kept in the vault is known only from there.
+    async fn refine(
+        &self,
+        scope: &Scope,
+        arguments: &Arguments,
+        mut conduct: Conduct,
+    ) -> Result<Conduct, ToolError> {
+        let url = match &arguments.url {
+            Address::Plain(url) => url.clone(),
+            stored => stored.resolve(scope.current_secrets().await?.vault())?,
+        };
+        conduct.host = endpoint(&url).map(|(host, _)| host.to_string());
+        Ok(conduct.reading(conduct::page_of(&url)))
     }
 
     async fn run(&self, context: &Context, arguments: Arguments) -> Result<Output, ToolError> {
+        let url = arguments.url.resolve(context.secrets.vault())?;
         let destination =
-            endpoint(&arguments.url).ok_or_else(|| ToolError::new("Give an http or https URL."))?;
+            endpoint(&url).ok_or_else(|| ToolError::new("Give an http or https URL."))?;
         let mut secrets = Substitution::new(context.secrets.vault(), destination);
+        let is_page = matches!(arguments.method, Verb::Get);
+        // A redirect would take the model's words on to a host that nobody has allowed.
+        let stays_in_origin = matches!(context.clearance, Clearance::Granted(_))
+            || (context.clearance == Clearance::Approved && arguments.headers().next().is_some());
+        let hidden_path = arguments.url.hidden_path(&url);
         let request = build(arguments, &mut secrets);
         secrets
             .audit(context.scope.store(), context.scope.chat(), Self::NAME, request.is_ok())
             .await?;
-        let fetched = self.0.fetch(request?).await.map_err(|error| ToolError(error.to_string()))?;
-        present(context, fetched).await
+        let mut output = match self.0.fetch(Request { stays_in_origin, ..request? }).await {
+            Ok(fetched) => present(context, fetched).await?,
+            Err(error) => return conduct::failed(error),
+        };
+        if let Some(masker) = hidden_path {
+            masker.lift(&mut output.text);
+        }
+        if is_page {
+            output.links = links_in(&output.text).map(str::to_owned).collect();
+        }
+        Ok(output)
     }
 }
 
 fn build(arguments: Arguments, secrets: &mut Substitution<'_>) -> Result<Request, ToolError> {
     let Arguments { url, method, headers, body } = arguments;
-    // Parsing has put the host in lower case, so a placeholder there is not one, and stays as it is.
-    let url = secrets.fill(url.as_str(), Spelling::Url)?.parse();
-    let url = url.map_err(|_| ToolError::new("The URL is not valid with its secret in it."))?;
+    let url = url.fill(secrets)?;
     let mut request = Request::new(method.method_and_effect().0, url);
     for (name, value) in headers.unwrap_or_default() {
         let invalid = || {

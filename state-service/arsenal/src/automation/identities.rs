@@ -2,7 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use echo_cortex::tool::{Conduct, Context, Effect, Output, Person, Tool, ToolError};
+use echo_cortex::consent::quote;
+use echo_cortex::tool::{
+    Actions, Class, Conduct, Context, Effect, ONLY_INSIDE, Output, Row, Tool, ToolError,
+};
+use echo_shared::words;
 use echo_shared::{
     error::ApiError,
     secret::{PLACEHOLDER_END, Secret, placeholder},
@@ -102,11 +106,12 @@ impl Tool for ListIdentitiesServices {
     type Arguments = NoArguments;
 
     const NAME: &'static str = "list_identities_services";
+    const ACTIONS: Actions = ONLY_INSIDE;
     const DESCRIPTION: &'static str =
         "Lists the hosts for which the user has secrets in the vault, with their names.";
 
     fn conduct(&self, _: &NoArguments) -> Conduct {
-        Conduct::new(Effect::Read, "")
+        Conduct::inside(Effect::Read, "")
     }
 
     async fn run(&self, context: &Context, _: NoArguments) -> Result<Output, ToolError> {
@@ -139,11 +144,12 @@ impl Tool for ListIdentities {
     type Arguments = ListArguments;
 
     const NAME: &'static str = "list_identities";
+    const ACTIONS: Actions = ONLY_INSIDE;
     const DESCRIPTION: &'static str =
         "Lists the vault's secrets: how to write each, its hosts and its purpose. Never a value.";
 
     fn conduct(&self, _: &ListArguments) -> Conduct {
-        Conduct::new(Effect::Read, "")
+        Conduct::inside(Effect::Read, "")
     }
 
     async fn run(&self, context: &Context, arguments: ListArguments) -> Result<Output, ToolError> {
@@ -198,15 +204,20 @@ impl Tool for ManageIdentity {
     type Arguments = ManageArguments;
 
     const NAME: &'static str = "manage_identity";
+    const ACTIONS: Actions =
+        &[("add", &[Row::Inside]), ("update", &[Row::Inside]), ("delete", &[Row::Destructive])];
     const FOR_AGENTS: bool = false;
     const DESCRIPTION: &'static str = "For a secret that is missing or wrong, returns the steps by which the user \
         stores it. Deletes one, with the user's approval. It never takes a value.";
 
     fn conduct(&self, ManageArguments { action, name, .. }: &ManageArguments) -> Conduct {
         match action {
-            Action::Add | Action::Update => Conduct::new(Effect::Read, name),
+            Action::Add | Action::Update => Conduct::inside(Effect::Read, name),
             Action::Delete => {
-                Conduct { person: Some(Person::Approval), ..Conduct::new(Effect::Idempotent, name) }
+                let secret = quote(name);
+                Conduct::new(Class::Destructive, Effect::Idempotent, name)
+                    .doing(words!(en: "delete your secret {secret} for good", fr: "supprimer définitivement votre secret {secret}"))
+                    .needing_approval()
             }
         }
     }

@@ -1,5 +1,6 @@
 //! Agents and automation: other services, and the secrets that open them.
 
+mod address;
 mod call_api;
 mod identities;
 mod substitution;

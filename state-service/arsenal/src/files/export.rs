@@ -99,6 +99,17 @@ const LISTS: &[(&str, &str)] = &[
         "SELECT json_object('tool', tool, 'host', host, 'rule', rule) FROM permissions WHERE user = ?",
     ),
     (
+        "grants.jsonl",
+        "SELECT json_object('tool', tool, 'covers', json(coverage), 'words', json(words), 'schedule', owner,
+                            'created', created, 'last_used', last_used)
+         FROM grants LEFT JOIN routines ON routines.id = routine WHERE grants.user = ?",
+    ),
+    (
+        "mcp-marks.jsonl",
+        "SELECT json_object('service', service, 'function', function, 'marks', json(pinned))
+         FROM mcp_marks WHERE user = ?",
+    ),
+    (
         "events.jsonl",
         "SELECT json_object('kind', kind, 'source', source, 'text', text, 'created', created / 1000)
          FROM events WHERE user = ?",
@@ -254,7 +265,7 @@ mod tests {
         "sessions sign_in_links n8n_tokens",
         // The service's own records.
         "users jobs backlog mirrors dropped_vectors dropped_blobs usage_by_turn endings agent_tasks
-         codexes documents_seen sandbox_workspaces n8n_usage n8n_objects",
+         codexes documents_seen sandbox_workspaces n8n_usage n8n_objects routine_runs used_approvals",
     ];
 
     #[tokio::test]

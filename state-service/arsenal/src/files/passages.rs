@@ -135,7 +135,7 @@ impl Briefer for PassageBriefer {
         let chosen = best(candidates, |(_, excerpt)| excerpt, situation.message, MOST_EXCERPTS);
         let note = |(file, excerpt): (&StoredFile, String)| {
             let artifact = Artifact::new(aec::PASSAGE).attribute("filename", &file.name);
-            Note::new(artifact.text(excerpt.trim()), file.id)
+            Note::new(artifact.text(excerpt.trim()), file.id).outside_if(true)
         };
         Ok(chosen.into_iter().map(note).collect())
     }

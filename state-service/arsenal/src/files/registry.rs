@@ -39,6 +39,6 @@ impl Briefer for RegistryBriefer {
         }
         let mut note = Note::new(Artifact::new("AEC_registre").text(&lines.join("\n")), version);
         note.tags.extend(listed().map(|entry| entry.id.to_string()));
-        Ok(vec![note])
+        Ok(vec![note.outside_if(true)])
     }
 }

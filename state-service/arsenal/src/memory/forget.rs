@@ -1,7 +1,9 @@
 //! `forget_memory`.
 
-use echo_cortex::tool::{Conduct, Context, Effect, Output, Tool, ToolError};
+use echo_cortex::Scope;
+use echo_cortex::tool::{Actions, Class, Conduct, Context, Effect, Output, Row, Tool, ToolError};
 use echo_recall::Recall;
+use echo_shared::words;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -18,12 +20,29 @@ impl Tool for ForgetMemory {
     type Arguments = Arguments;
 
     const NAME: &'static str = "forget_memory";
+    const ACTIONS: Actions = &[("", &[Row::Destructive])];
     const FOR_AGENTS: bool = false;
     const DESCRIPTION: &'static str = "Erases a memory for good, when the user asks.";
 
-    /// It cannot be undone, so outside content must not bring it about.
     fn conduct(&self, arguments: &Arguments) -> Conduct {
-        Conduct { is_sensitive: true, ..Conduct::new(Effect::Idempotent, &arguments.memory_id) }
+        Conduct::new(Class::Destructive, Effect::Idempotent, &arguments.memory_id)
+            .doing(words!(en: "erase one of your memories for good", fr: "effacer définitivement un de vos souvenirs"))
+    }
+
+    async fn refine(
+        &self,
+        scope: &Scope,
+        arguments: &Arguments,
+        mut conduct: Conduct,
+    ) -> Result<Conduct, ToolError> {
+        if scope.setting().without_memory {
+            return Ok(conduct);
+        }
+        let id = memory_id(&arguments.memory_id)?;
+        let memory = scope.store().read(move |space| echo_recall::memory::load(space, id)).await?;
+        conduct.wording.tags.push(id.to_string());
+        Ok(conduct
+            .showing(words!(en: "The memory", fr: "Le souvenir"), memory.map(|memory| memory.text)))
     }
 
     async fn run(&self, context: &Context, arguments: Arguments) -> Result<Output, ToolError> {

@@ -7,10 +7,10 @@ mod search;
 mod session;
 
 pub use briefer::MemoryBriefer;
-use echo_cortex::tool::{Context, ToolError};
+use echo_cortex::tool::{Context, Exhibit, Output, ToolError};
 use echo_recall::{
     MemoryId, Recall, RecallError, UserRecall,
-    memory::{Occasion, Refusal},
+    memory::{Memory, Occasion, Refusal, State, saved_tag},
 };
 use echo_shared::language::Language;
 pub use forget::ForgetMemory;
@@ -26,6 +26,18 @@ fn memories(recall: &Recall, context: &Context) -> Result<UserRecall, ToolError>
         return Err(ToolError::new("Long-term memory is off for this caller. Go on without it."));
     }
     Ok(recall.of(context.scope.store()))
+}
+
+/// What the model is told of a memory that it could only propose.
+pub fn proposed(Memory { id, state, .. }: &Memory) -> Output {
+    let tags = vec![id.to_string(), saved_tag(*id)];
+    if *state != State::Proposed {
+        return Output { tags, ..Output::text(format!("It is known already, as {id}.")) };
+    }
+    let text = "Not kept yet: you have read outside content, so this is only proposed. \
+                Tell the user that they can keep it in the cockpit's Memory panel.";
+    let exhibits = vec![Exhibit::View { view: "proposal".into(), id: id.to_string() }];
+    Output { tags, exhibits, ..Output::text(text) }
 }
 
 fn failed(error: RecallError) -> ToolError {

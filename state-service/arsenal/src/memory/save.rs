@@ -1,10 +1,12 @@
 //! `save_memory` and `update_meta_artifact`.
 
-use echo_cortex::tool::{Conduct, Context, Effect, Output, Tool, ToolError};
+use echo_cortex::consent::Clearance;
+use echo_cortex::tool::{Actions, Class, Conduct, Context, Effect, Output, Row, Tool, ToolError};
 use echo_recall::{
     Query, Recall, Scope,
     memory::{AXIOM, Claim, Kind, Outcome, Refusal, Remembered, Standing, level_name, saved_tag},
 };
+use echo_shared::words;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -37,12 +39,13 @@ impl Tool for SaveMemory {
     type Arguments = Saving;
 
     const NAME: &'static str = "save_memory";
+    const ACTIONS: Actions = &[("", &[Row::Memory])];
     const FOR_AGENTS: bool = false;
     const DESCRIPTION: &'static str =
         "Keeps a fact for later chats. ECHO merges repeats, counts them and raises the level.";
 
     fn conduct(&self, arguments: &Saving) -> Conduct {
-        conduct(arguments.level)
+        conduct(&arguments.text, arguments.level, &arguments.relation)
     }
 
     async fn run(&self, context: &Context, arguments: Saving) -> Result<Output, ToolError> {
@@ -75,12 +78,13 @@ impl Tool for UpdateMetaArtifact {
     type Arguments = Update;
 
     const NAME: &'static str = "update_meta_artifact";
+    const ACTIONS: Actions = &[("", &[Row::Memory])];
     const FOR_AGENTS: bool = false;
     const DESCRIPTION: &'static str = "Records a preference of the user (Profil) or a lesson from \
         your own work (Hypothèses), each time you see it.";
 
     fn conduct(&self, arguments: &Update) -> Conduct {
-        conduct(arguments.importance.unwrap_or(1))
+        conduct(&arguments.fact, arguments.importance.unwrap_or(1), &arguments.relation)
     }
 
     async fn run(&self, context: &Context, arguments: Update) -> Result<Output, ToolError> {
@@ -100,11 +104,22 @@ impl Tool for UpdateMetaArtifact {
 }
 
 /// The summary leaves the text out: forgetting the memory would not erase it from there.
-fn conduct(level: u32) -> Conduct {
-    Conduct {
-        is_sensitive: level == AXIOM,
-        ..Conduct::new(Effect::Idempotent, format!("({level})"))
-    }
+fn conduct(text: &str, level: u32, relation: &Relation) -> Conduct {
+    let touches_another =
+        [&relation.confirms, &relation.replaces].into_iter().flatten().any(|id| !id.is_empty());
+    let class = Class::Memory { text: text.to_owned(), is_axiom: level == AXIOM, touches_another };
+    let deed = match level {
+        AXIOM => {
+            words!(en: "keep a lasting rule for all your chats", fr: "retenir une règle durable pour toutes vos discussions")
+        }
+        _ => {
+            words!(en: "keep a memory for your later chats", fr: "retenir un souvenir pour vos prochaines discussions")
+        }
+    };
+    Conduct::new(class, Effect::Idempotent, format!("({level})"))
+        .doing(deed)
+        .showing(words!(en: "Its text", fr: "Son texte"), Some(text))
+        .showing(words!(en: "In place of", fr: "À la place de"), relation.replaces.as_ref())
 }
 
 async fn save(
@@ -129,6 +144,10 @@ async fn save(
         ..Claim::new(&context.secrets.masker().mask(&text), kind, standing)
     };
     let recall = memories(recall, context)?;
+    if context.clearance == Clearance::Proposal {
+        let proposed = recall.propose(claim, occasion(context).await?).await;
+        return Ok(super::proposed(&proposed.map_err(failed)?.map_err(refused)?));
+    }
     let remembered = recall.remember(claim, occasion(context).await?).await;
     let Remembered { memory, outcome } = remembered.map_err(failed)?.map_err(refused)?;
 

@@ -1,8 +1,7 @@
 //! `search_memory`, and how the model is shown any hit.
 
-use echo_cortex::tool::{Conduct, Context, Effect, Output, Tool, ToolError};
+use echo_cortex::tool::{Actions, Conduct, Context, Effect, ONLY_INSIDE, Output, Tool, ToolError};
 use echo_recall::{Hit, Query, Recall, Scope, Source, memory::State};
-use echo_shared::draft::Role;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -23,11 +22,12 @@ impl Tool for SearchMemory {
     type Arguments = Arguments;
 
     const NAME: &'static str = "search_memory";
+    const ACTIONS: Actions = ONLY_INSIDE;
     const DESCRIPTION: &'static str =
         "Searches the facts, preferences and lessons kept from all chats.";
 
     fn conduct(&self, _: &Arguments) -> Conduct {
-        Conduct::new(Effect::Read, "")
+        Conduct::inside(Effect::Read, "")
     }
 
     async fn run(
@@ -75,8 +75,6 @@ pub fn show(hits: &[Hit], output: &mut Output) {
             }
             Source::Message { chat, chat_id, title, position, role, .. } => {
                 output.tags.push(chat_id.to_string());
-                // An answer may repeat a page that its turn had read.
-                output.is_outside |= *role != Role::User;
                 let (title, role) = (title.as_ref().unwrap_or(chat), <&str>::from(role));
                 format!("chat {title:?}, message {position}, {role}, {day}")
             }

@@ -1,7 +1,13 @@
 //! `save_session_context` and `search_session_context`.
 
-use echo_cortex::tool::{Conduct, Context, Effect, Output, Tool, ToolError};
+use std::collections::HashSet;
+
+use echo_cortex::consent::quote;
+use echo_cortex::tool::{
+    Actions, Class, Conduct, Context, Effect, ONLY_INSIDE, Output, Row, Tool, ToolError,
+};
 use echo_recall::{Query, Recall, Scope, Source, memory::Refusal};
+use echo_shared::words;
 use echo_shared::{abridge, first_chars, hash::Digest};
 use echo_store::FileId;
 use schemars::JsonSchema;
@@ -27,10 +33,15 @@ impl Tool for SaveSessionContext {
     type Arguments = Note;
 
     const NAME: &'static str = "save_session_context";
+    const ACTIONS: Actions = &[("", &[Row::Inside, Row::Destructive])];
     const DESCRIPTION: &'static str = "Keeps a note for this chat only. It outlasts a compaction.";
 
-    fn conduct(&self, _: &Note) -> Conduct {
-        Conduct::new(Effect::Idempotent, "")
+    fn conduct(&self, Note { text, source_id }: &Note) -> Conduct {
+        let Some(name) = source_id.as_deref().filter(|_| text.trim().is_empty()).map(quote) else {
+            return Conduct::inside(Effect::Idempotent, "");
+        };
+        Conduct::new(Class::Destructive, Effect::Idempotent, "")
+            .doing(words!(en: "delete this chat's note {name}", fr: "supprimer la note {name} de cette discussion"))
     }
 
     async fn run(
@@ -79,11 +90,12 @@ impl Tool for SearchSessionContext {
     type Arguments = Search;
 
     const NAME: &'static str = "search_session_context";
+    const ACTIONS: Actions = ONLY_INSIDE;
     const DESCRIPTION: &'static str =
         "Searches this chat's files, notes and messages, compacted ones included.";
 
     fn conduct(&self, _: &Search) -> Conduct {
-        Conduct::new(Effect::Read, "")
+        Conduct::inside(Effect::Read, "").reading(words!(en: "passages of your chats or files", fr: "des passages de vos discussions ou de vos fichiers"))
     }
 
     async fn run(&self, context: &Context, search: Search) -> Result<Output, ToolError> {
@@ -108,6 +120,20 @@ impl Tool for SearchSessionContext {
         }
         let mut output = Output::default();
         search::show(&hits, &mut output);
+        // A chat's answers, its notes and its title may repeat whatever was read there.
+        let own = chat(context)?;
+        let chats = hits.iter().filter_map(|hit| match hit.source {
+            Source::Message { chat_id, .. } => Some(chat_id),
+            Source::Note { .. } => Some(own),
+            _ => None,
+        });
+        let chats: HashSet<_> = chats.collect();
+        let any_is_outside = context.scope.store().read(move |space| {
+            chats
+                .into_iter()
+                .try_fold(false, |found, chat| Ok(found || space.chat_has_outside(chat)?))
+        });
+        output.is_outside |= any_is_outside.await?;
         Ok(output)
     }
 }

@@ -1,5 +1,6 @@
 //! The one way out to addresses that the operator did not choose.
 
+pub mod conduct;
 mod guard;
 mod host;
 mod outbound;

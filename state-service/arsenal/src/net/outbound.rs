@@ -34,6 +34,17 @@ pub enum FetchError {
     TooLarge { status: StatusCode, limit: usize },
 }
 
+impl FetchError {
+    /// Whether its message has words that the server chose: a redirect's host, a certificate's names.
+    pub fn quotes_server(&self) -> bool {
+        match self {
+            Self::Redirect(..) => true,
+            Self::NotSent(cause) | Self::Broken(cause) => cause.contains("certificate"),
+            _ => false,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct Request {
     pub method: Method,
@@ -42,6 +53,8 @@ pub struct Request {
     pub body: Option<String>,
     /// It then follows no redirect to another origin.
     pub holds_secret: bool,
+    /// The same, for a request that was allowed towards its own origin alone.
+    pub stays_in_origin: bool,
     pub max_bytes: usize,
     /// For all of it: redirects and the body included.
     pub timeout: Duration,
@@ -55,6 +68,7 @@ impl Request {
             headers: HeaderMap::new(),
             body: None,
             holds_secret: false,
+            stays_in_origin: false,
             max_bytes: 16 << 20,
             timeout: Duration::from_secs(60),
         }
@@ -69,7 +83,7 @@ impl Request {
         };
         let is_elsewhere = next.origin() != self.url.origin();
         let becomes_get = match response.status().as_u16() {
-            _ if is_elsewhere && self.holds_secret => return false,
+            _ if is_elsewhere && (self.holds_secret || self.stays_in_origin) => return false,
             301 | 302 => self.method == Method::POST,
             303 => self.method != Method::HEAD,
             307 | 308 => false,

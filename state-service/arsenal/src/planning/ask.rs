@@ -1,6 +1,8 @@
 //! `ask_user_input`.
 
-use echo_cortex::tool::{Conduct, Context, Effect, Output, Person, Tool, ToolError};
+use echo_cortex::tool::{
+    Actions, Conduct, Context, Effect, ONLY_INSIDE, Output, Person, Tool, ToolError,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -19,13 +21,14 @@ impl Tool for AskUserInput {
     type Arguments = Arguments;
 
     const NAME: &'static str = "ask_user_input";
+    const ACTIONS: Actions = ONLY_INSIDE;
     const FOR_AGENTS: bool = false;
     const DESCRIPTION: &'static str = "Asks the user a question in the middle of a task, and returns \
         their reply. Never for a password, nor for approval of a call: ECHO asks for that itself.";
 
     fn conduct(&self, Arguments { question, options }: &Arguments) -> Conduct {
         let person = Person::Input { question: question.clone(), options: options.clone() };
-        Conduct { person: Some(person), ..Conduct::new(Effect::Read, "") }
+        Conduct { person: Some(person), ..Conduct::inside(Effect::Read, "") }
     }
 
     async fn run(&self, context: &Context, arguments: Arguments) -> Result<Output, ToolError> {

@@ -1,6 +1,8 @@
 //! `new_cognitive_level`.
 
-use echo_cortex::tool::{Conduct, Context, Effect, Levels, Output, Tool, ToolError};
+use echo_cortex::tool::{
+    Actions, Conduct, Context, Effect, Levels, ONLY_INSIDE, Output, Tool, ToolError,
+};
 use echo_shared::level::Level;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -19,12 +21,13 @@ impl Tool for NewCognitiveLevel {
     type Arguments = Arguments;
 
     const NAME: &'static str = "new_cognitive_level";
+    const ACTIONS: Actions = ONLY_INSIDE;
     const FOR_AGENTS: bool = false;
     const DESCRIPTION: &'static str = "Hands the rest of this turn, and the turns after it, to another \
         level: ZEPHYR (light), APOLLO (analysis, code, several steps) or PROMETHEUS (the hardest problems).";
 
     fn conduct(&self, arguments: &Arguments) -> Conduct {
-        Conduct::new(Effect::Read, arguments.level.to_string())
+        Conduct::inside(Effect::Read, arguments.level.to_string())
     }
 
     async fn run(

@@ -656,6 +656,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/grants": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what "always" has allowed, the newest first */
+        get: operations["list_grants"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/grants/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke a grant */
+        delete: operations["revoke_grant"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/inbox": {
         parameters: {
             query?: never;
@@ -863,6 +897,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/mcp/{name}/functions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List an MCP service's functions, with the marks that consent goes by */
+        get: operations["list_mcp_functions"];
+        /** Review an MCP service's functions, and set their marks */
+        put: operations["review_mcp_functions"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/mcp/{name}/sign-in": {
         parameters: {
             query?: never;
@@ -944,12 +996,29 @@ export interface paths {
         get?: never;
         put?: never;
         post?: never;
-        /** Forget a memory, and erase the sealed parts that carried it */
+        /** Forget a memory, and erase the sealed parts that carried it; or drop a proposal */
         delete: operations["forget_memory"];
         options?: never;
         head?: never;
         /** Regrade a memory, or give it a new text, which supersedes it under a new id */
         patch: operations["edit_memory"];
+        trace?: never;
+    };
+    "/api/memories/{id}/keep": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Keep a proposed memory, which then has a new id */
+        post: operations["keep_memory"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/api/memories/{id}/undo": {
@@ -2069,6 +2138,8 @@ export interface components {
         CompactionPreview: components["schemas"]["Compaction"] & {
             token: string;
         };
+        /** @enum {string} */
+        ConsentRow: "inside" | "fetch" | "secret_read" | "service_read" | "memory" | "instruction" | "outward" | "destructive";
         CreatedKey: components["schemas"]["KeyView"] & {
             /** @description Shown this once. */
             key: string;
@@ -2238,6 +2309,23 @@ export interface components {
             /** @description Google's consent page. It is good for at least ten minutes. */
             url: string;
         };
+        Grants: {
+            grants: components["schemas"]["GrantView"][];
+        };
+        GrantView: {
+            /**
+             * Format: int64
+             * @description Unix seconds.
+             */
+            created: number;
+            id: string;
+            /** Format: int64 */
+            last_used?: number | null;
+            /** @description The name of the schedule that it holds for alone. */
+            schedule?: string | null;
+            /** @description What it lets ECHO do, in the words of the question that offered it. Values are in backticks. */
+            words: string;
+        };
         Hashes: {
             cumulative: string;
             invariant: string;
@@ -2283,7 +2371,7 @@ export interface components {
             unread: number;
         };
         InboxReply: {
-            /** @description `yes`, `no` or `always` for an approval. Anything else drops the calls and is a new request. */
+            /** @description `yes`, `no` or `always` for an approval. Anything else drops the calls, says so, and is a new request. */
             text: string;
         };
         Invitation: {
@@ -2355,8 +2443,30 @@ export interface components {
             functions?: number | null;
             sign_in?: components["schemas"]["McpSignIn"] | null;
         };
+        McpFunction: {
+            /** @description In the service's own words. */
+            description: string;
+            /** @description What the consent gate goes by. */
+            marks: components["schemas"]["McpMarks"];
+            name: string;
+            /** @description It is new, or the service has changed its hints. */
+            needs_review: boolean;
+            /** @description What the service says now. */
+            offered: components["schemas"]["McpMarks"];
+        };
+        McpFunctions: {
+            functions: components["schemas"]["McpFunction"][];
+        };
         /** @enum {string} */
         McpKind: "native" | "resident" | "remote";
+        /** @description It is a stored format. */
+        McpMarks: {
+            /** @description It can delete or overwrite, so "always" is not offered for it. */
+            destructive: boolean;
+            /** @description It can reach any address that it is given. */
+            open_world: boolean;
+            read_only: boolean;
+        };
         McpRedirect: {
             /** @description The address of the page that did not load. */
             url: string;
@@ -2374,6 +2484,12 @@ export interface components {
             transport?: components["schemas"]["McpTransport"] | null;
             url: string;
         };
+        McpReview: {
+            /** @description By function. Those that are left out stay as they are. */
+            marks: {
+                [key: string]: components["schemas"]["McpMarks"];
+            };
+        };
         McpService: {
             /** @description ECHO holds a sign-in, finished or not, that the user can drop. */
             can_sign_out: boolean;
@@ -2381,6 +2497,8 @@ export interface components {
             error?: string | null;
             kind: components["schemas"]["McpKind"];
             name: string;
+            /** @description It has new functions, or has changed its hints. */
+            needs_review: boolean;
             state: components["schemas"]["McpState"];
             /** @description Only of a service that the user added, and may remove. */
             url?: string | null;
@@ -2436,9 +2554,11 @@ export interface components {
              * @description From 1, Trivial, to 5, Axiome.
              */
             level: number;
+            /** @description Of a proposal: the text of the memory that keeping it would replace. */
+            replaces?: string | null;
             /** @description Where it came from, then each confirmation. */
             sightings: components["schemas"]["SightingView"][];
-            /** @description `active`, `archived` or `superseded`. */
+            /** @description `active`, `archived`, `superseded` or `proposed`. */
             state: string;
             superseded_by?: string | null;
             text: string;
@@ -2576,6 +2696,7 @@ export interface components {
              */
             created: number;
             id: string;
+            question?: components["schemas"]["Step"] | null;
             read: boolean;
             title: string;
         };
@@ -2857,6 +2978,8 @@ export interface components {
         } | {
             calls: components["schemas"]["WaitingCall"][];
             can_always: boolean;
+            /** @description A rule from before an upgrade is on hold, and `confirm` would bring it into force. */
+            can_confirm: boolean;
             free: boolean;
             options: string[];
             text: string;
@@ -2913,12 +3036,21 @@ export interface components {
             turn: number;
             usage: components["schemas"]["ModelUsage"][];
         };
+        ToolAction: {
+            /** @description Empty for a tool that has only one. */
+            name: string;
+            /** @description The rows of the consent table under which its calls can fall. */
+            rows: components["schemas"]["ConsentRow"][];
+        };
         ToolRule: {
             /** @description Limits the rule to one host. */
             host?: string | null;
+            /** @description An `allow` from before an upgrade, which counts again once it is set anew. */
+            readonly on_hold?: boolean;
             rule: string;
         };
         ToolRules: {
+            actions: components["schemas"]["ToolAction"][];
             rules: components["schemas"]["ToolRule"][];
             tool: string;
         };
@@ -4088,6 +4220,44 @@ export interface operations {
             };
         };
     };
+    list_grants: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Grants"];
+                };
+            };
+        };
+    };
+    revoke_grant: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
     list_notifications: {
         parameters: {
             query?: {
@@ -4392,6 +4562,50 @@ export interface operations {
             };
         };
     };
+    list_mcp_functions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpFunctions"];
+                };
+            };
+        };
+    };
+    review_mcp_functions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["McpReview"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
     paste_mcp_redirect: {
         parameters: {
             query?: never;
@@ -4502,7 +4716,7 @@ export interface operations {
             query?: {
                 /** @description How many to skip. */
                 offset?: number | null;
-                /** @description `active` (the default), `archived` or `superseded`. */
+                /** @description `active` (the default), `archived`, `superseded` or `proposed`. */
                 state?: string | null;
             };
             header?: never;
@@ -4577,6 +4791,27 @@ export interface operations {
                 "application/json": components["schemas"]["MemoryEdit"];
             };
         };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemoryView"];
+                };
+            };
+        };
+    };
+    keep_memory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
         responses: {
             200: {
                 headers: {

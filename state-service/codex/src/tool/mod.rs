@@ -4,7 +4,8 @@ mod reading;
 
 use std::sync::Arc;
 
-use echo_cortex::tool::{Conduct, Context, Effect, Exhibit, Output, Tool, ToolError};
+use echo_cortex::tool::{Actions, Conduct, Context, Effect, Exhibit, Output, Row, Tool, ToolError};
+use echo_shared::words;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -49,6 +50,19 @@ impl Tool for CodexTool {
     type Arguments = Arguments;
 
     const NAME: &'static str = "codex";
+    const ACTIONS: Actions = &[
+        ("list", &[Row::Inside]),
+        ("read", &[Row::Inside]),
+        ("write", &[Row::Inside]),
+        ("edit", &[Row::Inside]),
+        ("search", &[Row::Inside]),
+        ("history", &[Row::Inside]),
+        ("diff", &[Row::Inside]),
+        ("restore", &[Row::Inside]),
+        ("move", &[Row::Inside]),
+        ("delete", &[Row::Inside]),
+        ("show", &[Row::Inside]),
+    ];
     const DESCRIPTION: &'static str = "This chat's versioned text documents, which the user edits \
         too. Small text uploads are there. Prefer edit to write; show opens the user's editor.";
 
@@ -59,7 +73,8 @@ impl Tool for CodexTool {
             _ => Effect::Read,
         };
         let (action, path) = (<&str>::from(arguments.action), arguments.path.as_deref());
-        Conduct::new(effect, format!("{action} {}", path.unwrap_or_default()))
+        Conduct::inside(effect, format!("{action} {}", path.unwrap_or_default()))
+            .reading(words!(en: "a document of this chat", fr: "un document de cette discussion"))
     }
 
     async fn run(&self, context: &Context, arguments: Arguments) -> Result<Output, ToolError> {

@@ -49,6 +49,8 @@ pub struct Visual {
     pub kind: Kind,
     pub title: String,
     pub source: String,
+    /// It was made with outside content in view, so it runs and loads nothing before a click.
+    pub is_outside: bool,
     id: VisualId,
     chat: ChatId,
 }
@@ -62,11 +64,12 @@ impl Visual {
                 kind: row.take()?,
                 title: row.take()?,
                 source: row.take()?,
+                is_outside: row.take()?,
                 id: row.take()?,
                 chat: row.take()?,
             })
         };
-        let sql = "SELECT user, kind, visuals.title, source, visuals.id, chat
+        let sql = "SELECT user, kind, visuals.title, source, outside, visuals.id, chat
                    FROM visuals JOIN chats ON chats.id = chat WHERE token = ?";
         db.optional(sql, &[&token], read)
     }

@@ -1,6 +1,8 @@
 //! `show_visual`.
 
-use echo_cortex::tool::{Conduct, Context, Effect, Exhibit, Output, Tool, ToolError};
+use echo_cortex::tool::{
+    Actions, Conduct, Context, Effect, Exhibit, ONLY_INSIDE, Output, Tool, ToolError,
+};
 use echo_shared::abridge;
 use echo_store::Row;
 use schemars::JsonSchema;
@@ -28,6 +30,7 @@ impl Tool for ShowVisual {
     type Arguments = Arguments;
 
     const NAME: &'static str = "show_visual";
+    const ACTIONS: Actions = ONLY_INSIDE;
     const DESCRIPTION: &'static str = "Shows the user an interactive visual. The source is, for \
         mermaid: a diagram, gantt or timeline; mindmap: a Markdown outline; chart: an ECharts \
         option in JSON, also for network graphs; map: GeoJSON, with properties name and color; \
@@ -35,7 +38,7 @@ impl Tool for ShowVisual {
     const FOR_AGENTS: bool = false;
 
     fn conduct(&self, arguments: &Arguments) -> Conduct {
-        Conduct::new(Effect::Idempotent, arguments.title.clone().unwrap_or_default())
+        Conduct::inside(Effect::Idempotent, arguments.title.clone().unwrap_or_default())
     }
 
     async fn run(&self, context: &Context, arguments: Arguments) -> Result<Output, ToolError> {
@@ -53,6 +56,7 @@ impl Tool for ShowVisual {
         let title = abridge(&masker.mask(title.trim()), 120).replace(char::is_control, " ");
         let (token, quota, name) =
             (context.scope.store().world().random_id("v"), self.quota, title.clone());
+        let is_outside = context.follows_outside;
         let kept = context.scope.write(move |space, chat| {
             let read = |row: &mut Row| Ok((row.take::<VisualId>()?, row.take::<String>()?));
             let (db, bytes) = (space.db(), source.len() as u64);
@@ -62,9 +66,12 @@ impl Tool for ShowVisual {
                 return Ok(same);
             }
             space.check_quota(bytes, quota)?;
-            let sql = "INSERT INTO visuals (chat, token, kind, title, bytes, source)
-                       VALUES (?, ?, ?, ?, ?, ?) RETURNING id";
-            Ok((db.value(sql, &[&chat, &token, &kind, &name, &bytes, &source])?, token))
+            let sql = "INSERT INTO visuals (chat, token, kind, title, bytes, source, outside)
+                       VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id";
+            Ok((
+                db.value(sql, &[&chat, &token, &kind, &name, &bytes, &source, &is_outside])?,
+                token,
+            ))
         });
         // The model is not given the link, which would let it show the visual to anybody.
         let (id, token) = kept.await?;

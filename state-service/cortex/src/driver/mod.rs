@@ -64,6 +64,11 @@ impl Driver<'_> {
                 Some(Action::CallEngine { level, thinking }) => {
                     interruption.unless(self.call_engine(level, thinking)).await
                 }
+                Some(Action::Assess(inquiry)) => {
+                    let assessed = interruption.unless(inquiry.assess(self.scope)).await;
+                    assessed
+                        .and_then(|assessed| assessed.map(Event::Assessed).map_err(store_failure))
+                }
                 Some(Action::Compact(cut)) => interruption.unless(self.compact(cut)).await,
                 None => interruption.unless(next_result(&mut tools)).await.flatten(),
                 Some(immediate) => {
@@ -93,14 +98,22 @@ impl Driver<'_> {
                 if matches!(entry.record, Record::Result(_)) {
                     self.speech.note_tools_ran();
                 }
+                if self.machine.state().origins.has_outside {
+                    self.speech.note_outside_content();
+                }
                 self.speech.audience.witness(&entry.record, self.scope.masker());
                 self.sealer.add(&entry);
             }
             Action::Commit => self.sealer.commit().await.map_err(store_failure)?,
             Action::RunTool(invocation) => _ = tools.spawn(invocation.run(self.scope.clone())),
             Action::Say(text) => self.speech.say_paragraph(&text).await,
+            Action::Ask(text) => self.speech.ask(&text).await,
             Action::Status { text, done } => self.speech.status(&text, done).await,
-            Action::Brief | Action::CallEngine { .. } | Action::Compact(_) | Action::Finish(_) => {}
+            Action::Brief
+            | Action::Assess(_)
+            | Action::CallEngine { .. }
+            | Action::Compact(_)
+            | Action::Finish(_) => {}
         }
         Ok(())
     }
@@ -179,7 +192,7 @@ impl Driver<'_> {
 
 async fn next_result(tools: &mut JoinSet<Finished>) -> Result<Event, ApiError> {
     match tools.join_next().await {
-        Some(Ok(finished)) => Ok(Event::ToolFinished(finished)),
+        Some(Ok(finished)) => Ok(Event::ToolFinished(Box::new(finished))),
         _ => Err(ApiError::new(
             500,
             "internal_error",

@@ -14,7 +14,13 @@ use echo_store::{
     messages::{Header, NewPart, Seal, Status},
 };
 
-use crate::{Scope, agent::Outline, preamble::Preamble, record::Entry, suture::Unsaved};
+use crate::{
+    Scope,
+    agent::Outline,
+    preamble::Preamble,
+    record::{Entry, Record},
+    suture::Unsaved,
+};
 
 /// What a turn has added to a chat.
 #[derive(Debug, Clone)]
@@ -53,6 +59,8 @@ pub(crate) struct Sealer {
     trail: Digest,
     first_write: Option<FirstWrite>,
     parts: Vec<NewPart>,
+    /// What the answer's question quotes. Its visible text is erased with that.
+    quoted: Vec<String>,
     pub ending: Ending,
     pub outline: Outline,
 }
@@ -82,6 +90,7 @@ impl Sealer {
             trail,
             first_write,
             parts: Vec::new(),
+            quoted: Vec::new(),
             ending: Ending::default(),
             outline: Outline::default(),
         }
@@ -95,6 +104,9 @@ impl Sealer {
     }
 
     pub fn add(&mut self, entry: &Entry) {
+        if matches!(entry.record, Record::Asked(_)) {
+            self.quoted.clone_from(&entry.tags);
+        }
         self.parts.extend(entry.encode());
     }
 
@@ -112,7 +124,8 @@ impl Sealer {
         // The inlet will mask it again when it comes back, which a continued text may not survive.
         let resent = echo_shared::mask::Masker::default().mask(&text).into_owned();
         let invariant = Message { calls, ..Message::new(Role::Assistant, resent) }.invariant();
-        self.parts.push(NewPart::visible(self.scope.masker().mask(&text).trim()));
+        let visible = NewPart::visible(self.scope.masker().mask(&text).trim());
+        self.parts.push(NewPart { tags: std::mem::take(&mut self.quoted), ..visible });
         let chat =
             self.write(Some(Seal { status, invariant, trail: self.trail.then(invariant) })).await?;
         Ok(Sealed { chat, answer: self.answer, status, text, outline: self.outline })
@@ -158,7 +171,7 @@ impl Sealer {
 impl FirstWrite {
     /// Returns the client's messages that it sealed.
     fn write(self, space: Space<'_>, chat: ChatId) -> Result<Vec<MessageId>> {
-        let Unsaved { messages, grants, settled_questions, matched } = self.unsaved;
+        let Unsaved { messages, decision, settled_questions, matched, .. } = self.unsaved;
         if let Some(origin) = self.fork_of {
             space.borrow_messages(chat, origin, &matched)?;
         }
@@ -167,7 +180,7 @@ impl FirstWrite {
             space.append_parts(message.header.id, &message.parts)?;
             space.seal_message(message.header.id, message.seal)?;
         }
-        grants.iter().try_for_each(|permission| space.set_permission(permission))?;
+        decision.save(space)?;
         settled_questions
             .into_iter()
             .try_for_each(|question| space.mark_answered(question).map(drop))?;

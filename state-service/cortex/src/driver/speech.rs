@@ -1,4 +1,4 @@
-//! What the client is sent of a turn. Secrets are masked here, before anything leaves.
+//! What the client is sent of a turn. Secrets are masked and pictures defused here, before anything leaves.
 
 use std::time::Duration;
 
@@ -13,7 +13,10 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use super::Audience;
-use crate::narration::Step;
+use crate::{
+    markdown::{self, Defuser},
+    narration::Step,
+};
 
 /// A client that reads nothing for this long is taken to have left.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -24,6 +27,10 @@ pub(crate) struct Speech {
     masker: Masker,
     text: MaskStream,
     thoughts: MaskStream,
+    /// False under the policy `allow`.
+    pub is_guarded: bool,
+    /// Of the text and of the thoughts, once outside content is in view.
+    defusers: Option<(Defuser, Defuser)>,
     /// The answer as the client has it.
     shown: String,
     /// Where in `shown` the step that is being written starts.
@@ -54,6 +61,8 @@ impl Speech {
             masker: masker.clone(),
             text: masker.sparing_links().stream(),
             thoughts: masker.stream(),
+            is_guarded: true,
+            defusers: None,
             last_character: shown.chars().next_back(),
             shown,
             step_start: None,
@@ -67,6 +76,25 @@ impl Speech {
 
     pub fn note_tools_ran(&mut self) {
         self.follows_tools = true;
+    }
+
+    /// From here on, nothing that the model writes may load anything or pass for ECHO's question.
+    pub fn note_outside_content(&mut self) {
+        if self.is_guarded && self.defusers.is_none() {
+            self.defusers = Some((Defuser::after(&self.shown), Defuser::default()));
+        }
+    }
+
+    /// Ends whatever the model has left open, which would otherwise swallow the question.
+    pub async fn ask(&mut self, question: &str) {
+        self.close_status().await;
+        let rest = self.text.finish();
+        self.show_last(rest).await;
+        let gap = if self.shown.is_empty() { "" } else { "\n\n" };
+        let words =
+            format!("{}{gap}{}", markdown::closing(&self.shown), self.masker.mask(question));
+        self.last_character = words.chars().next_back();
+        self.deliver(words).await;
     }
 
     pub async fn say(&mut self, text: &str) {
@@ -95,7 +123,10 @@ impl Speech {
     }
 
     pub async fn status(&mut self, text: &str, done: bool) {
-        let text = self.masker.mask(text).into_owned();
+        let mut text = self.masker.mask(text).into_owned();
+        if self.defusers.is_some() {
+            text = markdown::defuse(&text);
+        }
         self.open_status = (!done).then(|| text.clone());
         self.send(TurnEvent::Status { text, done }).await;
     }
@@ -108,7 +139,7 @@ impl Speech {
     pub async fn take_cut_step(&mut self) -> Option<String> {
         let start = self.step_start.take()?;
         let rest = self.text.abandon();
-        self.show(rest).await;
+        self.show_last(rest).await;
         Some(self.shown[start..].to_owned()).filter(|said| !said.trim().is_empty())
     }
 
@@ -116,7 +147,10 @@ impl Speech {
     pub async fn finish(mut self) -> String {
         let (thought, text) = (self.thoughts.abandon(), self.text.finish());
         self.think(thought).await;
-        self.show(text).await;
+        if let Some(thought) = self.defusers.as_mut().map(|(_, defuser)| defuser.flush()) {
+            self.deliver_thought(thought).await;
+        }
+        self.show_last(text).await;
         self.close_status().await;
         self.shown
     }
@@ -128,12 +162,29 @@ impl Speech {
     }
 
     async fn show(&mut self, text: String) {
+        let safe = self.defusers.as_mut().map(|(defuser, _)| defuser.push(&text));
+        self.deliver(safe.unwrap_or(text)).await;
+    }
+
+    async fn show_last(&mut self, text: String) {
+        self.show(text).await;
+        if let Some(rest) = self.defusers.as_mut().map(|(defuser, _)| defuser.flush()) {
+            self.deliver(rest).await;
+        }
+    }
+
+    async fn deliver(&mut self, text: String) {
         if !text.is_empty() && self.send(TurnEvent::Text(text.clone())).await {
             self.shown += &text;
         }
     }
 
     async fn think(&mut self, thought: String) {
+        let safe = self.defusers.as_mut().map(|(_, defuser)| defuser.push(&thought));
+        self.deliver_thought(safe.unwrap_or(thought)).await;
+    }
+
+    async fn deliver_thought(&mut self, thought: String) {
         if !thought.is_empty() {
             self.send(TurnEvent::Thought(thought)).await;
         }

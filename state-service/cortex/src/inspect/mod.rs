@@ -9,7 +9,7 @@ use echo_engine::Family;
 use echo_shared::error::ApiError;
 use echo_store::{ChatId, MessageId, Result, Space, messages::Status};
 pub use gauge::Gauge;
-pub use thread::{Told, thread};
+pub use thread::{Told, question, thread};
 
 use crate::{
     record::{Entry, Record},

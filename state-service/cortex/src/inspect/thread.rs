@@ -50,6 +50,27 @@ pub fn thread(space: Space<'_>, chat: ChatId, masker: &Masker) -> Result<Vec<Tol
     Ok(thread)
 }
 
+/// The question that an answer ends on, as a [`Step::Question`].
+pub fn question(space: Space<'_>, answer: MessageId, masker: &Masker) -> Result<Option<Step>> {
+    let mut records = Vec::new();
+    let mut next = Some(answer);
+    // Its calls are in an earlier answer if their step needed several questions.
+    while let Some(message) = next {
+        let parts = space.shadows(&[message])?.into_values().flatten();
+        let entries = parts.map(|part| Ok(Entry::decode(message, part, Vec::new())?.record));
+        let own = entries.collect::<Result<Vec<_>>>()?;
+        let has_step = own.iter().any(|record| matches!(record, Record::Step(_)));
+        records.splice(..0, own);
+        let parent = "SELECT parent FROM messages WHERE id = ?";
+        next = if has_step { None } else { space.db().value(parent, &[&message])? };
+    }
+    let mut narrator = Narrator::default();
+    let mut steps: Vec<_> =
+        records.iter().flat_map(|record| narrator.tell(record, masker)).collect();
+    complete(&mut steps, &masker.mask(&space.visible_text(answer)?));
+    Ok(steps.pop().filter(|step| matches!(step, Step::Question { .. })))
+}
+
 /// An attempt that was cut, and that a later one went on from, adds nothing to that one.
 fn worth_showing(mut headers: Vec<Header>) -> Vec<Header> {
     let parents: HashSet<_> = headers.iter().filter_map(|header| header.parent).collect();

@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
-use echo_shared::{abridge, error::ApiError, gemini::response::FunctionCall};
-use echo_store::permissions::Rule;
+use echo_shared::{abridge, aec::neutralise, error::ApiError, gemini::response::FunctionCall};
 
 use super::{Action, Ending, Machine};
 use crate::{
-    consent::{Question, Reply, Waiting},
+    agent::Inheritance,
+    consent::{
+        Approval, Assessment, Clearance, Inquiry, Offer, Pending, Question, Reply, Verdict, View,
+        Waiting, addresses::fingerprint, links_to_keep,
+    },
     preamble::Runner,
-    record::{CallResult, Record, Start},
+    record::{CallResult, Entry, Record, Start},
     state::{OUTCOME_UNKNOWN, OpenCall, OpenStep},
-    tool::{AnyTool, Conduct, Effect, Finished, Invocation},
+    tool::{AnyTool, Class, Conduct, Effect, Finished, Invocation},
 };
 
 const MOST_AT_ONCE: usize = 8;
@@ -23,35 +26,44 @@ const DECLINED: &str = "The user said no, and the call was not run. Do not try i
 
 const NEEDS_A_PERSON: &str = "Not run: this call needs a person's yes, which a sub-agent cannot get. \
     Put the call in your report, so that the main agent can make it.";
+const NOT_ASSESSED: &str = "Not run: ECHO could not tell what this call would do. Make it again.";
 const BUDGET_SPENT: &str =
     "Not run: your calls are spent. Write your report now, with what you have.";
 
 enum Fate {
     Refused(String),
-    Runs(Arc<dyn AnyTool>, Conduct),
-    Waits(Conduct),
+    /// Another branch has run it on the same yes, with this result.
+    RanBefore(Box<Entry>),
+    Runs(Arc<dyn AnyTool>, Box<Conduct>, Clearance),
+    Waits(Box<Conduct>, Box<Offer>),
     ForClient,
 }
 
 impl Machine {
     /// Moves every open call on. Returns whether all now have a result.
     pub(super) fn settle_calls(&mut self) -> bool {
+        if let Some(inquiry) = self.inquiry() {
+            self.actions.push(Action::Assess(inquiry));
+            return false;
+        }
         let (mut starting, mut waiting, mut for_client) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, call, reply, fate) in self.fates() {
+        // One at a time, since each link that starts leaves fewer for the next.
+        for index in self.idle_calls() {
+            let Some((call, fate)) = self.fate_at(index) else { continue };
             match fate {
                 Fate::Refused(why) => self.record(Record::Result(CallResult::error(index, why))),
+                Fate::RanBefore(result) => self.record(*result),
                 Fate::Runs(..) if self.running.len() >= MOST_AT_ONCE => {}
-                Fate::Runs(tool, conduct) => {
-                    starting.extend(self.start(index, tool, &call, conduct, reply))
+                Fate::Runs(tool, conduct, clearance) => {
+                    starting.extend(self.start(index, tool, &call, *conduct, clearance))
                 }
-                Fate::Waits(conduct) => {
-                    waiting.push(Waiting {
-                        index,
-                        arguments: call.arguments().to_owned(),
-                        tool: call.name,
-                        conduct,
-                    });
-                }
+                Fate::Waits(conduct, offer) => waiting.push(Waiting {
+                    index,
+                    arguments: call.arguments().to_owned(),
+                    tool: call.name,
+                    conduct: *conduct,
+                    offer: *offer,
+                }),
                 Fate::ForClient => for_client.push(call),
             }
         }
@@ -64,9 +76,7 @@ impl Machine {
             return false;
         }
         if !waiting.is_empty() {
-            let (question, words) = Question::about(&waiting, self.rules.language);
-            self.record(Record::Asked(question));
-            self.actions.push(Action::Say(words));
+            self.ask(&waiting);
             self.finish(Ending::Waiting);
         } else if !for_client.is_empty() {
             self.finish(Ending::ClientCalls(for_client));
@@ -76,9 +86,12 @@ impl Machine {
 
     pub(super) fn on_result(
         &mut self,
-        Finished { index, entry, level }: Finished,
+        Finished { index, mut entry, level, links }: Finished,
     ) -> Result<(), ApiError> {
         self.running.remove(&index);
+        if let Record::Result(result) = &mut entry.record {
+            result.links = links_to_keep(&self.state, &links);
+        }
         self.record(entry);
         if let Some(level) = level {
             self.choose_level(level);
@@ -87,13 +100,71 @@ impl Machine {
         Ok(())
     }
 
-    fn fates(&self) -> Vec<(usize, FunctionCall, Option<Reply>, Fate)> {
-        let Some(step) = &self.state.open else { return Vec::new() };
-        let idle = step.unanswered().filter(|(index, _)| !self.running.contains(index));
-        let with_fate = |(index, open): (usize, &OpenCall)| {
-            (index, open.call.clone(), open.reply.clone(), self.fate_of(index, open, step))
+    fn ask(&mut self, waiting: &[Waiting]) {
+        if let Some(question) = Question::free(waiting) {
+            let words = question.with_options();
+            self.record(Record::Asked(question));
+            return self.actions.push(Action::Say(words));
+        }
+        let routine = self.assessment.as_ref().and_then(|it| it.gate.routine.as_ref());
+        let question = Question::approval(
+            self.rules.answer,
+            waiting,
+            &self.view(),
+            routine,
+            self.rules.language,
+        );
+        let words = question.text.clone();
+        let tags = waiting.iter().flat_map(|call| call.conduct.wording.tags.clone());
+        self.record(Entry::new(Record::Asked(question), tags.collect()));
+        self.actions.push(Action::Ask(words));
+    }
+
+    fn view(&self) -> View<'_> {
+        let inherited = self.rules.mandate.as_ref().map(|it| it.inheritance.addresses.as_slice());
+        let has_outside = self.state.open.as_ref().is_some_and(|step| step.follows_outside);
+        View::new(&self.state, inherited.unwrap_or_default(), has_outside)
+    }
+
+    /// What must be looked up before the open calls can be settled, if anything.
+    fn inquiry(&self) -> Option<Inquiry> {
+        let step = self.state.open.as_ref().filter(|_| self.assessment.is_none())?;
+        let pending = |(index, open): (usize, &OpenCall)| {
+            let Runner::Echo(tool) = self.rules.preamble.runner_of(&open.call.name)? else {
+                return None;
+            };
+            let arguments = open.call.arguments().to_owned();
+            Some(Pending {
+                index,
+                tool: tool.clone(),
+                arguments,
+                approval: self.approval_of(index, open),
+            })
         };
-        idle.map(with_fate).collect()
+        let calls = Vec::from_iter(step.unanswered().take(MOST_PER_STEP).filter_map(pending));
+        let is_first_turn = self.state.transcript.turns().last().is_some_and(|it| it.position == 0);
+        let opening = self.rules.opening.filter(|_| is_first_turn);
+        (!calls.is_empty()).then_some(Inquiry { calls, opening })
+    }
+
+    fn approval_of(&self, call: usize, open: &OpenCall) -> Option<Approval> {
+        let answer = open.started_by.unwrap_or(self.rules.answer);
+        Some(Approval { question: open.asked_in?, call, answer })
+    }
+
+    fn idle_calls(&self) -> Vec<usize> {
+        let open = self.state.open.iter().flat_map(OpenStep::unanswered);
+        open.map(|(index, _)| index).filter(|index| !self.running.contains(index)).collect()
+    }
+
+    fn open_call(&self, index: usize) -> Option<(&OpenStep, &OpenCall)> {
+        let step = self.state.open.as_ref()?;
+        Some((step, step.unanswered().find(|(place, _)| *place == index)?.1))
+    }
+
+    fn fate_at(&self, index: usize) -> Option<(FunctionCall, Fate)> {
+        let (step, open) = self.open_call(index)?;
+        Some((open.call.clone(), self.fate_of(index, open, step)))
     }
 
     fn fate_of(&self, index: usize, open: &OpenCall, step: &OpenStep) -> Fate {
@@ -115,25 +186,43 @@ impl Machine {
             Some(Runner::Client) => return Fate::ForClient,
             None => return Fate::Refused(self.no_such_tool(name)),
         };
-        let conduct = match tool.conduct(open.call.arguments()) {
-            Ok(conduct) => conduct,
-            Err(error) => {
-                return Fate::Refused(echo_shared::aec::neutralise(&error.0).into_owned());
-            }
+        match &self.assessment {
+            Some(assessment) => self.put_to_gate(index, open, tool, assessment),
+            None => Fate::Refused(NOT_ASSESSED.to_owned()),
+        }
+    }
+
+    fn put_to_gate(
+        &self,
+        index: usize,
+        open: &OpenCall,
+        tool: &Arc<dyn AnyTool>,
+        assessment: &Assessment,
+    ) -> Fate {
+        if let Some(result) = assessment.earlier_results.get(&index) {
+            return Fate::RanBefore(Box::new(result.clone()));
+        }
+        let conduct = match assessment.conducts.get(&index) {
+            Some(Ok(conduct)) => Box::new(conduct.clone()),
+            Some(Err(error)) => return Fate::Refused(neutralise(&error.0).into_owned()),
+            None => return Fate::Refused(NOT_ASSESSED.to_owned()),
         };
-        match (self.rules.gate.rule_for(name, &conduct, step.follows_outside), &open.reply) {
-            (Rule::Deny, _) => Fate::Refused(DENIED.to_owned()),
+        match (assessment.gate.decide(&open.call.name, &conduct, &self.view()), &open.reply) {
+            (Verdict::Refuse, _) => Fate::Refused(DENIED.to_owned()),
             (_, Some(Reply::No)) => Fate::Refused(DECLINED.to_owned()),
-            (Rule::Ask, _) if mandate.is_some() => Fate::Refused(NEEDS_A_PERSON.to_owned()),
-            (Rule::Ask, None) => Fate::Waits(conduct),
-            (Rule::Allow, _) | (Rule::Ask, Some(_)) => Fate::Runs(tool.clone(), conduct),
+            (_, Some(_)) => Fate::Runs(tool.clone(), conduct, Clearance::Approved),
+            (Verdict::Run(clearance), None) => Fate::Runs(tool.clone(), conduct, clearance),
+            (Verdict::Ask(_), None) if self.rules.mandate.is_some() => {
+                Fate::Refused(NEEDS_A_PERSON.to_owned())
+            }
+            (Verdict::Ask(offer), None) => Fate::Waits(conduct, offer),
         }
     }
 
     fn no_such_tool(&self, name: &str) -> String {
         let known: Vec<_> =
             self.rules.preamble.declarations.iter().map(|tool| tool.name.as_str()).collect();
-        let name = echo_shared::aec::neutralise(&abridge(name, 64)).into_owned();
+        let name = neutralise(&abridge(name, 64)).into_owned();
         format!("There is no tool `{name}`. Use one of: {}.", known.join(", "))
     }
 
@@ -143,33 +232,52 @@ impl Machine {
         index: usize,
         tool: Arc<dyn AnyTool>,
         call: &FunctionCall,
-        Conduct { effect, summary, .. }: Conduct,
-        reply: Option<Reply>,
+        Conduct { class, effect, summary, wording, .. }: Conduct,
+        clearance: Clearance,
     ) -> [Action; 2] {
         let summary = abridge(format!("{} {summary}", call.name).trim_end(), 200);
+        let fetches = match &class {
+            Class::Fetch { address, .. } => Some(fingerprint(address)),
+            _ => None,
+        };
         self.record(Record::Started(Start {
             call: index,
             effect,
             summary: summary.clone(),
             by: self.rules.answer,
+            fetches,
+            is_link: clearance == Clearance::Link,
         }));
         self.running.insert(index);
-        let reply = match reply {
+        let (step, open) = self.open_call(index).unzip();
+        let reply = match open.and_then(|open| open.reply.clone()) {
             Some(Reply::Text(text)) => Some(text),
             _ => None,
         };
-        let arguments = call.arguments().to_owned();
-        let step = self.state.open.as_ref();
+        let view = self.view();
+        let may_start_agents = view.has_outside && !tool.is_for_agents();
+        let inheritance = Inheritance {
+            addresses: if may_start_agents {
+                view.known_addresses_in(call.arguments())
+            } else {
+                Vec::new()
+            },
+            run: self.assessment.as_ref().and_then(|it| Some(it.gate.routine.as_ref()?.run)),
+        };
         let invocation = Invocation {
             index,
             tool,
-            arguments,
+            arguments: call.arguments().to_owned(),
             effect,
             levels: self.levels(),
             reply,
             key: step.and_then(|step| step.key_of(index)).unwrap_or_default(),
-            follows_outside: step.is_some_and(|step| step.follows_outside),
+            follows_outside: view.has_outside,
+            clearance,
+            approval: open.and_then(|open| self.approval_of(index, open)),
+            inheritance,
+            source: wording.source,
         };
-        [Action::Status { text: summary, done: false }, Action::RunTool(invocation)]
+        [Action::Status { text: summary, done: false }, Action::RunTool(Box::new(invocation))]
     }
 }

@@ -17,6 +17,7 @@ use echo_shared::{
     error::ApiError,
     event::Finish,
     gemini::response::FunctionCall,
+    hash::Digest,
     language::Language,
     level::{Level, Thinking},
 };
@@ -27,7 +28,7 @@ pub(crate) use room::{Room, cut_keeping};
 use crate::{
     agent::Mandate,
     briefing::{Briefing, Note},
-    consent::Gate,
+    consent::{Assessment, Inquiry},
     preamble::Preamble,
     record::{Entry, Record},
     state::{State, TurnStart},
@@ -38,7 +39,8 @@ use crate::{
 pub(crate) struct Rules {
     pub answer: MessageId,
     pub preamble: Arc<Preamble>,
-    pub gate: Gate,
+    /// The invariant hash of the chat's first message.
+    pub opening: Option<Digest>,
     pub language: Language,
     pub highest_level: Level,
     /// The model of each level.
@@ -57,7 +59,8 @@ pub(crate) enum Event {
     Briefed(Briefing),
     Stepped(Step),
     EngineFailed(Failure),
-    ToolFinished(Finished),
+    Assessed(Assessment),
+    ToolFinished(Box<Finished>),
     /// `None` if the summary failed, which changes nothing.
     Compacted(Option<Checkpoint>),
     /// The turn cannot go on: its client left, or the service or its store is stopping.
@@ -75,11 +78,15 @@ pub(crate) enum Action {
         level: Level,
         thinking: Thinking,
     },
-    RunTool(Invocation),
+    /// Looks up what the gate needs to know of the open calls.
+    Assess(Inquiry),
+    RunTool(Box<Invocation>),
     /// Sums up all that comes before this turn.
     Compact(TurnStart),
     /// ECHO's own words, as a paragraph of the answer.
     Say(String),
+    /// A question of consent, which nothing before it may hide.
+    Ask(String),
     Status {
         text: String,
         done: bool,
@@ -102,6 +109,8 @@ pub(crate) struct Machine {
     /// For the next briefing.
     notes: Vec<Note>,
     running: HashSet<usize>,
+    /// Of the open step.
+    assessment: Option<Assessment>,
     /// What has been tried for the step at hand.
     tried: Tried,
     has_told_of_cascade: bool,
@@ -129,6 +138,7 @@ impl Machine {
             rules,
             notes,
             running: HashSet::new(),
+            assessment: None,
             tried: Tried::default(),
             has_told_of_cascade: false,
             has_failed_to_compact: false,
@@ -147,7 +157,11 @@ impl Machine {
             Event::Briefed(briefing) => self.on_briefing(briefing),
             Event::Stepped(step) => self.on_step(step),
             Event::EngineFailed(failure) => self.on_failure(failure),
-            Event::ToolFinished(finished) => self.on_result(finished),
+            Event::Assessed(assessment) => {
+                self.assessment = Some(assessment);
+                Ok(())
+            }
+            Event::ToolFinished(finished) => self.on_result(*finished),
             Event::Compacted(checkpoint) => self.on_compaction(checkpoint),
             Event::Interrupted(error) => Err(error),
         };

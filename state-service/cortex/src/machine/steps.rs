@@ -23,9 +23,6 @@ impl Machine {
         for note in briefing.notes.into_iter().chain(reminders).chain(own) {
             self.record(Entry { record: Record::Note(note.text), tags: note.tags });
         }
-        if briefing.has_outside_content {
-            self.record(Record::Outside);
-        }
         self.tried.briefing = true;
         Ok(())
     }
@@ -41,6 +38,7 @@ impl Machine {
             prompt,
         }));
         self.tried = Tried::default();
+        self.assessment = None;
         self.first_failure = None;
         Ok(())
     }

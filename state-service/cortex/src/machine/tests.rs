@@ -11,7 +11,7 @@ use crate::{
     Kernel, artifacts,
     preamble::{Offer, Own},
     record::CallResult,
-    tool::{Conduct, Context, Effect, Output, Tool, ToolError, Toolbox},
+    tool::{Actions, Class, Conduct, Context, Effect, Output, Row, Tool, ToolError, Toolbox},
 };
 
 struct Act;
@@ -24,11 +24,14 @@ struct ActArguments {
 impl Tool for Act {
     type Arguments = ActArguments;
     const NAME: &'static str = "act";
+    const ACTIONS: Actions = &[("", &[Row::Inside, Row::Outward])];
     const DESCRIPTION: &'static str = "Acts.";
 
     fn conduct(&self, arguments: &ActArguments) -> Conduct {
-        let effect = if arguments.writes { Effect::Effect } else { Effect::Read };
-        Conduct { is_sensitive: arguments.writes, ..Conduct::new(effect, "") }
+        match arguments.writes {
+            true => Conduct::new(Class::Outward, Effect::Effect, ""),
+            false => Conduct::inside(Effect::Read, ""),
+        }
     }
 
     async fn run(&self, _: &Context, _: ActArguments) -> Result<Output, ToolError> {
@@ -51,7 +54,7 @@ impl Bench {
         let rules = Rules {
             answer: MessageId(1),
             preamble: Arc::new(Preamble::new(Arc::new(own), &draft, &Masker::default())),
-            gate: Gate::default(),
+            opening: None,
             language: Language::English,
             highest_level: Level::Prometheus,
             models: ["small", "medium", "large"].map(String::from),
@@ -76,7 +79,18 @@ impl Bench {
     }
 
     fn send(&mut self, event: Event) -> String {
-        let words = self.machine.handle(event).into_iter().filter_map(|action| match action {
+        let mut actions = self.machine.handle(event);
+        if let Some(Action::Assess(inquiry)) = actions.pop_if(|it| matches!(it, Action::Assess(_)))
+        {
+            let conduct = |arguments| Ok(Act.conduct(&serde_json::from_str(arguments).unwrap()));
+            let conducts =
+                inquiry.calls.iter().map(|call| (call.index, conduct(&call.arguments))).collect();
+            actions.extend(
+                self.machine
+                    .handle(Event::Assessed(Assessment { conducts, ..Assessment::default() })),
+            );
+        }
+        let words = actions.into_iter().filter_map(|action| match action {
             Action::Record(entry) => {
                 self.journal.push(entry.clone());
                 Some(<&str>::from(&entry.record).to_owned())
@@ -86,7 +100,8 @@ impl Bench {
             Action::CallEngine { level, .. } => Some(format!("engine({level})")),
             Action::RunTool(invocation) => Some(format!("run({})", invocation.index)),
             Action::Compact(_) => Some("compact".into()),
-            Action::Say(_) => Some("say".into()),
+            Action::Assess(_) => Some("assess".into()),
+            Action::Say(_) | Action::Ask(_) => Some("say".into()),
             Action::Status { done, .. } => done.then(|| "notice".into()),
             Action::Finish(Ending::Cut(error)) => Some(format!("cut({})", error.status)),
             Action::Finish(ending) => Some(format!("{ending:?}")),
@@ -115,7 +130,12 @@ impl Bench {
 
     fn result(&mut self, result: CallResult) -> String {
         let (index, entry) = (result.call, Record::Result(result).into());
-        self.send(Event::ToolFinished(Finished { index, entry, level: None }))
+        self.send(Event::ToolFinished(Box::new(Finished {
+            index,
+            entry,
+            level: None,
+            links: Vec::new(),
+        })))
     }
 
     fn fails(&mut self, kind: FaultKind, has_shown_text: bool) -> String {

@@ -18,6 +18,9 @@ pub(crate) const OUTCOME_UNKNOWN: &str = "Outcome unknown: this call was started
 const NOT_RUN: &str =
     "No result: the turn ended before this call could finish, and it changed nothing.";
 
+const NOT_ANSWERED: &str = "No result: ECHO asked the user about this call, and their next message \
+    was not an answer to that, so it was not run. Tell them so.";
+
 #[derive(Debug)]
 pub(crate) struct OpenStep {
     calls: Vec<OpenCall>,
@@ -38,13 +41,21 @@ pub(crate) struct OpenCall {
     /// The answer that first ran it.
     pub started_by: Option<MessageId>,
     pub reply: Option<Reply>,
+    /// The question of consent that `reply` answers.
+    pub asked_in: Option<MessageId>,
     result: Option<CallResult>,
 }
 
 impl OpenStep {
     pub fn new(calls: Vec<FunctionCall>, calls_before: u32, follows_outside: bool) -> Self {
-        let open =
-            |call| OpenCall { call, started: None, started_by: None, reply: None, result: None };
+        let open = |call| OpenCall {
+            call,
+            started: None,
+            started_by: None,
+            reply: None,
+            asked_in: None,
+            result: None,
+        };
         Self {
             calls: calls.into_iter().map(open).collect(),
             calls_before,
@@ -78,9 +89,11 @@ impl OpenStep {
     }
 
     pub fn take_reply(&mut self, reply: Reply) {
-        for index in self.question.take().map(|question| question.calls).unwrap_or_default() {
+        let Some(question) = self.question.take() else { return };
+        for index in question.calls {
             if let Some(open) = self.calls.get_mut(index) {
                 open.reply = Some(reply.clone());
+                open.asked_in = question.id.filter(|_| !question.is_free);
             }
         }
     }
@@ -94,9 +107,11 @@ impl OpenStep {
 
     /// The results with which a new message closes the calls that are still open.
     pub fn closing_results(&self) -> Vec<CallResult> {
-        self.unanswered()
-            .map(|(index, open)| CallResult::error(index, open.why_no_result()))
-            .collect()
+        let was_asked = |index| self.question.as_ref().is_some_and(|it| it.calls.contains(&index));
+        let why = |index, open: &OpenCall| {
+            if was_asked(index) { NOT_ANSWERED } else { open.why_no_result() }
+        };
+        self.unanswered().map(|(index, open)| CallResult::error(index, why(index, open))).collect()
     }
 
     /// In call order, whatever the order in which the results came.

@@ -2,17 +2,25 @@
 //! gives the very state in which that turn stopped.
 
 mod calls;
+mod origins;
 mod transcript;
+
+use std::collections::HashSet;
 
 use echo_engine::{Content, ModelContent, Stop, UserPart};
 use echo_shared::{hash::Digest, level::Level};
-use echo_store::checkpoints::Checkpoint;
+use echo_store::{
+    checkpoints::Checkpoint,
+    permissions::{OUTSIDE, OUTSIDE_WORDS},
+};
 
 pub(crate) use calls::{OUTCOME_UNKNOWN, OpenCall, OpenStep};
+use origins::Origins;
 pub(crate) use transcript::{Transcript, TurnStart, weigh};
 
+use crate::consent::Reply;
 use crate::preamble::BYTES_PER_TOKEN;
-use crate::record::{Entry, LevelCause, LevelChange, Measure, Opening, Record, SealedStep};
+use crate::record::{Entry, LevelCause, LevelChange, Measure, Opening, Record, SealedStep, Start};
 
 const ERASED: &str = "[Erased at the user's request.]";
 
@@ -30,8 +38,7 @@ pub(crate) struct State {
     /// The checkpoint with which the last request was sent.
     pub last_checkpoint_sent: Option<Digest>,
     pub erased_parts: usize,
-    /// In any turn that is in view.
-    pub has_ever_read_outside: bool,
+    pub origins: Origins,
     /// What the messages in view carry, each with its message's position.
     tags: Vec<(usize, String)>,
     /// The place of the current message in the visible history.
@@ -48,7 +55,9 @@ pub(crate) struct Progress {
     pub level: Level,
     pub is_fallback: bool,
     pub failed_levels: Vec<Level>,
-    pub has_read_outside: bool,
+    /// The fingerprints of the addresses that were fetched, and how many counted as links.
+    pub fetched: HashSet<String>,
+    pub links_followed: u32,
     /// Steps with calls, since the last request of the client.
     pub tool_steps: u32,
     /// Steps with calls, and their calls, since the user's message.
@@ -69,12 +78,15 @@ impl State {
     }
 
     pub fn apply(&mut self, Entry { record, tags }: Entry) {
+        self.origins.has_outside |= tags.iter().any(|tag| tag == OUTSIDE);
+        if tags.iter().any(|tag| tag == OUTSIDE_WORDS) {
+            self.origins.outside_turns.insert(self.position);
+        }
         self.tags.extend(tags.into_iter().map(|tag| (self.position, tag)));
         match record {
             Record::Model(artifact) => self.user_turn().push_model_artifact(artifact),
             Record::Text(text) => self.user_turn().push_user_part(UserPart::Text(text)),
             Record::Media(media) => self.user_turn().push_user_part(UserPart::Media(media)),
-            Record::Outside => self.turn.has_read_outside = true,
             Record::Opened(opening) => self.open_answer(opening),
             Record::Note(text) => self.closed().add_note(text),
             Record::Step(step) => self.add_step(step),
@@ -86,21 +98,28 @@ impl State {
                 self.turn.continuations = if by_client { 0 } else { self.turn.continuations + 1 };
             }
             Record::Level(change) => self.change_level(change),
-            Record::Started(start) => self.with_open(|open| open.start(start)),
+            Record::Started(start) => self.start_call(start),
             Record::Asked(question) => self.with_open(|open| open.question = Some(question)),
-            Record::Reply(reply) => self.with_open(|open| open.take_reply(reply)),
+            Record::Reply(reply) => {
+                if let Reply::Text(text) = &reply {
+                    self.origins.replies.push(text.clone());
+                }
+                self.with_open(|open| open.take_reply(reply));
+            }
             Record::Result(result) => {
-                self.turn.has_read_outside |= result.is_outside;
+                self.origins.take_result(&result);
                 self.with_open(|open| open.finish(result));
             }
             Record::Repaired => self.transcript.remove_signatures(),
             Record::MediaRefused => self.transcript.drop_result_media(),
             Record::Shed { keep } => self.transcript.shed_results(keep),
             Record::Compacted { checkpoint } => self.last_checkpoint_sent = Some(checkpoint),
-            Record::ClientPreamble { .. } | Record::UploadedAgain => {}
+            Record::Outside
+            | Record::Notice(_)
+            | Record::ClientPreamble { .. }
+            | Record::UploadedAgain => {}
             Record::Erased(kind) => self.stand_in_for(&kind),
         }
-        self.has_ever_read_outside |= self.turn.has_read_outside;
     }
 
     /// Replaces the messages that `checkpoint` covers by its text.
@@ -181,8 +200,17 @@ impl State {
             self.turn.calling_steps += 1;
             let calls_before = self.turn.calls;
             self.turn.calls = calls_before.saturating_add(calls.len() as u32);
-            self.open = Some(OpenStep::new(calls, calls_before, self.turn.has_read_outside));
+            self.open = Some(OpenStep::new(calls, calls_before, self.origins.has_outside));
         }
+    }
+
+    fn start_call(&mut self, start: Start) {
+        if let Some(address) = &start.fetches {
+            self.origins.fetched.insert(address.clone());
+            self.turn.fetched.insert(address.clone());
+        }
+        self.turn.links_followed += u32::from(start.is_link);
+        self.with_open(|open| open.start(start));
     }
 
     fn change_level(&mut self, LevelChange { to, cause, artifact }: LevelChange) {

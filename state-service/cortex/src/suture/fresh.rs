@@ -5,13 +5,14 @@ use echo_shared::{
     aec::neutralise,
     draft::{ClientCall, Message},
     gemini::response::{FunctionCall, PartView},
-    to_raw_json,
+    to_raw_json, words,
 };
-use echo_store::StoreError;
+use echo_store::{StoreError, permissions::OUTSIDE_WORDS};
 use serde_json::{Map, Value};
 
 use crate::{
     Intake, Scope,
+    consent::embeds_context,
     record::{CallResult, Entry, Measure, Record, SealedStep},
     state::OpenStep,
 };
@@ -37,20 +38,24 @@ pub(super) async fn user(
             entries.push(Entry { record, tags: piece.tags });
         }
     }
-    let texts = [message.retrieved.as_deref().unwrap_or_default(), &message.text];
-    let texts = texts.into_iter().filter(|text| !text.trim().is_empty());
-    entries.extend(texts.map(|text| Record::Text(disarmed(text, scope)).into()));
-    if !message.attachments.is_empty() || message.retrieved.is_some() {
+    let sealed =
+        |text: &str| (!text.trim().is_empty()).then(|| Record::Text(disarmed(text, scope)));
+    entries.extend(message.retrieved.as_deref().and_then(sealed).map(Entry::from));
+    let is_outside = message.is_outside || embeds_context(&message.text);
+    let tags = Vec::from_iter(is_outside.then(|| OUTSIDE_WORDS.to_owned()));
+    entries.extend(sealed(&message.text).map(|record| Entry::new(record, tags)));
+    if is_outside || !message.attachments.is_empty() || message.retrieved.is_some() {
         entries.push(Record::Outside.into());
     }
     Ok(entries)
 }
 
 /// An answer that ECHO never gave in these words. `text` is the part of it not yet in the shadow.
+/// What its writer had in view is not known, so it is outside content.
 pub(super) fn assistant(text: &str, calls: &[ClientCall], scope: &Scope) -> Option<Entry> {
     let text = Some(disarmed(text, scope)).filter(|text| !text.trim().is_empty());
     if calls.is_empty() {
-        return text.map(|text| Record::Said(text).into());
+        return text.map(|text| Entry::from(Record::Said(text)).outside_if(true));
     }
     let words = text.map(|text| PartView { text: Some(text), ..PartView::default() });
     let calls = calls.iter().map(|call| {
@@ -72,7 +77,7 @@ pub(super) fn assistant(text: &str, calls: &[ClientCall], scope: &Scope) -> Opti
         stop: Stop::Complete,
         prompt: Measure::default(),
     };
-    Some(Record::Step(step).into())
+    Some(Entry::from(Record::Step(step)).outside_if(true))
 }
 
 /// The client was handed the open calls in their order, and `handed` is how it sent them back.
@@ -85,10 +90,11 @@ pub(super) fn results(
     let mut results = message.results.iter().peekable();
     let answered = open.unanswered().zip(handed).filter_map(|((call, _), handed)| {
         let text = disarmed(&results.next_if(|result| result.call_id == handed.id)?.text, scope);
-        Some(
-            Record::Result(CallResult { call, text, is_outside: true, ..CallResult::default() })
-                .into(),
-        )
+        let source = Some(
+            words!(en: "a result from your application", fr: "un résultat de votre application"),
+        );
+        let result = CallResult { call, text, is_outside: true, source, ..CallResult::default() };
+        Some(Record::Result(result).into())
     });
     answered.collect()
 }

@@ -10,6 +10,7 @@ use echo_store::{
     ChatId, MessageId, Result, Space,
     checkpoints::Checkpoint,
     messages::{Header, Status},
+    permissions::OUTSIDE,
 };
 
 use super::{
@@ -116,6 +117,12 @@ impl Loaded {
     /// The place of the first message that the model still sees.
     pub fn first_in_view(&self) -> usize {
         self.checkpoint.as_ref().map_or(0, |checkpoint| checkpoint.covers)
+    }
+
+    /// Whether the checkpoint sums up any outside content. A message that is not known may hold some.
+    pub fn checkpoint_is_outside(&self) -> bool {
+        let has_outside = |message| self.known.tags_of(message).any(|tag| tag == OUTSIDE);
+        self.matches[..self.first_in_view()].iter().any(|message| message.is_none_or(has_outside))
     }
 
     /// The answer that was cut after the message before `position`, if the client shows another

@@ -22,7 +22,6 @@ use echo_shared::{
 use echo_store::{
     MessageId, StoreError,
     messages::{Header, NewPart, Seal, Status},
-    permissions::Permission,
 };
 use jiff::SignedDuration;
 
@@ -38,6 +37,7 @@ pub(crate) use tree::Tree;
 use crate::{
     Intake, Scope,
     briefing::Glance,
+    consent::Decision,
     narration::Narrator,
     record::{Entry, Record, Run},
     state::State,
@@ -74,6 +74,9 @@ pub(crate) struct Sutured {
     /// The history is not the one with which the chat's last answer left off.
     pub has_branched: bool,
     pub starts_midway: bool,
+    pub has_dropped_question: bool,
+    /// The invariant hash of the first message.
+    pub opening: Option<Digest>,
     /// As things stand before `inherited`.
     pub narrator: Narrator,
     /// An earlier attempt of this very request came to its end.
@@ -84,8 +87,10 @@ pub(crate) struct Sutured {
 #[derive(Default)]
 pub(crate) struct Unsaved {
     pub messages: Vec<NewMessage>,
-    /// What the user has allowed with an "always".
-    pub grants: Vec<Permission>,
+    /// What the user's reply has allowed from now on.
+    pub decision: Decision,
+    /// The newest message passes over a question of consent.
+    pub drops_question: bool,
     pub settled_questions: Vec<MessageId>,
     /// The messages that the history shares with the store. A fork borrows them.
     pub matched: Vec<MessageId>,
@@ -123,6 +128,7 @@ impl Suture<'_> {
         let prefix = Prefix::of(loaded, before_answer, secrets);
         let folded = loaded.known.folded.take().and_then(|folded| folded.serving(&prefix));
         let (mut state, already_folded) = folded.unwrap_or_default();
+        state.origins.has_outside |= loaded.checkpoint_is_outside();
         let mut unsaved = Unsaved::default();
         let mut context: Vec<Run> = Vec::new();
         let mut previous: Option<Header> = None;
@@ -162,6 +168,8 @@ impl Suture<'_> {
         let mut sutured = Sutured {
             narrator: Narrator::following(&state),
             settled: None,
+            has_dropped_question: unsaved.drops_question,
+            opening: loaded.invariants.first().copied(),
             state,
             unsaved,
             answer,

@@ -1,6 +1,6 @@
 //! Adds a message that the client has and the store does not.
 
-use echo_shared::draft::{Message, Role};
+use echo_shared::draft::Role;
 use echo_store::{
     StoreError,
     messages::{Header, NewPart, Seal, Status},
@@ -40,10 +40,7 @@ impl Suture<'_> {
         let is_aside = self.is_aside && is_newest && question.is_some();
         let question = question.filter(|_| !is_aside);
         unsaved.settled_questions.extend(question.as_ref().and(previous).map(|asked| asked.id));
-        let masked = Message {
-            text: fresh::disarmed(&message.text, self.scope),
-            ..Message::new(message.role, "")
-        };
+        let masked = fresh::disarmed(&message.text, self.scope);
         let reply = question
             .as_ref()
             .filter(|_| message.role == Role::User && message.attachments.is_empty());
@@ -52,7 +49,10 @@ impl Suture<'_> {
             reply.and_then(|question| Some((question, question.read_reply(&masked)?))),
         ) {
             (_, Some((question, reply))) => {
-                unsaved.grants.extend(question.granted_by(&reply));
+                // An old reply that comes back in an edited history must not undo a revocation.
+                if is_newest {
+                    unsaved.decision = question.decided_by(&reply);
+                }
                 shadow.extend([Record::Reply(reply).into()]);
             }
             (Role::Tool, None) => {
@@ -70,16 +70,11 @@ impl Suture<'_> {
             (Role::User, None) => {
                 shadow.close_open_calls();
                 if is_newest {
+                    unsaved.drops_question = question.as_ref().is_some_and(|it| !it.is_free);
                     let preface = (self.preface)(shadow.state, header.turn);
                     shadow.extend(preface.into_iter().map(Entry::from));
                 }
                 shadow.extend(fresh::user(message, self.scope, self.intake).await?);
-                // A sub-agent's next task comes from a model that has read its last report.
-                if self.scope.mandate.as_ref().is_some_and(|mandate| {
-                    mandate.follows_outside || shadow.state.has_ever_read_outside
-                }) {
-                    shadow.extend([Record::Outside.into()]);
-                }
             }
         }
 

@@ -13,6 +13,7 @@ const FEWEST_MESSAGES: usize = 4;
 /// The state of a stored branch, with nothing added.
 pub(crate) fn replay(loaded: &Loaded, scope: &Scope) -> State {
     let mut state = State::default();
+    state.origins.has_outside = loaded.checkpoint_is_outside();
     for (position, message) in loaded.matches.iter().enumerate().skip(loaded.first_in_view()) {
         let shadow = message.map_or(&[][..], |id| loaded.known.shadow(id));
         replay_message(&mut state, position, shadow, &scope.account.secrets);
@@ -43,6 +44,7 @@ pub(super) fn replay_message(
 pub(crate) struct Prefix {
     messages: Vec<MessageId>,
     first_in_view: usize,
+    checkpoint_is_outside: bool,
     secrets: Digest,
 }
 
@@ -52,6 +54,7 @@ impl Prefix {
         Self {
             messages: loaded.matches[..length].iter().map_while(|message| *message).collect(),
             first_in_view: loaded.first_in_view(),
+            checkpoint_is_outside: loaded.checkpoint_is_outside(),
             secrets: secrets.digest(),
         }
     }
@@ -74,6 +77,7 @@ impl Folded {
             return None;
         }
         let mut state = State::default();
+        state.origins.has_outside = prefix.checkpoint_is_outside;
         for (position, id) in prefix.messages.iter().enumerate().skip(prefix.first_in_view) {
             replay_message(&mut state, position, known.held_shadow(*id)?, secrets);
         }

@@ -1,5 +1,6 @@
 //! What a tool is.
 
+mod conduct;
 mod exhibit;
 mod run;
 mod toolbox;
@@ -10,21 +11,31 @@ use echo_engine::Media;
 use echo_shared::level::Level;
 use echo_store::StoreError;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Serialize, de::DeserializeOwned};
 
+pub use conduct::{Class, Conduct, Effect, Person, Row, Wording};
 pub use exhibit::Exhibit;
 pub(crate) use run::{Finished, Invocation};
 pub(crate) use toolbox::AnyTool;
 pub use toolbox::Toolbox;
 
-use crate::{Scope, Secrets};
+use crate::{Scope, Secrets, agent::Inheritance, consent::Clearance};
+
+/// Each value of a tool's `action` or `method`, with the classes that its calls can have. A tool
+/// with one action gives an empty name.
+pub type Actions = &'static [(&'static str, &'static [Row])];
+
+/// For a tool that does nothing but [`Class::Inside`].
+pub const ONLY_INSIDE: Actions = &[("", &[Row::Inside])];
 
 pub trait Tool: Send + Sync + 'static {
     /// Its doc comments become the descriptions in the schema.
-    type Arguments: DeserializeOwned + JsonSchema + Send;
+    type Arguments: DeserializeOwned + JsonSchema + Send + Sync;
 
     const NAME: &'static str;
     const DESCRIPTION: &'static str;
+    /// The reference is written from this, and a debug build checks each conduct against it.
+    const ACTIONS: Actions;
     const TIME_LIMIT: Duration = Duration::from_secs(120);
 
     /// Whether a sub-agent is offered it. None may make a call that needs a person, whatever this says.
@@ -33,53 +44,23 @@ pub trait Tool: Send + Sync + 'static {
     /// What this call would do. It must depend on the arguments alone.
     fn conduct(&self, arguments: &Self::Arguments) -> Conduct;
 
+    /// Completes the conduct with what must be looked up, such as the name behind an id. It must
+    /// send none of the arguments anywhere. An error goes to the model, and the call does not run.
+    fn refine(
+        &self,
+        _: &Scope,
+        _: &Self::Arguments,
+        conduct: Conduct,
+    ) -> impl Future<Output = Result<Conduct, ToolError>> + Send {
+        async { Ok(conduct) }
+    }
+
     /// The future is dropped when the turn is stopped or the time limit passes.
     fn run(
         &self,
         context: &Context,
         arguments: Self::Arguments,
     ) -> impl Future<Output = Result<Output, ToolError>> + Send;
-}
-
-/// What may be done with a call that was started and has no result.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Effect {
-    /// It changes nothing, and is run again.
-    Read,
-    /// Twice is the same as once, so it is run again.
-    Idempotent,
-    /// It is never run again: the model is told that its outcome is unknown.
-    Effect,
-}
-
-#[derive(Debug, Clone)]
-pub struct Conduct {
-    pub effect: Effect,
-    /// A few words for the status line and the journal, such as `POST example.org/orders`.
-    pub summary: String,
-    /// An outward effect or a new axiom: what outside content must not bring about unasked.
-    pub is_sensitive: bool,
-    /// The host that the call reaches, for "always for this host".
-    pub host: Option<String>,
-    pub person: Option<Person>,
-}
-
-impl Conduct {
-    pub fn new(effect: Effect, summary: impl Into<String>) -> Self {
-        Self { effect, summary: summary.into(), is_sensitive: false, host: None, person: None }
-    }
-}
-
-/// What a call needs from a person, whatever the policy.
-#[derive(Debug, Clone)]
-pub enum Person {
-    Approval,
-    /// The reply arrives in [`Context::reply`].
-    Input {
-        question: String,
-        options: Vec<String>,
-    },
 }
 
 pub struct Context {
@@ -90,8 +71,25 @@ pub struct Context {
     pub reply: Option<String>,
     /// Unique to this call, and the same when it is run again after a crash.
     pub key: String,
-    /// The model had read outside content when it wrote this call.
+    /// The model had outside content in view when it wrote this call.
     pub follows_outside: bool,
+    /// Why the gate let it run.
+    pub clearance: Clearance,
+    /// For the sub-agents that it starts.
+    pub inheritance: Inheritance,
+}
+
+impl Context {
+    /// Whether the text that this call keeps counts as outside content from now on.
+    pub fn writes_outside(&self) -> bool {
+        self.follows_outside && self.clearance != Clearance::Approved
+    }
+
+    /// Whether what a model has kept in this chat, on any branch, may come from outside content.
+    pub async fn chat_has_outside(&self) -> Result<bool, StoreError> {
+        let Some(chat) = self.scope.chat() else { return Ok(false) };
+        self.scope.store().read(move |space| space.chat_has_outside(chat)).await
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -110,6 +108,8 @@ pub struct Output {
     pub media: Vec<Media>,
     /// It holds content that neither the user nor ECHO wrote.
     pub is_outside: bool,
+    /// The addresses that a page or a search gave whole, which the model may then follow.
+    pub links: Vec<String>,
     /// The ids of the memories and files that it shows, so that erasing them erases it.
     pub tags: Vec<String>,
     pub exhibits: Vec<Exhibit>,

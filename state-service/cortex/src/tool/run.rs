@@ -2,12 +2,14 @@
 
 use std::{io::Cursor, panic::AssertUnwindSafe, sync::Arc};
 
-use echo_shared::{aec::neutralise, first_chars, level::Level, mask::Masker};
+use echo_shared::{aec::neutralise, first_chars, language::Words, level::Level, mask::Masker};
 use futures::FutureExt;
 
 use super::{AnyTool, Context, Effect, Levels, Output, ToolError};
 use crate::{
     Scope,
+    agent::Inheritance,
+    consent::{Approval, Clearance},
     record::{CallResult, Entry, Record},
 };
 
@@ -22,6 +24,11 @@ pub(crate) struct Invocation {
     pub reply: Option<String>,
     pub key: String,
     pub follows_outside: bool,
+    pub clearance: Clearance,
+    /// The yes that it runs on.
+    pub approval: Option<Approval>,
+    pub inheritance: Inheritance,
+    pub source: Option<Words>,
 }
 
 #[derive(Debug)]
@@ -30,21 +37,21 @@ pub(crate) struct Finished {
     /// A [`Record::Result`].
     pub entry: Entry,
     pub level: Option<Level>,
+    pub links: Vec<String>,
 }
 
 impl Invocation {
-    pub async fn run(self, scope: Arc<Scope>) -> Finished {
+    pub async fn run(mut self, scope: Arc<Scope>) -> Finished {
         let (index, name) = (self.index, self.tool.declaration().name.clone());
-        let (outcome, masker) = match scope.current_secrets().await {
-            Ok(secrets) => {
-                let masker = secrets.masker().clone();
-                let Self { tool, arguments, effect, levels, reply, key, follows_outside, .. } =
-                    self;
-                let context =
-                    Context { scope: scope.clone(), secrets, levels, reply, key, follows_outside };
+        let source = self.source.clone();
+        let (tool, effect) = (self.tool.clone(), self.effect);
+        let arguments = std::mem::take(&mut self.arguments);
+        let (outcome, masker) = match self.into_context(&scope).await {
+            Ok(context) => {
+                let masker = context.secrets.masker().clone();
                 (within_limits(&*tool, &context, &arguments, effect).await, masker)
             }
-            Err(error) => (Err(error.into()), Masker::default()),
+            Err(error) => (Err(error), Masker::default()),
         };
         let mut output =
             outcome.unwrap_or_else(|error| Output { is_error: true, ..Output::text(error.0) });
@@ -55,10 +62,33 @@ impl Invocation {
         output.exhibits.iter_mut().for_each(|exhibit| exhibit.mask(&masker));
         output.text = disarm(std::mem::take(&mut output.text), masker).await;
         cut_and_keep(&mut output, &name, &scope).await;
-        let Output { text, is_error, media, is_outside, tags, exhibits, level } = output;
-        let record =
-            Record::Result(CallResult { call: index, text, is_error, media, is_outside, exhibits });
-        Finished { index, entry: Entry { record, tags }, level }
+        let Output { text, is_error, media, is_outside, links, tags, exhibits, level } = output;
+        let result = CallResult {
+            call: index,
+            text,
+            is_error,
+            media,
+            is_outside,
+            exhibits,
+            source: source.filter(|_| is_outside),
+            links: Vec::new(),
+        };
+        Finished { index, entry: Entry::new(Record::Result(result), tags), level, links }
+    }
+
+    /// Uses up the call's yes, or notes the use of its grant.
+    async fn into_context(self, scope: &Arc<Scope>) -> Result<Context, ToolError> {
+        let Self { levels, reply, key, follows_outside, clearance, approval, inheritance, .. } =
+            self;
+        if let Some(approval) = approval {
+            approval.use_up(scope).await?;
+        }
+        if let Clearance::Granted(grant) = clearance {
+            scope.store.write(move |space| space.mark_grant_used(grant)).await?;
+        }
+        let secrets = scope.current_secrets().await?;
+        let scope = scope.clone();
+        Ok(Context { scope, secrets, levels, reply, key, follows_outside, clearance, inheritance })
     }
 }
 

@@ -6,7 +6,8 @@ use echo_shared::{abridge, draft::Declaration, to_raw_json};
 use futures::{FutureExt, future::BoxFuture};
 use schemars::{generate::SchemaSettings, transform::RecursiveTransform};
 
-use super::{Conduct, Context, Output, Tool, ToolError};
+use super::{Actions, Conduct, Context, Output, Row, Tool, ToolError};
+use crate::Scope;
 
 /// The most needed first: a small window gets those that fit.
 #[derive(Clone, Default)]
@@ -35,6 +36,11 @@ impl Toolbox {
         self.0.iter().map(|tool| tool.declaration().name.as_str())
     }
 
+    /// Each tool's name, with the classes of its actions.
+    pub fn actions(&self) -> impl Iterator<Item = (&str, Actions)> {
+        self.0.iter().map(|tool| (tool.declaration().name.as_str(), tool.actions()))
+    }
+
     pub(crate) fn tools(&self) -> &[Arc<dyn AnyTool>] {
         &self.0
     }
@@ -45,7 +51,12 @@ pub(crate) trait AnyTool: Send + Sync {
     fn declaration(&self) -> &Declaration;
     fn time_limit(&self) -> Duration;
     fn is_for_agents(&self) -> bool;
-    fn conduct(&self, arguments: &str) -> Result<Conduct, ToolError>;
+    fn actions(&self) -> Actions;
+    fn conduct<'a>(
+        &'a self,
+        scope: &'a Scope,
+        arguments: &'a str,
+    ) -> BoxFuture<'a, Result<Conduct, ToolError>>;
     fn run<'a>(
         &'a self,
         context: &'a Context,
@@ -84,8 +95,23 @@ impl<T: Tool> AnyTool for Declared<T> {
         T::FOR_AGENTS
     }
 
-    fn conduct(&self, arguments: &str) -> Result<Conduct, ToolError> {
-        Ok(self.tool.conduct(&self.parse(arguments)?))
+    fn actions(&self) -> Actions {
+        T::ACTIONS
+    }
+
+    fn conduct<'a>(
+        &'a self,
+        scope: &'a Scope,
+        arguments: &'a str,
+    ) -> BoxFuture<'a, Result<Conduct, ToolError>> {
+        async move {
+            let parsed = self.parse(arguments)?;
+            let conduct = self.tool.refine(scope, &parsed, self.tool.conduct(&parsed)).await?;
+            let row = Row::from(&conduct.class);
+            debug_assert!(is_declared(T::ACTIONS, arguments, row), "{} lacks {row:?}", T::NAME);
+            Ok(conduct)
+        }
+        .boxed()
     }
 
     fn run<'a>(
@@ -94,6 +120,15 @@ impl<T: Tool> AnyTool for Declared<T> {
         arguments: &'a str,
     ) -> BoxFuture<'a, Result<Output, ToolError>> {
         async move { self.tool.run(context, self.parse(arguments)?).await }.boxed()
+    }
+}
+
+fn is_declared(actions: Actions, arguments: &str, row: Row) -> bool {
+    let arguments: serde_json::Value = serde_json::from_str(arguments).unwrap_or_default();
+    let action = arguments["action"].as_str().or(arguments["method"].as_str()).unwrap_or_default();
+    match actions.iter().find(|(name, _)| name.eq_ignore_ascii_case(action)) {
+        Some((_, rows)) => rows.contains(&row),
+        None => actions.iter().any(|(_, rows)| rows.contains(&row)),
     }
 }
 

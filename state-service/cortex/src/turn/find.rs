@@ -53,11 +53,7 @@ impl Turn<'_> {
         loop {
             let lock = self.cortex.locks.lock(self.store.user(), &name).await;
             let reader = self.reader(Lead { name, lock, print, is_located });
-            let reading = match is_short {
-                true => self.store.read_briefly(reader).await,
-                false => self.store.read(reader).await,
-            };
-            match reading? {
+            match self.store.read(reader).await? {
                 Reading::Done(found) => return Ok(*found),
                 Reading::Busy(other, known) => {
                     (name, print, is_located) = (other, Some(known), true)

@@ -22,11 +22,11 @@ use crate::{
     agent::{Mandate, Outline},
     commands::ByCode,
     compaction::Branch,
-    consent::Gate,
+    consent::{Policy, embeds_context},
     driver::{Audience, Driver, Sealed, Sealer, Speech},
     machine::{Ending, Machine, Room, Rules},
     preamble::{Offer, Preamble},
-    record::Record,
+    record::{Entry, Record},
     service::Models,
     store_failure,
     suture::{Prefix, Resumption, Suture, Sutured},
@@ -86,10 +86,15 @@ impl Turn<'_> {
             sutured.continues.clone(),
             Audience::new(live.clone(), std::mem::take(&mut sutured.narrator)),
         );
+        speech.is_guarded = scope.settings.policy != Policy::Allow;
+        sutured.state.origins.has_outside |= embeds_context(&self.draft.system);
+        let has_outside = sutured.state.origins.has_outside;
+        if has_outside {
+            speech.note_outside_content();
+        }
         let (hooks, trail) =
             (self.cortex.parts.seal_hooks.clone(), sutured.trails[sutured.trails.len() - 1]);
         let (unsaved, answer) = (std::mem::take(&mut sutured.unsaved), sutured.answer.clone());
-        let grants = unsaved.grants.clone();
         let mut sealer = Sealer::new(scope.clone(), hooks, unsaved, fork_of, answer, trail);
 
         let ending = match by_code {
@@ -103,16 +108,13 @@ impl Turn<'_> {
                 let words = self.interruption.unless(words).await??;
                 // Nothing may stand between a call that waits for a reply and its result.
                 if sutured.state.open.is_none() {
-                    sealer.add(&Record::Said(scope.masker().mask(&words).into_owned()).into());
+                    let said = Record::Said(scope.masker().mask(&words).into_owned());
+                    sealer.add(&Entry::from(said).outside_if(has_outside));
                 }
                 speech.say_paragraph(&words).await;
                 Ending::Answered(Finish::Stop)
             }
-            None => {
-                let permissions = [scope.account.permissions.clone(), grants].concat();
-                let gate = Gate { policy: scope.settings.policy, permissions };
-                self.drive(&scope, models, gate, sutured, &mut sealer, &mut speech).await?
-            }
+            None => self.drive(&scope, models, sutured, &mut sealer, &mut speech).await?,
         };
         let (outcome, sealed) = self.seal(&scope, ending, sealer, speech).await?;
         self.cortex.known_chats.fold_ahead(sealed.chat, prefix, &scope.account.secrets);
@@ -165,7 +167,6 @@ impl Turn<'_> {
         &self,
         scope: &Arc<Scope>,
         models: Models,
-        gate: Gate,
         mut sutured: Sutured,
         sealer: &mut Sealer,
         speech: &mut Speech,
@@ -176,9 +177,13 @@ impl Turn<'_> {
         opening::retell(&sutured, scope, speech).await;
         for record in opening::records(&self.draft, scope, &preamble, &sutured) {
             speech.audience.witness(&record, scope.masker());
-            let entry = record.into();
+            // The answer keeps its origin even if its client drops the messages before it.
+            let entry = Entry::from(record).outside_if(sutured.state.origins.has_outside);
             sealer.add(&entry);
             sutured.state.apply(entry);
+        }
+        if sutured.has_dropped_question {
+            opening::tell_of_dropped_calls(self.history, scope, sealer, speech).await;
         }
         if let Some(notice) = opening::limit_notice(&self.draft, scope) {
             speech.status(&notice, true).await;
@@ -187,7 +192,7 @@ impl Turn<'_> {
         let rules = Rules {
             answer: sutured.answer.id,
             preamble: preamble.clone(),
-            gate,
+            opening: sutured.opening,
             language: scope.language,
             highest_level: scope.account.highest_level,
             room: Room {

@@ -10,9 +10,10 @@ use echo_shared::{
     say,
 };
 
+use super::History;
 use crate::{
     Scope, artifacts,
-    driver::Speech,
+    driver::{Sealer, Speech},
     preamble::{Preamble, SMALL_WINDOW},
     record::{Break, Entry, Opening, Record},
     state::State,
@@ -36,6 +37,24 @@ pub(super) fn limit_notice(draft: &Draft, scope: &Scope) -> Option<String> {
             en: "Your account is limited to {highest}, which answers in place of {wanted}.",
             fr: "Votre compte est limité à {highest}, qui répond à la place de {wanted}.")
     })
+}
+
+/// A `/v1` client's answer may be parsed by a program, so there the notice is a status line.
+pub(super) async fn tell_of_dropped_calls(
+    history: History,
+    scope: &Scope,
+    sealer: &mut Sealer,
+    speech: &mut Speech,
+) {
+    let notice = say!(scope.language,
+        en: "Your message was not a plain yes or no, so what was waiting for your approval was not done.",
+        fr: "Votre message n'était pas un simple oui ou non : ce qui attendait votre accord n'a pas été fait.");
+    if matches!(history, History::Client) {
+        return speech.status(&notice, true).await;
+    }
+    let notice = format!("*{notice}*\n\n");
+    speech.say(&notice).await;
+    sealer.add(&Record::Notice(notice).into());
 }
 
 pub(super) fn preface(draft: &Draft, scope: &Scope, state: &State, turn: u32) -> Vec<Record> {

@@ -42,7 +42,12 @@ impl FromRequestParts<Arc<App>> for Own {
         let Caller(store) = Caller::from_request_parts(parts, app).await?;
         let mut setting = echo_edge::setting_for(&parts.headers, store.world().now())?;
         setting.language.get_or_insert_with(|| app.settings.language());
-        Ok(Self(Agenda { masker: app.cortex.masker(store.user()).await?, store, setting }))
+        Ok(Self(Agenda {
+            masker: app.cortex.masker(store.user()).await?,
+            store,
+            setting,
+            is_outside: false,
+        }))
     }
 }
 

@@ -11,6 +11,7 @@ use echo_arsenal::{
     net::Refusal,
     push::{PushKind, PushTarget},
 };
+use echo_cortex::{inspect, narration::Step};
 use echo_shared::{error::ApiError, secret::Secret};
 use echo_store::{
     NotificationId, UserStore,
@@ -49,6 +50,8 @@ struct NotificationView {
     read: bool,
     /// A headless run has stopped on this question.
     awaits_reply: bool,
+    /// While it waits: a step of the type `question`, with the calls and the possible replies.
+    question: Option<Step>,
     /// Unix seconds.
     created: i64,
 }
@@ -60,6 +63,7 @@ impl From<Notification> for NotificationView {
             read: filed.state != NotificationState::Unread,
             awaits_reply: filed.notice.question.is_some()
                 && filed.state != NotificationState::Answered,
+            question: None,
             title: filed.notice.title,
             body: filed.notice.body,
             chat: filed.chat_name,
@@ -83,13 +87,22 @@ struct Page {
 /// List notifications, the newest first, 100 at a time
 #[utoipa::path(get, path = "/api/inbox", params(Page), responses((status = OK, body = Inbox)))]
 async fn list_notifications(
+    State(app): State<Arc<App>>,
     Caller(store): Caller,
     Query(page): Query<Page>,
 ) -> Result<Json<Inbox>> {
     let before = page.before.map(|id| parse_id("before", &id)).transpose()?;
+    let masker = app.cortex.masker(store.user()).await?;
     let inbox = store.read(move |space| {
-        let notifications =
-            space.notifications(before, PAGE)?.into_iter().map(Into::into).collect();
+        let mut notifications = Vec::new();
+        for filed in space.notifications(before, PAGE)? {
+            let answer = filed.notice.question;
+            let mut view = NotificationView::from(filed);
+            if let Some(answer) = answer.filter(|_| view.awaits_reply) {
+                view.question = inspect::question(space, answer, &masker)?;
+            }
+            notifications.push(view);
+        }
         Ok(Inbox { unread: space.unread_notifications()?, notifications })
     });
     Ok(Json(inbox.await?))
@@ -114,7 +127,7 @@ async fn mark_read(Caller(store): Caller, Path(id): Path<String>) -> Result<Stat
 
 #[derive(Deserialize, ToSchema)]
 struct InboxReply {
-    /// `yes`, `no` or `always` for an approval. Anything else drops the calls and is a new request.
+    /// `yes`, `no` or `always` for an approval. Anything else drops the calls, says so, and is a new request.
     text: String,
 }
 

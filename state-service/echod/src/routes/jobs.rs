@@ -100,7 +100,7 @@ pub async fn prepare_run(
             .into());
     }
     let text = app.cortex.masker(store.user()).await?.mask(text.trim()).into_owned();
-    Ok(Run { chat, after, text, model: ModelChoice::Auto, setting })
+    Ok(Run { chat, after, text, is_outside: false, model: ModelChoice::Auto, setting })
 }
 
 #[derive(Serialize, ToSchema)]

@@ -1,6 +1,6 @@
 //! A user's MCP services, and ECHO's own MCP server.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use axum::{
     Json,
@@ -9,7 +9,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use echo_cortex::Secrets;
-use echo_mcp::{Listed, McpError, Remote, SignIn, Visitor};
+use echo_mcp::{Function, Listed, Marks, McpError, Remote, SignIn, Visitor};
 use echo_shared::{error::ApiError, mask::Masker, say, secret::Secret};
 use echo_store::UserStore;
 use serde::{Deserialize, Serialize};
@@ -32,6 +32,7 @@ pub fn routes() -> Routes {
         .routes(routes!(list_mcp_services))
         .routes(routes!(put_mcp_service, delete_mcp_service))
         .routes(routes!(connect_mcp_service))
+        .routes(routes!(list_mcp_functions, review_mcp_functions))
         .routes(routes!(paste_mcp_redirect, sign_out_of_mcp_service))
         .routes(routes!(serve))
 }
@@ -107,10 +108,11 @@ async fn put_mcp_service(
     State(app): State<Arc<App>>,
     Caller(store): Caller,
     Path(name): Path<String>,
+    Speaks(language): Speaks,
     JsonBody(new): JsonBody<NewMcpService>,
 ) -> Result<StatusCode> {
     let secrets = &secrets_of(&app, &store).await?;
-    let caller = echo_mcp::Caller { store: &store, secrets, chat: None };
+    let caller = echo_mcp::Caller { store: &store, secrets, chat: None, language };
     app.mcp.add(caller, name.to_lowercase(), new.remote, new.client_secret).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -139,9 +141,10 @@ async fn connect_mcp_service(
     State(app): State<Arc<App>>,
     Caller(store): Caller,
     Path(name): Path<String>,
+    Speaks(language): Speaks,
 ) -> Result<Json<McpConnection>> {
     let secrets = &secrets_of(&app, &store).await?;
-    let caller = echo_mcp::Caller { store: &store, secrets, chat: None };
+    let caller = echo_mcp::Caller { store: &store, secrets, chat: None, language };
     match app.mcp.connect(caller, &name.to_lowercase()).await {
         Ok(count) => Ok(Json(McpConnection { functions: Some(count), sign_in: None })),
         Err(McpError::SignIn(sign_in)) => {
@@ -149,6 +152,53 @@ async fn connect_mcp_service(
         }
         Err(error) => Err(refusal(error, &app.cortex.masker(store.user()).await?)),
     }
+}
+
+#[derive(Serialize, ToSchema)]
+struct McpFunctions {
+    functions: Vec<Function>,
+}
+
+/// List an MCP service's functions, with the marks that consent goes by
+#[utoipa::path(get, path = "/api/mcp/{name}/functions", responses((status = OK, body = McpFunctions)))]
+async fn list_mcp_functions(
+    State(app): State<Arc<App>>,
+    Caller(store): Caller,
+    Path(name): Path<String>,
+    Speaks(language): Speaks,
+) -> Result<Json<McpFunctions>> {
+    let secrets = &secrets_of(&app, &store).await?;
+    let caller = echo_mcp::Caller { store: &store, secrets, chat: None, language };
+    match app.mcp.marked_functions(caller, &name.to_lowercase()).await {
+        Ok(functions) => Ok(Json(McpFunctions { functions })),
+        Err(error) => Err(refusal(error, &app.cortex.masker(store.user()).await?)),
+    }
+}
+
+#[derive(Deserialize, ToSchema)]
+struct McpReview {
+    /// By function. Those that are left out stay as they are.
+    marks: BTreeMap<String, Marks>,
+}
+
+/// Review an MCP service's functions, and set their marks
+#[utoipa::path(put, path = "/api/mcp/{name}/functions", request_body = McpReview, responses((status = NO_CONTENT)))]
+async fn review_mcp_functions(
+    State(app): State<Arc<App>>,
+    Caller(store): Caller,
+    Path(name): Path<String>,
+    JsonBody(McpReview { marks }): JsonBody<McpReview>,
+) -> Result<StatusCode> {
+    let Some(unknown) = app.mcp.review(&store, name.to_lowercase(), marks).await? else {
+        return Ok(StatusCode::NO_CONTENT);
+    };
+    let unknown = echo_shared::abridge(&unknown, 80);
+    let missing = ApiError::not_found(format!(
+        "The service has not listed `{unknown}`. List its functions again."
+    ));
+    Err(missing
+        .or_french(format!("Le service n'a pas de fonction `{unknown}`. Rechargez la liste."))
+        .into())
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -30,6 +30,7 @@ pub fn routes() -> Routes {
         .routes(routes!(list_memories, add_memory))
         .routes(routes!(edit_memory, forget_memory))
         .routes(routes!(undo_memory))
+        .routes(routes!(keep_memory))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -40,9 +41,11 @@ struct MemoryView {
     kind: &'static str,
     /// From 1, Trivial, to 5, Axiome.
     level: u32,
-    /// `active`, `archived` or `superseded`.
+    /// `active`, `archived`, `superseded` or `proposed`.
     state: &'static str,
     superseded_by: Option<String>,
+    /// Of a proposal: the text of the memory that keeping it would replace.
+    replaces: Option<String>,
     /// Unix seconds.
     created: i64,
     used: i64,
@@ -74,6 +77,7 @@ impl From<Memory> for MemoryView {
             level: memory.level,
             state: memory.state.into(),
             superseded_by: memory.superseded_by.map(|id| id.to_string()),
+            replaces: memory.replaces,
             created: memory.created.as_second(),
             used: memory.used.as_second(),
             sightings: memory.sightings.into_iter().map(sighting).collect(),
@@ -86,9 +90,10 @@ fn accepted<T>(language: Language, decided: Decided<T>) -> Result<T, ApiError> {
         let (status, code) = match refusal {
             Refusal::Unknown(_) => (404, "not_found"),
             Refusal::BadText | Refusal::BadLevel => (400, "invalid_request"),
-            Refusal::WouldReplaceAxiom(_) | Refusal::TemporaryChat | Refusal::NothingToUndo(_) => {
-                (409, "conflict")
-            }
+            Refusal::WouldReplaceAxiom(_)
+            | Refusal::TemporaryChat
+            | Refusal::NothingToUndo(_)
+            | Refusal::TooManyProposals => (409, "conflict"),
         };
         ApiError::new(status, code, refusal.explain(language))
     })
@@ -96,7 +101,7 @@ fn accepted<T>(language: Language, decided: Decided<T>) -> Result<T, ApiError> {
 
 #[derive(Deserialize, IntoParams)]
 struct Selection {
-    /// `active` (the default), `archived` or `superseded`.
+    /// `active` (the default), `archived`, `superseded` or `proposed`.
     #[param(value_type = Option<String>)]
     state: Option<memory::State>,
     /// How many to skip.
@@ -174,7 +179,7 @@ async fn edit_memory(
     Ok(Json(accepted(language, edited)?.into()))
 }
 
-/// Forget a memory, and erase the sealed parts that carried it
+/// Forget a memory, and erase the sealed parts that carried it; or drop a proposal
 #[utoipa::path(delete, path = "/api/memories/{id}", responses((status = NO_CONTENT)))]
 async fn forget_memory(
     State(app): State<Arc<App>>,
@@ -196,4 +201,16 @@ async fn undo_memory(
 ) -> Result<Json<MemoryView>> {
     let restored = app.recall.of(&store).undo_memory(parse_id("id", &id)?).await?;
     Ok(Json(accepted(language, restored)?.into()))
+}
+
+/// Keep a proposed memory, which then has a new id
+#[utoipa::path(post, path = "/api/memories/{id}/keep", responses((status = OK, body = MemoryView)))]
+async fn keep_memory(
+    State(app): State<Arc<App>>,
+    Caller(store): Caller,
+    Speaks(language): Speaks,
+    Path(id): Path<String>,
+) -> Result<Json<MemoryView>> {
+    let kept = app.recall.of(&store).keep_proposal(parse_id("id", &id)?).await?;
+    Ok(Json(accepted(language, kept)?.into()))
 }

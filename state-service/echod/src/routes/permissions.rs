@@ -1,4 +1,4 @@
-//! A user's standing allow, ask or deny for each tool.
+//! A user's standing allow, ask or deny for each tool, and what their "always" has granted.
 
 use std::sync::Arc;
 
@@ -7,8 +7,9 @@ use axum::{
     extract::{Path, Query, State},
     http::StatusCode,
 };
+use echo_cortex::tool::Row;
 use echo_shared::error::ApiError;
-use echo_store::permissions::{Permission, Rule};
+use echo_store::permissions::{Permission, Rule, StoredGrant};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
@@ -17,7 +18,7 @@ use super::{
     Routes,
     auth::Caller,
     error::{Result, done_if},
-    extract::JsonBody,
+    extract::{JsonBody, Speaks, parse_id},
 };
 use crate::app::App;
 
@@ -28,6 +29,8 @@ pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_permissions))
         .routes(routes!(put_permission, delete_permission))
+        .routes(routes!(list_grants))
+        .routes(routes!(revoke_grant))
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -36,12 +39,25 @@ struct ToolRule {
     rule: Rule,
     /// Limits the rule to one host.
     host: Option<String>,
+    /// An `allow` from before an upgrade, which counts again once it is set anew.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[schema(read_only, required = false)]
+    on_hold: bool,
+}
+
+#[derive(Serialize, ToSchema)]
+struct ToolAction {
+    /// Empty for a tool that has only one.
+    name: &'static str,
+    /// The rows of the consent table under which its calls can fall.
+    rows: Vec<Row>,
 }
 
 #[derive(Serialize, ToSchema)]
 struct ToolRules {
     tool: String,
     rules: Vec<ToolRule>,
+    actions: Vec<ToolAction>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -58,11 +74,15 @@ async fn list_permissions(
     Caller(store): Caller,
 ) -> Result<Json<Permissions>> {
     let all = store.read(|space| space.permissions()).await?;
-    let tools = app.cortex.toolbox().names().map(|tool| {
+    let tools = app.cortex.toolbox().actions().map(|(tool, actions)| {
         let own = all.iter().filter(|permission| permission.tool == tool);
-        let rules =
-            own.map(|permission| ToolRule { rule: permission.rule, host: permission.host.clone() });
-        ToolRules { tool: tool.to_owned(), rules: rules.collect() }
+        let rules = own.map(|permission| ToolRule {
+            rule: permission.rule,
+            host: permission.host.clone(),
+            on_hold: !permission.is_confirmed,
+        });
+        let actions = actions.iter().map(|&(name, rows)| ToolAction { name, rows: rows.to_vec() });
+        ToolRules { tool: tool.to_owned(), rules: rules.collect(), actions: actions.collect() }
     });
     Ok(Json(Permissions { policy: app.settings.tool_policy.to_string(), tools: tools.collect() }))
 }
@@ -73,14 +93,14 @@ async fn put_permission(
     State(app): State<Arc<App>>,
     Caller(store): Caller,
     Path(tool): Path<String>,
-    JsonBody(ToolRule { rule, host }): JsonBody<ToolRule>,
+    JsonBody(ToolRule { rule, host, .. }): JsonBody<ToolRule>,
 ) -> Result<StatusCode> {
     if !app.cortex.toolbox().names().any(|name| name == tool) {
         return Err(
             ApiError::not_found("There is no such tool. GET /api/permissions lists them.").into()
         );
     }
-    let permission = Permission { tool, host: canonical(host)?, rule };
+    let permission = Permission { tool, host: canonical(host)?, rule, is_confirmed: true };
     store.write(move |space| space.set_permission(&permission)).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -100,6 +120,45 @@ async fn delete_permission(
     let host = canonical(query.host)?;
     let deleted = store.write(move |space| space.delete_permission(&tool, host.as_deref()));
     done_if(deleted.await?, "There is no such rule. GET /api/permissions lists them.")
+}
+
+#[derive(Serialize, ToSchema)]
+struct GrantView {
+    id: String,
+    /// What it lets ECHO do, in the words of the question that offered it. Values are in backticks.
+    words: String,
+    /// The name of the schedule that it holds for alone.
+    schedule: Option<String>,
+    /// Unix seconds.
+    created: i64,
+    last_used: Option<i64>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Grants {
+    grants: Vec<GrantView>,
+}
+
+/// List what "always" has allowed, the newest first
+#[utoipa::path(get, path = "/api/grants", responses((status = OK, body = Grants)))]
+async fn list_grants(Caller(store): Caller, Speaks(language): Speaks) -> Result<Json<Grants>> {
+    let view = |StoredGrant { id, grant, routine_name, created, last_used }| GrantView {
+        id: id.to_string(),
+        words: grant.words.said_in(language).to_owned(),
+        schedule: routine_name,
+        created: created.as_second(),
+        last_used: last_used.map(|time| time.as_second()),
+    };
+    let grants = store.read(|space| space.grants()).await?;
+    Ok(Json(Grants { grants: grants.into_iter().map(view).collect() }))
+}
+
+/// Revoke a grant
+#[utoipa::path(delete, path = "/api/grants/{id}", responses((status = NO_CONTENT)))]
+async fn revoke_grant(Caller(store): Caller, Path(id): Path<String>) -> Result<StatusCode> {
+    let id = parse_id("id", &id)?;
+    let revoked = store.write(move |space| space.revoke_grant(id));
+    done_if(revoked.await?, "There is no such grant. GET /api/grants lists them.")
 }
 
 /// As tools spell it, so that a rule cannot fail to match through a difference of case.

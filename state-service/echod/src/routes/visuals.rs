@@ -81,6 +81,8 @@ struct Source {
     /// Of a map.
     tiles: Option<String>,
     tiles_unasked: bool,
+    /// False if it was made with outside content in view: its own code then waits for a click.
+    runs_unasked: bool,
 }
 
 /// Read a visual's source
@@ -94,7 +96,8 @@ async fn source(State(app): State<Arc<App>>, Path(token): Path<String>) -> Resul
         title: masker.mask(&visual.title).into_owned(),
         source: masker.mask(&visual.source).into_owned(),
         tiles: tiles.map(|tiles| tiles.template.clone()),
-        tiles_unasked: maps.map_tiles_unasked,
+        tiles_unasked: maps.map_tiles_unasked && !visual.is_outside,
+        runs_unasked: !visual.is_outside,
     };
     Ok(([(header::CACHE_CONTROL, "no-store")], Json(source)).into_response())
 }

@@ -10,15 +10,16 @@ use echo_arsenal::{
         Files,
         uploads::{self, DEFAULT_PURPOSE, Page, Upload},
     },
-    memory::show_hits,
+    memory::{proposed, show_hits},
 };
 use echo_cortex::{
     Scope,
-    tool::{Output, ToolError},
+    consent::Clearance,
+    tool::{Context, Output, ToolError},
 };
 use echo_recall::{
     Query, Recall,
-    memory::{Claim, Kind, Occasion, Origin, Standing},
+    memory::{Claim, Kind, Occasion, Origin, Refusal, Standing},
 };
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use schemars::JsonSchema;
@@ -43,15 +44,22 @@ pub struct Visitor {
     scope: Arc<Scope>,
     has_memory: bool,
     may_add: bool,
+    /// A memory that it adds waits for the user to keep it.
+    only_proposes: bool,
 }
 
 impl Visitor {
     pub fn with_key(scope: Scope, has_memory: bool) -> Self {
-        Self { scope: Arc::new(scope), has_memory, may_add: true }
+        Self { scope: Arc::new(scope), has_memory, may_add: true, only_proposes: false }
     }
 
-    pub(crate) fn in_turn(scope: Arc<Scope>) -> Self {
-        Self { has_memory: !scope.setting().without_memory, may_add: !scope.is_temporary(), scope }
+    pub(crate) fn in_turn(Context { scope, clearance, .. }: &Context) -> Self {
+        Self {
+            scope: scope.clone(),
+            has_memory: !scope.setting().without_memory,
+            may_add: !scope.is_temporary(),
+            only_proposes: *clearance == Clearance::Proposal,
+        }
     }
 }
 
@@ -152,7 +160,7 @@ impl Native {
             "search_files" => {
                 self.search(scope, echo_recall::Scope::Files, parse(arguments)?).await
             }
-            "add_memory" => self.add_memory(scope, parse(arguments)?).await,
+            "add_memory" => self.add_memory(visitor, parse(arguments)?).await,
             "add_file" => self.add_file(scope, parse(arguments)?).await,
             "list_files" => list_files(scope, parse(arguments)?).await,
             "read_file" => self.read_file(scope, parse(arguments)?).await,
@@ -176,13 +184,20 @@ impl Native {
     /// Never an axiom: only the user gives orders.
     async fn add_memory(
         &self,
-        scope: &Scope,
+        Visitor { scope, only_proposes, .. }: &Visitor,
         NewMemory { text }: NewMemory,
     ) -> Result<Output, ToolError> {
         let claim = Claim::new(&scope.masker().mask(&text), Kind::Fact, Standing::Stated);
         let occasion = Occasion { origin: Origin::Tool, chat: scope.chat(), message: None };
-        let kept = self.recall.of(scope.store()).remember(claim, occasion).await.map_err(failed)?;
-        let id = kept.map_err(|refusal| ToolError(refusal.explain(scope.language())))?.memory.id;
+        let recall = self.recall.of(scope.store());
+        let refused = |refusal: Refusal| ToolError(refusal.explain(scope.language()));
+        if *only_proposes {
+            return Ok(proposed(
+                &recall.propose(claim, occasion).await.map_err(failed)?.map_err(refused)?,
+            ));
+        }
+        let id =
+            recall.remember(claim, occasion).await.map_err(failed)?.map_err(refused)?.memory.id;
         Ok(Output { tags: vec![id.to_string()], ..Output::text(format!("Kept as {id}.")) })
     }
 
@@ -237,6 +252,7 @@ async fn list_files(scope: &Scope, FileList { after }: FileList) -> Result<Outpu
         output.text +=
             &format!("{} {:?}, {}, {} bytes\n", file.id, file.name, file.mime, file.size);
         output.tags.push(file.id.to_string());
+        output.is_outside = true;
     }
     Ok(output)
 }

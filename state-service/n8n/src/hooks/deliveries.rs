@@ -49,7 +49,8 @@ impl Caller {
             let title = say!(workflow.setting.language.unwrap_or(language),
                 en: "The daemon “{name}” reports",
                 fr: "Le démon « {name} » rend compte");
-            space.notify(&Notice { title, body, chat: Some(chat), question: None }).map(drop)
+            let notice = Notice { title, body, chat: Some(chat), question: None };
+            space.notify_as(&workflow.mention(), &notice).map(drop)
         })
         .await
     }

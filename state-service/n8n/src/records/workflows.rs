@@ -44,6 +44,11 @@ pub(crate) struct Workflow {
 }
 
 impl Workflow {
+    /// How its notifications are announced in other chats: a model wrote its name.
+    pub fn mention(&self) -> String {
+        format!("Nouvelles du démon {}", self.id)
+    }
+
     pub fn name(&self) -> &str {
         &self.deployed.as_ref().unwrap_or(&self.draft).name
     }

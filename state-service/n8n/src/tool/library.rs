@@ -27,11 +27,11 @@ impl Call<'_> {
             all.iter().map(|it| format!("{} {:?}, {}\n", it.id, it.name(), <&str>::from(it.state)));
         let text: String =
             workflows.chain(templates.iter().map(|name| format!("template:{name}\n"))).collect();
-        Ok(Output::text(if text.is_empty() {
-            "There is no workflow and no template."
-        } else {
-            &text
-        }))
+        if text.is_empty() {
+            return Ok(Output::text("There is no workflow and no template."));
+        }
+        // Workflows outlive their chats, and what their writer had read is not kept.
+        Ok(Output { is_outside: true, ..Output::text(text) })
     }
 
     pub(super) async fn show(&self) -> Result<Output> {
@@ -57,9 +57,8 @@ impl Call<'_> {
             let when = jiff::Timestamp::from_second(run.created).unwrap_or_default();
             output.text +=
                 &format!("[{when}, {}] {}\n", <&str>::from(run.kind), abridge(&run.text, 2000));
-            output.is_outside = true;
         }
-        Ok(output)
+        Ok(Output { is_outside: true, ..output })
     }
 
     pub(super) async fn search_hub(&self) -> Result<Output> {
@@ -110,10 +109,9 @@ impl Call<'_> {
                 "There are {MOST_WORKFLOWS} workflows. Remove those that have served."
             )),
         })?;
-        Ok(Output::text(format!(
-            "Saved as {id}. To run or deploy it, pass this `reach`: {}",
-            to_json(&reach)
-        )))
+        let text =
+            format!("Saved as {id}. To run or deploy it, pass this `reach`: {}", to_json(&reach));
+        Ok(Output { is_outside: self.arguments.from.is_some(), ..Output::text(text) })
     }
 
     pub(super) async fn remove(&self) -> Result<Output> {

@@ -1,12 +1,13 @@
 //! The `n8n` tool.
 
+mod conduct;
 mod library;
 mod running;
 
 use std::{sync::Arc, time::Duration};
 
-use echo_cortex::tool::{Conduct, Context, Effect, Output, Person, Tool, ToolError};
-use echo_shared::abridge;
+use echo_cortex::Scope;
+use echo_cortex::tool::{Actions, Conduct, Context, Output, Row, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -63,24 +64,33 @@ impl Tool for N8nTool {
     type Arguments = Arguments;
 
     const NAME: &'static str = "n8n";
+    const ACTIONS: Actions = &[
+        ("guide", &[Row::Inside]),
+        ("list", &[Row::Inside]),
+        ("show", &[Row::Inside]),
+        ("search_hub", &[Row::Inside]),
+        ("repair", &[Row::Inside]),
+        ("save", &[Row::Inside, Row::Destructive]),
+        ("run", &[Row::Outward]),
+        ("deploy", &[Row::Instruction]),
+        ("pause", &[Row::Instruction]),
+        ("remove", &[Row::Destructive]),
+    ];
     const DESCRIPTION: &'static str = "Automations on n8n: one-shot workflows, and daemons that run on a \
         schedule with nobody present. Read `guide` before writing one; then save, run, deploy.";
     const TIME_LIMIT: Duration = Duration::from_secs(480);
 
-    fn conduct(&self, Arguments { action, id, reach, .. }: &Arguments) -> Conduct {
-        let (effect, is_sensitive) = match action {
-            Action::Guide | Action::List | Action::Show | Action::SearchHub => {
-                (Effect::Read, false)
-            }
-            // A repair stays within what the user has approved, and there is nobody to ask.
-            Action::Save | Action::Repair => (Effect::Effect, false),
-            Action::Run => (Effect::Effect, true),
-            Action::Deploy | Action::Pause | Action::Remove => (Effect::Idempotent, true),
-        };
-        let summary =
-            format!("{} {}", <&str>::from(action), abridge(id.as_deref().unwrap_or_default(), 60));
-        let person = (is_sensitive && reach.hands_over_a_secret()).then_some(Person::Approval);
-        Conduct { is_sensitive, person, ..Conduct::new(effect, summary.trim_end()) }
+    fn conduct(&self, arguments: &Arguments) -> Conduct {
+        conduct::of(arguments)
+    }
+
+    async fn refine(
+        &self,
+        scope: &Scope,
+        arguments: &Arguments,
+        conduct: Conduct,
+    ) -> Result<Conduct, ToolError> {
+        Ok(conduct::with_workflow(scope.store(), arguments, conduct).await?)
     }
 
     async fn run(&self, context: &Context, arguments: Arguments) -> Result<Output, ToolError> {

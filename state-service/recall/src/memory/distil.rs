@@ -1,13 +1,14 @@
 //! Draws memories from what the user said, in the background.
 //!
 //! The model reads the user's own words and nothing else: no answer, tool result, file or artifact.
-//! So a page that ECHO has read cannot plant a memory this way.
+//! So a page that ECHO has read cannot plant a memory this way. A message that is not all the user's
+//! own is read apart from the others, and gives only proposals.
 
 use echo_shared::{abridge, aec::neutralise};
-use echo_store::{ChatId, Json, MessageId, Space};
+use echo_store::{ChatId, Json, MessageId, Space, permissions::OUTSIDE_WORDS};
 use serde::{Deserialize, Serialize};
 
-use super::{Claim, Kind, Occasion, Origin, Standing, remember::remember};
+use super::{Claim, Kind, Occasion, Origin, Standing, proposals::propose, remember::remember};
 use crate::{MemoryId, Query, Result, Scope, UserRecall};
 
 const BATCH_MESSAGES: usize = 24;
@@ -38,6 +39,8 @@ Answer with JSON alone: {\"findings\": [{\"message\": 1, \"text\": \"…\", \"ki
 pub struct Distillation {
     known: Vec<Known>,
     messages: Vec<Said>,
+    #[serde(skip)]
+    may_have_more: bool,
 }
 
 #[derive(Serialize, PartialEq)]
@@ -55,6 +58,8 @@ struct Said {
     id: MessageId,
     #[serde(skip)]
     chat: ChatId,
+    #[serde(skip)]
+    is_outside: bool,
 }
 
 #[derive(Deserialize)]
@@ -83,7 +88,7 @@ impl Distillation {
 
     /// Whether more messages may be waiting.
     pub fn is_full(&self) -> bool {
-        self.messages.len() == BATCH_MESSAGES
+        self.may_have_more
     }
 
     /// Never an axiom, and never about a memory that the model was not shown.
@@ -112,7 +117,11 @@ impl Distillation {
 impl UserRecall {
     /// The oldest messages that wait, if there are any.
     pub async fn next_distillation(&self) -> Result<Option<Distillation>> {
-        let messages = self.store.read(waiting).await?;
+        let mut messages = self.store.read(waiting).await?;
+        let is_outside = messages.first().is_some_and(|said| said.is_outside);
+        let waiting_count = messages.len();
+        messages.retain(|said| said.is_outside == is_outside);
+        let may_have_more = waiting_count == BATCH_MESSAGES || messages.len() < waiting_count;
         let mut known = Vec::new();
         for said in &messages {
             for hit in
@@ -122,7 +131,7 @@ impl UserRecall {
                 known.extend(memory.filter(|memory| !known.contains(memory)));
             }
         }
-        Ok((!messages.is_empty()).then_some(Distillation { known, messages }))
+        Ok((!messages.is_empty()).then_some(Distillation { known, messages, may_have_more }))
     }
 
     /// Takes in the model's reply, and closes the batch. A reply that cannot be read closes it too,
@@ -137,6 +146,7 @@ impl UserRecall {
         let claims: Vec<_> =
             findings.into_iter().filter_map(|finding| batch.claim(finding)).collect();
         let read: Vec<MessageId> = batch.messages.iter().map(|said| said.id).collect();
+        let is_outside = batch.messages.iter().any(|said| said.is_outside);
         self.write_and_sync(move |space| {
             // Meanwhile the user may have deleted a message, or had its memory forgotten.
             let still_due: Vec<Option<MessageId>> = space.db().all(
@@ -146,9 +156,12 @@ impl UserRecall {
                 echo_store::Row::take,
             )?;
             for (claim, occasion) in claims {
-                if still_due.contains(&occasion.message)
-                    && let Err(refusal) = remember(space, &claim, occasion)?
-                {
+                let refusal = match (still_due.contains(&occasion.message), is_outside) {
+                    (false, _) => None,
+                    (true, true) => propose(space, &claim, occasion)?.err(),
+                    (true, false) => remember(space, &claim, occasion)?.err(),
+                };
+                if let Some(refusal) = refusal {
                     tracing::debug!(?refusal, "a distilled claim is not kept");
                 }
             }
@@ -171,13 +184,23 @@ pub fn exempt_from_distillation(
 fn waiting(space: Space<'_>) -> echo_store::Result<Vec<Said>> {
     let mut number = 0;
     space.db().all(
-        "SELECT id, chat, date(created / 1000, 'unixepoch') FROM backlog CROSS JOIN messages ON id = message
+        "SELECT id, chat, date(created / 1000, 'unixepoch'),
+                EXISTS (SELECT 1 FROM carried WHERE carried.message = id AND tag = ?)
+         FROM backlog CROSS JOIN messages ON id = message
          WHERE backlog.user = ? AND task = 'distil' ORDER BY message LIMIT ?",
-        &[&space.user(), &BATCH_MESSAGES],
+        &[&OUTSIDE_WORDS, &space.user(), &BATCH_MESSAGES],
         |row| {
             let (id, chat, date) = (row.take()?, row.take()?, row.take()?);
+            let is_outside = row.take()?;
             number += 1;
-            Ok(Said { number, date, text: abridge(&space.visible_text(id)?, MESSAGE_CHARS), id, chat })
+            Ok(Said {
+                number,
+                date,
+                text: abridge(&space.visible_text(id)?, MESSAGE_CHARS),
+                id,
+                chat,
+                is_outside,
+            })
         },
     )
 }

@@ -4,6 +4,7 @@ mod briefing;
 mod distil;
 mod gist;
 mod grade;
+mod proposals;
 mod remember;
 mod revise;
 mod wording;
@@ -47,6 +48,8 @@ pub enum State {
     Active,
     Archived,
     Superseded,
+    /// It was written with outside content in view, and counts for nothing until the user keeps it.
+    Proposed,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, EnumString, IntoStaticStr)]
@@ -69,6 +72,8 @@ pub struct Memory {
     pub level: u32,
     pub state: State,
     pub superseded_by: Option<MemoryId>,
+    /// Of a proposal: the text of the memory that it would replace.
+    pub replaces: Option<String>,
     pub created: Timestamp,
     pub used: Timestamp,
     /// Each occasion on which it was seen, the first one first.
@@ -99,6 +104,7 @@ pub enum Refusal {
     WouldReplaceAxiom(MemoryId),
     TemporaryChat,
     NothingToUndo(MemoryId),
+    TooManyProposals,
 }
 
 pub type Decided<T> = std::result::Result<T, Refusal>;
@@ -121,6 +127,9 @@ impl Refusal {
             Self::TemporaryChat => say!(language,
                 en: "Nothing is kept from a temporary chat. Say it again in an ordinary one.",
                 fr: "Rien n'est retenu d'une conversation temporaire. Redites-le dans une conversation ordinaire."),
+            Self::TooManyProposals => say!(language,
+                en: "Too many proposed memories are waiting. They can be kept or dropped in the Memory panel.",
+                fr: "Trop de souvenirs proposés attendent. Ils se gardent ou s'écartent dans le panneau Mémoire."),
             Self::NothingToUndo(id) => say!(language,
                 en: "{id} is active and replaced nothing. Delete it to forget it.",
                 fr: "{id} est actif et n'a rien remplacé. Supprimez-le pour l'oublier."),
@@ -149,9 +158,11 @@ pub fn list(
     ids.into_iter().filter_map(|id| load(space, id).transpose()).collect()
 }
 
-fn load(space: Space<'_>, id: MemoryId) -> echo_store::Result<Option<Memory>> {
+pub fn load(space: Space<'_>, id: MemoryId) -> echo_store::Result<Option<Memory>> {
     space.db().optional(
-        "SELECT text, kind, level, state, superseded_by, created, used FROM memories WHERE user = ? AND id = ?",
+        "SELECT text, kind, level, state, superseded_by,
+                (SELECT old.text FROM memories AS old WHERE old.id = memories.replaces), created, used
+         FROM memories WHERE user = ? AND id = ?",
         &[&space.user(), &id],
         |row| {
             Ok(Memory {
@@ -161,6 +172,7 @@ fn load(space: Space<'_>, id: MemoryId) -> echo_store::Result<Option<Memory>> {
                 level: row.take()?,
                 state: row.take()?,
                 superseded_by: row.take()?,
+                replaces: row.take()?,
                 created: row.take()?,
                 used: row.take()?,
                 sightings: sightings(space, id)?,

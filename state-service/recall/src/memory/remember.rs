@@ -4,7 +4,7 @@ use echo_store::{ChatId, MessageId, Row, Space, StoreError};
 
 use super::{
     AXIOM, Decided, Kind, MAX_MEMORY_CHARS, Memory, Origin, Refusal, Standing, State, gist::Gist,
-    load, revise::set_state, wording::Wording,
+    load, proposals, revise::set_state, wording::Wording,
 };
 use crate::{MemoryId, Result, UserRecall};
 
@@ -77,18 +77,8 @@ pub(super) fn remember(
     claim: &Claim,
     occasion: Occasion,
 ) -> echo_store::Result<Decided<Remembered>> {
-    if !(1..=MAX_MEMORY_CHARS).contains(&claim.text.chars().count()) {
-        return Ok(Err(Refusal::BadText));
-    }
-    if let Some(chat) = occasion.chat
-        && space.chat(chat)?.is_none_or(|chat| chat.temporary)
-    {
-        return Ok(Err(Refusal::TemporaryChat));
-    }
-    for named in claim.confirms.into_iter().chain(claim.replaces) {
-        if load(space, named)?.is_none() {
-            return Ok(Err(Refusal::Unknown(named)));
-        }
+    if let Some(refusal) = refusal_of(space, claim, occasion)? {
+        return Ok(Err(refusal));
     }
     let gist = Gist::of(&claim.text);
     let current = |id: Option<MemoryId>| -> echo_store::Result<Option<Memory>> {
@@ -123,6 +113,7 @@ pub(super) fn remember(
     };
     confirm(space, id, claim.standing, occasion)?;
     set_state(space, id, State::Active, None)?;
+    proposals::settle(space, &claim.text, id)?;
     if let Some(old) = replaced {
         set_state(space, old.id, State::Superseded, Some(id))?;
         outcome = Outcome::Superseded(old.id);
@@ -130,6 +121,28 @@ pub(super) fn remember(
     let memory =
         load(space, id)?.ok_or_else(|| StoreError::Damaged(format!("{id} has vanished")))?;
     Ok(Ok(Remembered { memory, outcome }))
+}
+
+/// What is wrong with a claim, whatever the other memories say.
+pub(super) fn refusal_of(
+    space: Space<'_>,
+    claim: &Claim,
+    occasion: Occasion,
+) -> echo_store::Result<Option<Refusal>> {
+    if !(1..=MAX_MEMORY_CHARS).contains(&claim.text.chars().count()) {
+        return Ok(Some(Refusal::BadText));
+    }
+    if let Some(chat) = occasion.chat
+        && space.chat(chat)?.is_none_or(|chat| chat.temporary)
+    {
+        return Ok(Some(Refusal::TemporaryChat));
+    }
+    for named in claim.confirms.into_iter().chain(claim.replaces) {
+        if load(space, named)?.is_none_or(|memory| memory.state == State::Proposed) {
+            return Ok(Some(Refusal::Unknown(named)));
+        }
+    }
+    Ok(None)
 }
 
 /// The active or archived memory that has this text.
@@ -144,7 +157,8 @@ fn find(
     matches: impl Fn(&Wording) -> bool,
 ) -> echo_store::Result<Option<MemoryId>> {
     let candidates: Vec<(MemoryId, String)> = space.db().all(
-        "SELECT id, text FROM memories WHERE user = ? AND gist = ? AND negated = ? AND state <> 'superseded'",
+        "SELECT id, text FROM memories WHERE user = ? AND gist = ? AND negated = ?
+           AND state IN ('active', 'archived')",
         &[&space.user(), &gist.digest, &gist.negated],
         |row| Ok((row.take()?, row.take()?)),
     )?;
@@ -169,7 +183,7 @@ fn keep_rewording(
     Ok(())
 }
 
-fn insert(space: Space<'_>, claim: &Claim, gist: Gist) -> echo_store::Result<MemoryId> {
+pub(super) fn insert(space: Space<'_>, claim: &Claim, gist: Gist) -> echo_store::Result<MemoryId> {
     space.db().value(
         "INSERT INTO memories (user, text, gist, negated, kind, level, state, created, used)
          VALUES (?1, ?2, ?3, ?4, ?5, 1, 'active', ?6, ?6) RETURNING id",

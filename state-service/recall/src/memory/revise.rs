@@ -5,7 +5,7 @@ use echo_store::{MessageId, Row, Space};
 use super::{
     AXIOM, Claim, Decided, Memory, Occasion, Refusal, Standing, State,
     grade::lifetimes,
-    load,
+    load, proposals,
     remember::{confirm, remember, with_same_text},
 };
 use crate::{
@@ -65,6 +65,7 @@ impl UserRecall {
                     &[&id],
                     Row::take,
                 )?,
+                Some(memory) if memory.state == State::Proposed => return Ok(Err(Refusal::Unknown(id))),
                 Some(_) => Some(id),
             };
             let Some(restored) = restored else { return Ok(Err(Refusal::NothingToUndo(id))) };
@@ -90,8 +91,11 @@ impl UserRecall {
     /// messages that it came from nor `request`, which asked for this, will be distilled.
     pub async fn forget(&self, id: MemoryId, request: Option<MessageId>) -> Result<Decided<()>> {
         self.write_and_sync(move |space| {
-            if load(space, id)?.is_none() {
-                return Ok(Err(Refusal::Unknown(id)));
+            match load(space, id)? {
+                None => return Ok(Err(Refusal::Unknown(id))),
+                // It was given to no chat, and what the user said beside it is still theirs to keep.
+                Some(memory) if memory.state == State::Proposed => return proposals::discard(space, id).map(Ok),
+                Some(_) => {}
             }
             space.db().execute(
                 "DELETE FROM backlog WHERE user = ? AND task = 'distil'
@@ -156,7 +160,7 @@ fn tag_saving_calls(space: Space<'_>, id: MemoryId) -> echo_store::Result<()> {
             )?,
             None => space.db().execute(
                 "INSERT OR IGNORE INTO carried SELECT message, ?, max(seq) FROM parts
-                 WHERE message = ? AND kind IN ('step', 'visible') GROUP BY kind",
+                 WHERE message = ? AND kind IN ('step', 'asked', 'visible') GROUP BY kind",
                 &[&tag, &asking],
             )?,
         };

@@ -9,12 +9,14 @@ mod workspace;
 use std::{io, sync::Arc, time::Duration};
 
 use echo_arsenal::files::Files;
+use echo_cortex::consent::quote_all;
 use echo_cortex::{
     Scope,
     locks::Locks,
-    tool::{Conduct, Context, Effect, Output, Tool, ToolError},
+    tool::{Actions, Class, Conduct, Context, Effect, Output, Row, Tool, ToolError},
 };
 use echo_shared::say;
+use echo_shared::words;
 use echo_store::{ChatId, UserId, off_runtime::blocking};
 use inputs::Inputs;
 pub use language::Language;
@@ -67,6 +69,7 @@ impl Tool for ExecuteCode {
     type Arguments = Arguments;
 
     const NAME: &'static str = "execute_code";
+    const ACTIONS: Actions = &[("", &[Row::Inside, Row::Outward])];
     const DESCRIPTION: &'static str = "Runs a script with no network and returns what it prints. \
         The chat's files are in /files, by name, and its documents in /codex, read-only. \
         The working folder lasts for the chat, \
@@ -75,9 +78,20 @@ impl Tool for ExecuteCode {
     const TIME_LIMIT: Duration = Duration::from_secs(90 * 60);
 
     fn conduct(&self, Arguments { language, packages, .. }: &Arguments) -> Conduct {
-        // What is installed runs in all of the user's later scripts.
-        let is_sensitive = !packages.is_empty();
-        Conduct { is_sensitive, ..Conduct::new(Effect::Effect, language.name()) }
+        let source = words!(en: "what a script printed from this chat's files", fr: "ce qu'un script a tiré des fichiers de cette discussion");
+        let language = language.name();
+        let mut conduct = Conduct::inside(Effect::Effect, language).reading(source);
+        if packages.is_empty() {
+            return conduct;
+        }
+        // The registry sees each name, and what is installed runs in all of the user's later scripts.
+        conduct.class = Class::Outward;
+        conduct.coverage.action = format!("install for {language}");
+        conduct.coverage.destinations = packages.iter().map(|package| package.0.clone()).collect();
+        let names = quote_all(&conduct.coverage.destinations);
+        conduct.doing(words!(
+            en: "download and install these public {language} packages for your scripts: {names}",
+            fr: "télécharger et installer ces paquets {language} publics pour vos scripts : {names}"))
     }
 
     async fn run(&self, context: &Context, arguments: Arguments) -> Result<Output, ToolError> {
@@ -95,7 +109,10 @@ impl Tool for ExecuteCode {
         if !arguments.packages.is_empty() {
             self.install(scope, &packages, &arguments).await?;
         }
-        self.run_script(scope, chat, &packages, arguments).await
+        let mut output = self.run_script(scope, chat, &packages, arguments).await?;
+        // The working folder is shared by all the branches of a chat.
+        output.is_outside |= context.chat_has_outside().await?;
+        Ok(output)
     }
 }
 

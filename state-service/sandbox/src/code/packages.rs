@@ -38,7 +38,7 @@ const NPM: &str = r#"umask 022; exec npm install --prefix=/packages --ignore-scr
 /// A name in a registry, perhaps with a version: never an option, a path or an address.
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub(super) struct Requirement(String);
+pub(super) struct Requirement(pub String);
 
 impl TryFrom<String> for Requirement {
     type Error = &'static str;

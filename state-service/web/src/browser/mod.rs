@@ -3,6 +3,7 @@
 mod activity;
 mod cdp;
 mod chromium;
+mod conduct;
 mod element;
 mod outline;
 mod pool;
@@ -20,9 +21,9 @@ use echo_arsenal::{
     files::Files,
     net::{Outbound, endpoint},
 };
-use echo_cortex::tool::{Conduct, Context, Effect, Output, Tool, ToolError};
+use echo_cortex::Scope;
+use echo_cortex::tool::{Actions, Class, Conduct, Context, Output, Row, Tool, ToolError};
 use echo_sandbox::Gateways;
-use echo_shared::abridge;
 use echo_store::ChatId;
 use pool::{Pool, Seat};
 use schemars::JsonSchema;
@@ -106,6 +107,18 @@ impl Tool for Browser {
     type Arguments = Arguments;
 
     const NAME: &'static str = "browser";
+    const ACTIONS: Actions = &[
+        ("open", &[Row::Fetch, Row::Outward]),
+        ("read", &[Row::Inside]),
+        ("scroll", &[Row::Inside]),
+        ("back", &[Row::Inside]),
+        ("screenshot", &[Row::Inside]),
+        ("close", &[Row::Inside]),
+        ("click", &[Row::Outward]),
+        ("type", &[Row::Outward]),
+        ("select", &[Row::Outward]),
+        ("press", &[Row::Outward]),
+    ];
     const DESCRIPTION: &'static str = "Drives a real browser, one call at a time, for pages that need \
         scripts, a sign-in or a form. Each step returns the page's outline. click, type, select and \
         press need ref, label and host. Type __ECHO_SECRET_NAME__ into a password field to sign in. \
@@ -113,18 +126,20 @@ impl Tool for Browser {
     const TIME_LIMIT: Duration = Duration::from_secs(300);
 
     fn conduct(&self, arguments: &Arguments) -> Conduct {
-        let (action, host) = (arguments.action, arguments.host());
-        let effect = match action {
-            Action::Open | Action::Read | Action::Screenshot => Effect::Read,
-            Action::Close => Effect::Idempotent,
-            _ => Effect::Effect,
-        };
-        let object = match &arguments.url {
-            Some(url) if action == Action::Open => &url[..url::Position::AfterPath],
-            _ => arguments.label.as_deref().unwrap_or_default(),
-        };
-        let summary = abridge(format!("{action} {object}").trim_end(), 120);
-        Conduct { is_sensitive: action.is_outward(), host, ..Conduct::new(effect, summary) }
+        conduct::of(arguments)
+    }
+
+    /// Once something was entered in a browser, its cookies may be those of a sign-in.
+    async fn refine(
+        &self,
+        scope: &Scope,
+        arguments: &Arguments,
+        mut conduct: Conduct,
+    ) -> Result<Conduct, ToolError> {
+        if arguments.action == Action::Open && self.pool.may_be_signed_in(scope).await {
+            conduct.class = Class::Outward;
+        }
+        Ok(conduct)
     }
 
     async fn run(&self, context: &Context, arguments: Arguments) -> Result<Output, ToolError> {
@@ -136,6 +151,11 @@ impl Tool for Browser {
         }
         let chat = context.scope.write(|_, chat| Ok(chat)).await?;
         let mut turn = self.pool.turn(&context.scope).await;
+        if let Some(session) =
+            turn.seat.session.as_mut().filter(|_| arguments.action == Action::Type)
+        {
+            session.may_be_signed_in = true;
+        }
         let outcome = self.step(&mut turn.seat, context, chat, &arguments).await;
         match outcome {
             Err(Failure::Closed) => turn.seat.session = None,

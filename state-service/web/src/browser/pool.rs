@@ -32,6 +32,8 @@ pub(super) struct Session {
     pub chromium: Chromium,
     /// One for each chat. The last was used last.
     pub tabs: Vec<(ChatId, Tab)>,
+    /// Something was typed into a page.
+    pub may_be_signed_in: bool,
     _place: OwnedSemaphorePermit,
 }
 
@@ -70,6 +72,11 @@ impl Pool {
         Turn { seat, idle: self.settings.idle }
     }
 
+    pub async fn may_be_signed_in(&self, scope: &Scope) -> bool {
+        let turn = self.turn(scope).await;
+        turn.seat.session.as_ref().is_some_and(|session| session.may_be_signed_in)
+    }
+
     /// Makes sure that the chat has a tab, in a browser that runs.
     pub async fn prepare(
         &self,
@@ -101,7 +108,7 @@ impl Pool {
         };
         let BrowserSettings { gateways, program, .. } = &self.settings;
         let chromium = Chromium::start(gateways, program, scope).await?;
-        Ok(Session { chromium, tabs: Vec::new(), _place })
+        Ok(Session { chromium, tabs: Vec::new(), may_be_signed_in: false, _place })
     }
 }
 

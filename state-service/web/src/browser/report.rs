@@ -62,6 +62,7 @@ impl Step<'_> {
             let room = OUTLINE_BYTES.min(self.context.scope.window()) as usize;
             output.text += &outline(&snapshot, arguments.offset, room);
         }
+        output.links = super::conduct::links_of(&output.text, &address);
         Ok(output)
     }
 

@@ -3,9 +3,11 @@
 mod grounding;
 mod searxng;
 
-use echo_cortex::tool::{Conduct, Context, Effect, Exhibit, Output, Tool, ToolError};
+use echo_cortex::tool::{
+    Actions, Conduct, Context, Effect, Exhibit, ONLY_INSIDE, Output, Tool, ToolError,
+};
 use echo_engine::Family;
-use echo_shared::{abridge, say};
+use echo_shared::{abridge, say, words};
 use schemars::JsonSchema;
 pub use searxng::Searxng;
 use serde::{Deserialize, Serialize};
@@ -52,11 +54,12 @@ impl Tool for SearchWeb {
     type Arguments = Arguments;
 
     const NAME: &'static str = "search_web";
+    const ACTIONS: Actions = ONLY_INSIDE;
     const DESCRIPTION: &'static str = "Searches the web, or finds places and routes (name the town). \
         Returns numbered sources.";
 
     fn conduct(&self, arguments: &Arguments) -> Conduct {
-        Conduct::new(Effect::Read, abridge(&arguments.query, 80))
+        Conduct::inside(Effect::Read, abridge(&arguments.query, 80)).reading(words!(en: "the results of a web search", fr: "les résultats d'une recherche sur le web"))
     }
 
     async fn run(&self, context: &Context, mut search: Arguments) -> Result<Output, ToolError> {
@@ -85,7 +88,12 @@ impl Tool for SearchWeb {
             output.exhibits.extend(directions(context, from, &search.query));
             output.text += "\n[The user is given a link to the route on a map.]";
         }
-        Ok(Output { is_outside: true, ..output })
+        // Its text may be a model's, which can repeat or decode what the query holds.
+        let found = output.exhibits.iter().filter_map(|exhibit| match exhibit {
+            Exhibit::Source { url, .. } => Some(url.clone()),
+            _ => None,
+        });
+        Ok(Output { is_outside: true, links: found.collect(), ..output })
     }
 }
 

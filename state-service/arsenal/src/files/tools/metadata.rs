@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use echo_cortex::tool::{Conduct, Context, Effect, Output, Tool, ToolError};
+use echo_cortex::tool::{Actions, Conduct, Context, ONLY_INSIDE, Output, Tool, ToolError};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -56,10 +56,11 @@ impl Tool for GetFileMetadata {
     type Arguments = Arguments;
 
     const NAME: &'static str = "get_file_metadata";
+    const ACTIONS: Actions = ONLY_INSIDE;
     const DESCRIPTION: &'static str = "A file's type, size, lines, embedded images and hash.";
 
     fn conduct(&self, arguments: &Arguments) -> Conduct {
-        Conduct::new(Effect::Read, &arguments.file_id)
+        super::reading_of(&arguments.file_id)
     }
 
     async fn run(&self, context: &Context, arguments: Arguments) -> Result<Output, ToolError> {

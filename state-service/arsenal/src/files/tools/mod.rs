@@ -5,7 +5,8 @@ mod probe;
 mod read;
 mod registry;
 
-use echo_cortex::tool::{Context, Output, ToolError};
+use echo_cortex::tool::{Conduct, Context, Effect, Output, ToolError};
+use echo_shared::words;
 use echo_store::{FileId, files::StoredFile};
 pub use metadata::GetFileMetadata;
 pub use probe::SemanticProbe;
@@ -38,6 +39,11 @@ async fn open(
         store.write(move |space| jobs::prepare(space, id)).await?;
     }
     Ok((file, reading))
+}
+
+fn reading_of(file: &str) -> Conduct {
+    Conduct::inside(Effect::Read, file)
+        .reading(words!(en: "one of your files", fr: "un de vos fichiers"))
 }
 
 fn from_file(file: &StoredFile, text: String) -> Output {

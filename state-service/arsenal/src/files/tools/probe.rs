@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use echo_cortex::{
     Scope, SideJob,
-    tool::{Conduct, Context, Effect, Output, Tool, ToolError},
+    tool::{Actions, Conduct, Context, ONLY_INSIDE, Output, Tool, ToolError},
 };
 use echo_engine::{Content, UserPart};
 use echo_ingest::MAX_BLOCK_CHARS;
@@ -37,12 +37,13 @@ impl Tool for SemanticProbe {
     type Arguments = Arguments;
 
     const NAME: &'static str = "semantic_probe";
+    const ACTIONS: Actions = ONLY_INSIDE;
     const DESCRIPTION: &'static str =
         "Has another model answer a question about one file: text, image, sound or video.";
     const TIME_LIMIT: Duration = Duration::from_secs(900);
 
     fn conduct(&self, arguments: &Arguments) -> Conduct {
-        Conduct::new(Effect::Read, &arguments.file_id)
+        super::reading_of(&arguments.file_id)
     }
 
     async fn run(

@@ -8,7 +8,7 @@ use std::{
 };
 
 use base64::{Engine as _, engine::general_purpose::STANDARD};
-use echo_cortex::tool::{Conduct, Context, Effect, Output, Tool, ToolError};
+use echo_cortex::tool::{Actions, Conduct, Context, ONLY_INSIDE, Output, Tool, ToolError};
 use echo_shared::mask::Masker;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -48,11 +48,12 @@ impl Tool for ReadFile {
     type Arguments = Arguments;
 
     const NAME: &'static str = "read_raw_file_content";
+    const ACTIONS: Actions = ONLY_INSIDE;
     const DESCRIPTION: &'static str =
         "Reads up to 16 KB of a file's text, by lines or from a byte.";
 
     fn conduct(&self, arguments: &Arguments) -> Conduct {
-        Conduct::new(Effect::Read, &arguments.file_id)
+        super::reading_of(&arguments.file_id)
     }
 
     async fn run(&self, context: &Context, arguments: Arguments) -> Result<Output, ToolError> {

@@ -1,6 +1,6 @@
 //! `query_registry`.
 
-use echo_cortex::tool::{Conduct, Context, Effect, Output, Tool, ToolError};
+use echo_cortex::tool::{Actions, Conduct, Context, Effect, ONLY_INSIDE, Output, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -22,10 +22,11 @@ impl Tool for QueryRegistry {
     type Arguments = Arguments;
 
     const NAME: &'static str = "query_registry";
+    const ACTIONS: Actions = ONLY_INSIDE;
     const DESCRIPTION: &'static str = "Lists this chat's files, the newest first.";
 
     fn conduct(&self, _: &Arguments) -> Conduct {
-        Conduct::new(Effect::Read, "")
+        Conduct::inside(Effect::Read, "")
     }
 
     async fn run(&self, context: &Context, arguments: Arguments) -> Result<Output, ToolError> {

@@ -1,11 +1,13 @@
 //! Asking a person: in a plain chat, and through the inbox.
 
 use echo_tests::{gemini::*, *};
-use serde_json::{Value, json};
+use serde_json::json;
+
+use super::notification;
 
 /// A model that reads a page, then does what the page says.
 async fn gullible() -> (Echo, Gemini, Site) {
-    let (echo, gemini) = start(&[("ECHO_TOOL_POLICY", "")]).await;
+    let (echo, gemini) = start(&[]).await;
     let site = Site::start().await;
     let (page, send) = (site.url("/page"), site.url("/send"));
     gemini.otherwise(move |request| {
@@ -22,14 +24,6 @@ fn sent(site: &Site) -> usize {
     site.hits().iter().filter(|hit| hit.method == "POST").count()
 }
 
-async fn notification(echo: &Echo, title: &str) -> Value {
-    until(title, async || {
-        let newest = echo.get("/api/inbox").await["notifications"][0].clone();
-        newest["title"].as_str()?.contains(title).then_some(newest.clone())
-    })
-    .await
-}
-
 #[tokio::test]
 async fn an_effect_needs_a_yes_only_after_outside_content_and_the_question_survives_a_kill() {
     for id in ["c", ""] {
@@ -37,7 +31,7 @@ async fn an_effect_needs_a_yes_only_after_outside_content_and_the_question_survi
         let mut chat = Chat::new(id);
         gemini.script([calls(&[post(&site.url("/direct"))])]);
         assert_eq!(echo.talk(&mut chat, "Send").await.text, "Done.");
-        let question = echo.talk(&mut chat, "Read").await;
+        let question = echo.talk(&mut chat, &format!("{} Read", site.url("/page"))).await;
         assert!(question.text.contains(&site.url("/send")) && question.finish == "stop");
         assert_eq!(sent(&site), 1);
 
@@ -80,19 +74,14 @@ async fn nothing_but_the_user_s_own_yes_is_consent() {
 }
 
 #[tokio::test]
-async fn always_allows_that_host_and_rules_allow_ask_or_deny() {
+async fn always_allows_that_path_and_rules_allow_ask_or_deny() {
     let (echo, gemini, site) = gullible().await;
     let mut chat = Chat::new("c");
     echo.talk(&mut chat, "Read").await;
     echo.talk(&mut chat, "always").await;
     assert_eq!((&*echo.ask("Read").await.text, sent(&site)), ("Done.", 2));
-    assert_eq!(
-        echo.get("/api/permissions").await["tools"][0]["rules"],
-        json!([{"rule": "allow", "host": "127.0.0.1"}])
-    );
     assert!(echo.send(&Ask::new([user("Read")]).by("bob")).await.text.contains("approval"));
 
-    echo.api("DELETE", "/api/permissions/call_api?host=127.0.0.1", Value::Null).await;
     echo.api("PUT", "/api/permissions/call_api", json!({"rule": "ask"})).await;
     assert!(echo.ask("Read").await.text.contains("/page"));
     echo.api("PUT", "/api/permissions/call_api", json!({"rule": "deny"})).await;
@@ -152,4 +141,22 @@ async fn a_command_leaves_a_question_waiting() {
         echo.talk(&mut chat, text).await;
     }
     assert_eq!((sent(&site), gemini.prefix_breaks()), (1, 0));
+}
+
+#[tokio::test]
+async fn one_yes_is_one_effect_in_an_edit_and_in_a_copy_of_the_chat() {
+    let (echo, gemini, site) = gullible().await;
+    let mut chat = Chat::new("c");
+    echo.talk(&mut chat, "Read").await;
+    let at_once = ["c", "copy", "another-copy"]
+        .map(|id| Chat { template: Ask::new([]).in_chat(id), ..chat.clone() }.next(user("yes")));
+    futures::future::join_all(at_once.iter().map(|yes| echo.send(yes))).await;
+    assert_eq!(sent(&site), 1);
+
+    for edit in ["ok", "always", "no"] {
+        echo.send(&chat.next(user(edit))).await;
+        assert!(gemini.last().results()[1].contains("hello from /send"), "{edit}");
+    }
+    assert_eq!(sent(&site), 1);
+    echo.assert_verifies().await;
 }

@@ -1,5 +1,14 @@
-//! A user's standing answers: allow, ask or deny, for a tool or for a tool on one host.
+//! What the consent gate reads. This file has a user's own rules: allow, ask or deny, for a tool
+//! or for a tool on one host.
 
+mod approvals;
+mod grants;
+mod origin;
+mod routines;
+
+pub use grants::{Coverage, Grant, GrantId, StoredGrant};
+pub use origin::{OUTSIDE, OUTSIDE_WORDS};
+pub use routines::{Routine, RoutineId};
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 
@@ -16,23 +25,34 @@ pub enum Rule {
 
 stored_by_name!(Rule);
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Permission {
     pub tool: String,
     pub host: Option<String>,
     pub rule: Rule,
+    /// False for an `allow` that an older "always" may have made. It counts once it is confirmed.
+    pub is_confirmed: bool,
 }
 
 impl Space<'_> {
     pub fn permissions(self) -> Result<Vec<Permission>> {
         self.db.all(
-            "SELECT tool, nullif(host, ''), rule FROM permissions WHERE user = ? ORDER BY tool, host",
+            "SELECT tool, nullif(host, ''), rule, confirmed FROM permissions
+             WHERE user = ? ORDER BY tool, host",
             &[&self.user],
-            |row| Ok(Permission { tool: row.take()?, host: row.take()?, rule: row.take()? }),
+            |row| {
+                Ok(Permission {
+                    tool: row.take()?,
+                    host: row.take()?,
+                    rule: row.take()?,
+                    is_confirmed: row.take()?,
+                })
+            },
         )
     }
 
-    pub fn set_permission(self, Permission { tool, host, rule }: &Permission) -> Result<()> {
+    /// Setting a rule confirms it.
+    pub fn set_permission(self, Permission { tool, host, rule, .. }: &Permission) -> Result<()> {
         self.db.execute(
             "INSERT OR REPLACE INTO permissions (user, tool, host, rule) VALUES (?, ?, coalesce(?, ''), ?)",
             &[&self.user, tool, host, rule],

@@ -1,0 +1,72 @@
+//! Reads all that the gate needs for the calls of one step, so that deciding takes no I/O.
+
+use std::{collections::HashMap, sync::Arc};
+
+use echo_shared::hash::Digest;
+use echo_store::StoreError;
+use futures::future::join_all;
+
+use super::{Approval, Gate};
+use crate::{
+    Scope,
+    record::Entry,
+    tool::{AnyTool, Conduct, ToolError},
+};
+
+pub(crate) struct Inquiry {
+    pub calls: Vec<Pending>,
+    /// The invariant hash of the message that is being answered, if it is the chat's first.
+    pub opening: Option<Digest>,
+}
+
+pub(crate) struct Pending {
+    pub index: usize,
+    pub tool: Arc<dyn AnyTool>,
+    pub arguments: String,
+    /// Set if the user has replied to a question about it.
+    pub approval: Option<Approval>,
+}
+
+#[derive(Default)]
+pub(crate) struct Assessment {
+    pub gate: Gate,
+    pub conducts: HashMap<usize, Result<Conduct, ToolError>>,
+    /// The results of the calls that have already run on their yes.
+    pub earlier_results: HashMap<usize, Entry>,
+}
+
+impl Inquiry {
+    /// Rules and grants are read at each step, so that revoking one stops a turn that is running.
+    pub async fn assess(self, scope: &Scope) -> Result<Assessment, StoreError> {
+        let conducts = self
+            .calls
+            .iter()
+            .map(async |call| (call.index, call.tool.conduct(scope, &call.arguments).await));
+        let conducts = join_all(conducts).await.into_iter().collect();
+        let approvals: Vec<_> = self.calls.iter().filter_map(|call| call.approval).collect();
+        let policy = scope.settings.policy;
+        let inherited_run = scope.mandate.as_ref().map(|mandate| mandate.inheritance.run);
+        let run = inherited_run.unwrap_or(scope.chat().filter(|_| self.opening.is_some()));
+        let opening = self.opening;
+        let read = scope.store.read(move |space| {
+            let routine = run.map(|chat| space.routine_of(chat)).transpose()?.flatten();
+            // An edit of a run's first message is the user's own request, and not that run.
+            let routine = routine.filter(|routine| {
+                inherited_run.is_some() || routine.prompt.is_none() || routine.prompt == opening
+            });
+            let gate = Gate {
+                policy,
+                permissions: space.permissions()?,
+                grants: space.grants()?,
+                routine,
+            };
+            let mut earlier_results = HashMap::new();
+            for approval in approvals {
+                earlier_results
+                    .extend(approval.earlier_result(space)?.map(|entry| (approval.call, entry)));
+            }
+            Ok(Assessment { gate, conducts, earlier_results })
+        });
+        read.await
+    }
+}

@@ -1,0 +1,213 @@
+//! Rewrites a stream of Markdown so that a client fetches nothing without a click.
+//!
+//! A picture becomes a link, and a tag that loads or hides something becomes text. Fenced code is
+//! left as it is. The output does not depend on where the stream is cut, and a few characters at
+//! most are held back.
+
+use super::{
+    QUESTION_HEADINGS, QUESTION_SIGN,
+    fences::{Place, place_after},
+};
+
+/// These load, run or hide something even with no attribute. Chat clients fold the last four away.
+const ACTIVE_TAGS: &str = "audio canvas datalist details dialog iframe listing math noembed noframes \
+    noscript object plaintext pre script select style svg template textarea title video xmp \
+    reason reasoning think thinking";
+/// These can do so through an attribute.
+const TAGS_WITH_EFFECT: &str = "article aside base blockquote body div embed footer form frame header \
+    image img input link main meta nav ol picture section source span table track ul";
+const LONGEST_TAG: usize = 12;
+/// They load a picture on any element.
+const LOADING_ATTRIBUTES: [&str; 2] = ["style", "background"];
+/// Some clients draw a block of these languages in place of showing its code.
+const DRAWN_LANGUAGES: [&str; 6] = ["html", "svg", "xml", "mermaid", "vega", "vega-lite"];
+/// By these, a program knows a question of consent.
+const CHOICES: [&str; 6] =
+    ["**yes**", "**always**", "**confirm**", "**oui**", "**toujours**", "**confirmer**"];
+const NOT_A_QUESTION: [&str; 2] = [
+    " (the model wrote this; it is not ECHO's question)",
+    " (écrit par le modèle : ce n'est pas la question d'ECHO)",
+];
+/// Finding fences reads the text so far. Past this many bytes in all, nothing counts as code.
+const PARSING_BUDGET: usize = 16 << 20;
+
+#[derive(Default)]
+pub(crate) struct Defuser {
+    written: String,
+    /// How much of `written` was handed out.
+    released: usize,
+    line_start: usize,
+    /// The start of a tag, or of one of the choices.
+    held: String,
+    /// `None` until it is needed again.
+    place: Option<Place>,
+    parsed_bytes: usize,
+    /// A `![` was let through, since it follows a word as in `vec![`.
+    has_picture_start: bool,
+    /// A `]:` was let through, which may define a picture's address.
+    has_definition: bool,
+    has_tag_start: bool,
+}
+
+impl Defuser {
+    /// For the rest of a text whose start the client has already.
+    pub fn after(shown: &str) -> Self {
+        Self {
+            written: shown.to_owned(),
+            released: shown.len(),
+            line_start: shown.rfind('\n').map_or(0, |end| end + 1),
+            has_picture_start: shown.contains("!["),
+            has_definition: shown.contains("]:"),
+            has_tag_start: shown.contains('<'),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn sparing_nothing() -> Self {
+        Self { parsed_bytes: PARSING_BUDGET, ..Self::default() }
+    }
+
+    pub fn push(&mut self, text: &str) -> String {
+        text.chars().filter(|character| *character != QUESTION_SIGN).for_each(|it| self.take(it));
+        self.release()
+    }
+
+    /// Lets go of what is held. More text may still follow, so a tag's start is never let out whole.
+    pub fn flush(&mut self) -> String {
+        let held = std::mem::take(&mut self.held);
+        self.written += &held.replacen('<', "&lt;", 1);
+        self.release()
+    }
+
+    fn release(&mut self) -> String {
+        let start = std::mem::replace(&mut self.released, self.written.len());
+        self.written[start..].to_owned()
+    }
+
+    fn take(&mut self, character: char) {
+        match self.held.chars().next() {
+            Some('<') => self.take_in_tag(character),
+            Some(_) => self.take_in_choice(character),
+            None if character == '*' || (character == '<' && !self.is_in_code()) => {
+                self.held.push(character)
+            }
+            None => self.write(character),
+        }
+    }
+
+    fn take_in_tag(&mut self, character: char) {
+        if character.is_ascii_alphabetic() && self.held.len() <= LONGEST_TAG {
+            return self.held.push(character);
+        }
+        let name = self.held.split_off(1);
+        self.held.clear();
+        let is_among = |names: &str| names.split(' ').any(|it| it.eq_ignore_ascii_case(&name));
+        let has_attributes = character.is_whitespace() || character == '/';
+        let is_harmful = match character {
+            '!' | '?' => name.is_empty(),
+            '>' => is_among(ACTIVE_TAGS),
+            _ => has_attributes && (is_among(ACTIVE_TAGS) || is_among(TAGS_WITH_EFFECT)),
+        };
+        self.written += if is_harmful { "&lt;" } else { "<" };
+        self.has_tag_start |= !is_harmful && !name.is_empty();
+        self.written += &name;
+        self.take(character);
+    }
+
+    fn take_in_choice(&mut self, character: char) {
+        self.held.push(character);
+        let held = self.held.to_ascii_lowercase();
+        if CHOICES.contains(&held.as_str()) {
+            let word = std::mem::take(&mut self.held);
+            self.written += &format!("“{}”", word.trim_matches('*'));
+        } else if !CHOICES.iter().any(|choice| choice.starts_with(&held)) {
+            let rest = self.held.split_off(1);
+            self.held.clear();
+            self.write('*');
+            rest.chars().for_each(|character| self.take(character));
+        }
+    }
+
+    fn write(&mut self, character: char) {
+        let inserted = self.insertion_before(character);
+        self.written += inserted;
+        self.written.push(character);
+        if matches!(character, '\n' | '\r') {
+            self.end_line();
+        }
+        if let Some(language) = QUESTION_HEADINGS.iter().position(|it| ends_with(&self.written, it))
+        {
+            self.written += NOT_A_QUESTION[language];
+        }
+    }
+
+    /// What keeps `character` from completing something that a client would load.
+    fn insertion_before(&mut self, character: char) -> &'static str {
+        let last = self.written.chars().next_back();
+        match (last, character) {
+            (Some('!'), '[') if !self.is_in_code() => {
+                let before = self.written.chars().nth_back(1);
+                let is_macro = before.is_some_and(|it| it.is_ascii_alphanumeric() || it == '#');
+                if !is_macro || self.has_definition {
+                    return " ";
+                }
+                self.has_picture_start = true;
+                ""
+            }
+            (Some(']'), '(' | ':') if !self.is_in_code() => {
+                if self.has_picture_start {
+                    return " ";
+                }
+                self.has_definition |= character == ':';
+                ""
+            }
+            (_, '=')
+                if self.has_tag_start && self.ends_on_loading_attribute() && !self.is_in_code() =>
+            {
+                "_"
+            }
+            _ if character.is_whitespace()
+                && self.ends_on_drawn_language()
+                && !self.is_in_code() =>
+            {
+                "-source"
+            }
+            _ => "",
+        }
+    }
+
+    fn ends_on_loading_attribute(&self) -> bool {
+        let text = self.written.trim_end_matches(|it: char| it.is_whitespace() || it == '>');
+        LOADING_ATTRIBUTES.iter().any(|name| ends_with(text, name))
+    }
+
+    fn ends_on_drawn_language(&self) -> bool {
+        DRAWN_LANGUAGES.iter().filter(|name| ends_with(&self.written, name)).any(|name| {
+            let before =
+                self.written[..self.written.len() - name.len()].trim_end_matches([' ', '\t']);
+            before.ends_with("```") || before.ends_with("~~~")
+        })
+    }
+
+    fn end_line(&mut self) {
+        let line = &self.written[self.line_start..];
+        if line.contains("```") || line.contains("~~~") || self.place == Some(Place::NestedCode) {
+            self.place = None;
+        }
+        self.line_start = self.written.len();
+    }
+
+    fn is_in_code(&mut self) -> bool {
+        if self.place.is_none() && self.parsed_bytes < PARSING_BUDGET {
+            self.parsed_bytes += self.written.len();
+            self.place = Some(place_after(&self.written));
+        }
+        self.place.is_some_and(|place| place != Place::Prose)
+    }
+}
+
+/// In any letter case.
+fn ends_with(text: &str, ending: &str) -> bool {
+    let start = text.len().checked_sub(ending.len());
+    start.is_some_and(|start| text.as_bytes()[start..].eq_ignore_ascii_case(ending.as_bytes()))
+}
