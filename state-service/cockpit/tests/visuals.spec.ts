@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import type { Page } from "@playwright/test";
-import { answers, call, expect, photograph, say, test } from "./support";
+import { answers, call, expect, photograph, readOutsideText, say, test } from "./support";
 import { serve } from "./support/server";
 
 const point = (name: string, coordinates: number[]) => ({
@@ -151,4 +151,63 @@ withTiles("a map's background is loaded only after a click", async ({ cockpit, g
   await viewerOf(cockpit).getByRole("button", { name: "Load the background" }).click();
   await expect(map.locator(".leaflet-tile-loaded").first()).toBeAttached();
   expect(tiles.asked[0]).toMatch(/^\/\d+\/\d+\/\d+\.png$/);
+});
+
+withTiles.describe("when tiles need no click", () => {
+  withTiles.use({
+    settings: ({ tiles }, use) =>
+      use({ ECHO_MAP_TILES: `${tiles.url}/{z}/{x}/{y}.png`, ECHO_MAP_TILES_UNASKED: "true" }),
+  });
+
+  withTiles(
+    "a map made after outside text waits all the same",
+    async ({ cockpit, gemini, tiles }) => {
+      await readOutsideText(cockpit);
+      gemini.script([show("map", TOWNS)], ["Drawn."]);
+      await say(cockpit, "Where?");
+      await expect(answers(cockpit).last()).toContainText("Drawn.");
+      await expect(viewerOf(cockpit).frameLocator("iframe").getByText("Lyon")).toBeVisible();
+      await expect(
+        viewerOf(cockpit).getByRole("button", { name: "Load the background" }),
+      ).toBeVisible();
+      expect(tiles.asked).toEqual([]);
+    },
+  );
+});
+
+test("after outside text, a visual's code waits for a click", async ({ cockpit, gemini }) => {
+  await readOutsideText(cockpit);
+  const script = "<script>document.getElementById('sum').append(6 * 7)</script>";
+  const sources = {
+    html: `<style>h2 { color: teal }</style><h2>Total</h2><p id="sum"></p>${script}`,
+    svg: `<svg viewBox="0 0 90 60"><text y="20">Total</text><text id="sum" y="50"/>${script}</svg>`,
+  };
+  for (const [kind, source] of Object.entries(sources)) {
+    gemini.script([show(kind, source)], [`Drawn as ${kind}.`]);
+    await say(cockpit, "Add it up");
+    await expect(answers(cockpit).last()).toContainText(`Drawn as ${kind}.`);
+    const frame = viewerOf(cockpit).frameLocator("iframe");
+    await expect(frame.getByText("Total")).toBeVisible();
+    await expect(frame.locator("#sum")).toBeEmpty();
+    await photograph(cockpit, `visual-held-${kind}`);
+    await viewerOf(cockpit).getByRole("button", { name: "Run it" }).click();
+    await expect(frame.locator("#sum")).toHaveText("42");
+  }
+});
+
+test("after outside text, a visual with no code is drawn whole", async ({ cockpit, gemini }) => {
+  await readOutsideText(cockpit);
+  const visuals: [string, string | object, string][] = [
+    ["mermaid", "flowchart LR\n  Draft --> Suture[The<br>suture] --> Engine", "Engine"],
+    ["svg", '<svg viewBox="0 0 90 30"><text y="20">Plain</text></svg>', "Plain"],
+    ["chart", SALES, "April"],
+  ];
+  for (const [kind, source, drawn] of visuals) {
+    gemini.script([show(kind, source)], [`Drawn: ${drawn}.`]);
+    await say(cockpit, "Draw it");
+    await expect(answers(cockpit).last()).toContainText(`Drawn: ${drawn}.`);
+    await expect(viewerOf(cockpit).frameLocator("iframe").getByText(drawn)).toBeVisible();
+    await expect(viewerOf(cockpit).getByRole("status")).toHaveCount(0);
+    await photograph(cockpit, `visual-whole-${kind}`);
+  }
 });

@@ -1,4 +1,4 @@
-import { Code2, Download, FileCode, Image, Layers, Maximize2 } from "lucide-react";
+import { Code2, Download, FileCode, Image, Layers, Maximize2, Play } from "lucide-react";
 import { useEffect, useMemo, useRef, useState } from "react";
 import { t } from "@/i18n";
 import { useIsDark } from "@/theme";
@@ -23,6 +23,7 @@ interface FromFrame {
   error?: unknown;
   image?: unknown;
   tile?: unknown;
+  heldBack?: unknown;
 }
 
 async function fetchTile(template: string, tile: unknown): Promise<Blob | undefined> {
@@ -35,7 +36,12 @@ async function fetchTile(template: string, tile: unknown): Promise<Blob | undefi
 export function Viewer({ visual, scripts }: { visual: Visual; scripts: string[] }) {
   const { kind, title, source, tiles } = visual;
   const isDark = useIsDark();
-  const page = useMemo(() => framePage(visual, scripts, isDark), [visual, scripts, isDark]);
+  const [isHeld, setHeld] = useState(!visual.runs_unasked);
+  const [isPartial, setPartial] = useState(false);
+  const page = useMemo(
+    () => framePage(visual, scripts, { isDark, isHeld }),
+    [visual, scripts, isDark, isHeld],
+  );
   const frame = useRef<HTMLIFrameElement>(null);
   const drawn = useRef<HTMLIFrameElement>(null);
   const wantsImage = useRef(false);
@@ -51,6 +57,7 @@ export function Viewer({ visual, scripts }: { visual: Visual; scripts: string[] 
         const text = data.error.slice(0, 1000);
         setError((first) => first ?? text);
       }
+      if (data.heldBack) setPartial(true);
       if (typeof data.image === "string" && wantsImage.current) {
         wantsImage.current = false;
         download(`${title}.svg`, data.image);
@@ -125,6 +132,20 @@ export function Viewer({ visual, scripts }: { visual: Visual; scripts: string[] 
           </MenuItem>
         </Menu>
       </header>
+      {isHeld && isPartial && (
+        <Notice
+          action={
+            <Button icon={Play} onClick={() => setHeld(false)}>
+              {t({ en: "Run it", fr: "Lancer" })}
+            </Button>
+          }
+        >
+          {t({
+            en: "This is a preview. ECHO made it after reading text that you did not write, and its code could pass on what ECHO knows.",
+            fr: "Ceci est un aperçu. ECHO l’a fait après avoir lu du texte qui n’est pas de vous, et son code pourrait transmettre ce qu’ECHO sait.",
+          })}
+        </Notice>
+      )}
       {error && (
         <Notice tone="warning">
           {t({
@@ -135,7 +156,7 @@ export function Viewer({ visual, scripts }: { visual: Visual; scripts: string[] 
         </Notice>
       )}
       <iframe
-        key={`${isDark} ${hasTiles}`}
+        key={`${isDark} ${hasTiles} ${isHeld}`}
         ref={frame}
         title={title}
         src="/visuals/frame"

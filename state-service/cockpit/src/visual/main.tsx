@@ -20,7 +20,7 @@ addEventListener("storage", ({ key, newValue: theme }) => {
 async function load() {
   const visual: Visual = await (await request(`${location.pathname}/source`)).json();
   document.title = visual.title;
-  return { visual, scripts: await loadScripts(visual.kind) };
+  return { visual, scripts: await loadScripts(visual) };
 }
 
 function Page() {

@@ -2,6 +2,7 @@
 // The libraries are their makers' own builds, which Vite only copies.
 
 import mermaid from "@mermaid-js/tiny/dist/mermaid.tiny.js?url";
+import purify from "dompurify/dist/purify.min.js?url";
 import echarts from "echarts/dist/echarts.min.js?url";
 import leafletStyle from "leaflet/dist/leaflet.css?raw";
 import leaflet from "leaflet/dist/leaflet.js?url";
@@ -11,8 +12,10 @@ import { request } from "@/api";
 import chart from "./frame/chart.js?raw";
 import drawing from "./frame/drawing.js?raw";
 import style from "./frame/frame.css?raw";
+import inert from "./frame/inert.js?raw";
 import map from "./frame/map.js?raw";
 import prelude from "./frame/prelude.js?raw";
+import preview from "./frame/preview.js?raw";
 
 export interface Visual {
   kind: "mermaid" | "mindmap" | "chart" | "map" | "svg" | "html";
@@ -21,36 +24,50 @@ export interface Visual {
   /** The address of a map's background, with `{z}`, `{x}` and `{y}`. */
   tiles: string | null;
   tiles_unasked: boolean;
+  /** False if it was made with outside text in view. It is then held until a click. */
+  runs_unasked: boolean;
 }
 
 const read = async (url: string) => (await request(url)).text();
 
-export function loadScripts(kind: Visual["kind"]): Promise<string[]> {
+export function loadScripts({ kind, runs_unasked }: Visual): Promise<string[]> {
   const world = async () => `const world = ${await read(countries)};`;
+  const sanitiser = () => (runs_unasked ? [] : [read(purify), inert]);
   const scripts = {
-    mermaid: () => [read(mermaid), drawing],
-    svg: () => [drawing],
+    mermaid: () => [...sanitiser(), read(mermaid), drawing],
+    svg: () => [...sanitiser(), drawing],
     mindmap: () => [read(echarts), chart],
     chart: () => [read(echarts), chart],
     map: () => [read(leaflet), read(topojson), world(), map],
-    html: () => [],
+    html: () => [...sanitiser(), preview],
   };
   return Promise.all(scripts[kind]());
 }
 
 const asScript = (value: unknown) => JSON.stringify(value).replaceAll("<", "\\u003c");
 
-export function framePage(visual: Visual, scripts: string[], isDark: boolean): string {
+interface Display {
+  isDark: boolean;
+  /** Only ECHO's own scripts run, and they leave out whatever could reach the network. */
+  isHeld: boolean;
+}
+
+export function framePage(visual: Visual, scripts: string[], { isDark, isHeld }: Display): string {
   const { kind, source } = visual;
   // Free markup seldom sets its own colours, and takes the page to be white.
   const isFree = kind === "html" || kind === "svg";
-  const settings = { kind, source, isDark: isDark && !isFree };
-  const head = `<!doctype html><meta charset="utf-8">
-    <script>const visual = ${asScript(settings)}; ${prelude}</script>`;
-  if (kind === "html") return `${head}<style>html { background: white }</style>${source}`;
+  const nonce = crypto.getRandomValues(new BigUint64Array(2)).join("");
+  const settings = { kind, source, nonce, isHeld, isDark: isDark && !isFree };
+  const script = (code: string) => `<script nonce="${nonce}">${code}</script>`;
+  const hold = `<meta http-equiv="Content-Security-Policy" content="script-src 'nonce-${nonce}'">`;
+  const head = `<!doctype html><meta charset="utf-8">${isHeld ? hold : ""}
+    <meta http-equiv="x-dns-prefetch-control" content="off">
+    ${script(`const visual = ${asScript(settings)}; ${prelude}`)}`;
+  if (kind === "html" && !isHeld)
+    return `${head}<style>html { background: white }</style>${source}`;
   return `${head}<style>${kind === "map" ? leafletStyle : ""}${style}</style>
     <body class="${settings.isDark ? "dark" : ""}"><div id="stage"></div>
-    <script>runOnceSized(${asScript(scripts)})</script>`;
+    ${script(`runOnceSized(${asScript(scripts)})`)}`;
 }
 
 /** For a download: the same frame, just as confined, in a page that needs no server. */

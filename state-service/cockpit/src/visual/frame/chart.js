@@ -42,13 +42,33 @@ function mindMap(markdown) {
   return { series: [tree] };
 }
 
+/** ECharts puts a tooltip in the page as HTML, unless it is told to draw it as text. */
+function asText(tooltip) {
+  const drawn = { ...tooltip, renderMode: "richText" };
+  if (typeof drawn.formatter === "string" && drawn.formatter.includes("<")) {
+    reportHeldBack();
+    drawn.formatter = drawn.formatter.replace(/<br\s*\/?>/gi, "\n").replace(/<[^<>]*>/g, "");
+  }
+  return drawn;
+}
+
+/** A reviver for `JSON.parse`, which leaves out the two options that take HTML, at any depth. */
+function withoutHtml(key, value) {
+  if (key === "tooltip") return Array.isArray(value) ? value.map(asText) : asText(value);
+  if (key !== "dataView") return value;
+  reportHeldBack();
+  return undefined;
+}
+
+function chartOption(json) {
+  if (!visual.isHeld) return { tooltip: {}, ...JSON.parse(json) };
+  return { tooltip: asText({}), ...JSON.parse(json, withoutHtml) };
+}
+
 try {
   const theme = visual.isDark ? "dark" : undefined;
   const chart = echarts.init(document.getElementById("stage"), theme, { renderer: "svg" });
-  const option =
-    visual.kind === "mindmap"
-      ? mindMap(visual.source)
-      : { tooltip: {}, ...JSON.parse(visual.source) };
+  const option = visual.kind === "mindmap" ? mindMap(visual.source) : chartOption(visual.source);
   // Without animation, since it is drawn again whenever its message comes back into sight.
   const defaults = { color: COLOURS, backgroundColor: "transparent", animation: false };
   chart.setOption({ ...defaults, aria: { enabled: true }, ...option });

@@ -2,11 +2,16 @@
 
 const report = (error) => parent.postMessage({ error: String(error?.message ?? error) }, "*");
 
+/** Has the viewer offer to run the visual whole. */
+window.reportHeldBack = () => parent.postMessage({ heldBack: true }, "*");
+
 addEventListener("error", (event) => {
   if (!event.message.startsWith("ResizeObserver")) report(event.message);
 });
 addEventListener("unhandledrejection", (event) => report(event.reason));
 addEventListener("securitypolicyviolation", ({ blockedURI }) => {
+  // Code that waits for a click is no mistake of the model's.
+  if (visual.isHeld && blockedURI === "inline") return;
   report(`A visual has no network, and cannot load ${blockedURI}`);
 });
 
@@ -27,6 +32,7 @@ window.runOnceSized = (scripts) => {
     return addEventListener("resize", () => runOnceSized(scripts), { once: true });
   }
   for (const textContent of scripts) {
-    document.head.append(Object.assign(document.createElement("script"), { textContent }));
+    const script = document.createElement("script");
+    document.head.append(Object.assign(script, { textContent, nonce: visual.nonce }));
   }
 };
