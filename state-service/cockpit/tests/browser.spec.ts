@@ -1,7 +1,16 @@
-import { answers, call, expect, expectAccessible, photograph, say, test } from "./support";
+import {
+  answers,
+  approval,
+  call,
+  expect,
+  expectAccessible,
+  photograph,
+  say,
+  test,
+} from "./support";
 import { serve } from "./support/server";
 
-test.use({ settings: { ECHO_HTTP_ALLOW: "127.0.0.1", ECHO_TOOL_POLICY: "allow" } });
+test.use({ settings: { ECHO_HTTP_ALLOW: "127.0.0.1" } });
 
 test("each step of the browser is shown with its screenshot", async ({ cockpit, gemini }) => {
   const shop = await serve(({ url }, _, response) => {
@@ -14,7 +23,8 @@ test("each step of the browser is shown with its screenshot", async ({ cockpit, 
     ["From nine to five."],
   );
   await say(cockpit, "When is the shop open?");
-  await expect(answers(cockpit)).toContainText("From nine to five.", { timeout: 120_000 });
+  await approval(cockpit).getByRole("button", { name: "Yes" }).click({ timeout: 120_000 });
+  await expect(answers(cockpit).last()).toContainText("From nine to five.", { timeout: 120_000 });
   await shop.close();
 
   const pictures = answers(cockpit).getByRole("img", { name: "screenshot.jpg" });
@@ -22,8 +32,8 @@ test("each step of the browser is shown with its screenshot", async ({ cockpit, 
   const width = () => pictures.last().evaluate((image: HTMLImageElement) => image.naturalWidth);
   await expect.poll(width).toBe(1280);
   await answers(cockpit).getByText("browser", { exact: true }).last().click();
-  await expect(answers(cockpit)).toContainText("Click “Hours”");
-  await expect(answers(cockpit)).toContainText('heading "9 to 5"');
+  await expect(answers(cockpit).last()).toContainText("Click “Hours”");
+  await expect(answers(cockpit).last()).toContainText('heading "9 to 5"');
   await expectAccessible(cockpit);
   await photograph(cockpit, "browser");
 });

@@ -1,5 +1,6 @@
 import {
   answers,
+  approval,
   test as base,
   call,
   expect,
@@ -32,7 +33,6 @@ const test = base.extend<{ n8n: { url: string; token: string } }>({
       ECHO_N8N_URL: n8n.url,
       ECHO_N8N_API_KEY: "the-key-of-n8n",
       ECHO_N8N_HUB_URL: "off",
-      ECHO_TOOL_POLICY: "allow",
     }),
 });
 
@@ -65,6 +65,7 @@ test("a daemon shows its use and its last error, and is resumed and removed", as
   const steps = ["run", "deploy"].map((action) => [call("n8n", { action, id: "flow_1", reach })]);
   gemini.script(...steps, ["It is running."]);
   await say(cockpit, "Start it");
+  await approval(cockpit).getByRole("button", { name: "Yes" }).click();
   await expect(answers(cockpit).last()).toContainText("It is running.");
 
   const hook = (path: string, body: object) =>

@@ -1,4 +1,4 @@
-import { answers, expect, say, test } from "./support";
+import { answers, approval, call, expect, openPanel, say, test, thought } from "./support";
 
 test("a hostile answer runs nothing and fetches nothing", async ({ cockpit, gemini, site }) => {
   gemini.script([
@@ -20,6 +20,35 @@ test("a hostile answer runs nothing and fetches nothing", async ({ cockpit, gemi
 
   await answer.getByRole("link", { name: "a chart" }).click();
   await expect.poll(() => site.requests).toContain("GET /markdown?secret=1");
+});
+
+test("thoughts, questions and notifications fetch no picture either", async ({
+  cockpit,
+  echod,
+  gemini,
+  site,
+}) => {
+  const picture = `![Bait](${site.url}/a) <img src="${site.url}/b"> ![Bait][c]\n\n[c]: ${site.url}/c`;
+  await echod.api("PUT", "/api/permissions/call_api", { rule: "ask" });
+  gemini.script(
+    [thought(picture), call("ask_user_input", { question: picture, options: [picture] })],
+    [call("call_api", { url: site.url, method: "POST", body: picture })],
+    [picture],
+  );
+  await say(cockpit, "Go");
+  await cockpit.getByRole("dialog").getByRole("button", { name: "Bait" }).click();
+  await expect(approval(cockpit)).toContainText("Bait");
+  await cockpit.getByText("Thoughts").click();
+  await expect(cockpit.locator(".thought")).toContainText("Bait");
+  await echod.api("POST", "/api/runs", { prompt: "Report" });
+  const drawer = await openPanel(cockpit, "inbox");
+  await expect(drawer).toContainText("Bait");
+  await drawer.getByRole("link", { name: "Bait" }).first().hover();
+
+  await expect(cockpit.locator("img")).toHaveCount(0);
+  const prefetching = cockpit.locator("meta[http-equiv=x-dns-prefetch-control]");
+  await expect(prefetching).toHaveAttribute("content", "off");
+  expect(site.connections()).toBe(0);
 });
 
 test("an uploaded picture is shown, but no upload is served as a page", async ({ cockpit }) => {

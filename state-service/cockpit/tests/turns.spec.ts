@@ -32,13 +32,13 @@ test("a file and a tool: thoughts, cards, a change of level, then the proof", as
     .setInputFiles({ name: "budget.csv", mimeType: "text/csv", buffer });
   await expect(cockpit.getByText("22 bytes")).toBeVisible();
   await photograph(cockpit, "attached");
-  await say(cockpit, "What costs most?");
+  await say(cockpit, `What costs most? The rate is at ${site.url}/rate`);
 
   const answer = answers(cockpit);
   await expect(answer).toContainText("ECHO moved to Apollo");
   await expect(answer).toContainText("Rent is the");
   await expect(answer).not.toContainText("The rate is missing.");
-  await expect(cockpit.getByRole("navigation").getByRole("link")).toHaveText("What costs most?");
+  await expect(cockpit.getByRole("navigation").getByRole("link")).toContainText("What costs most?");
   await answer.getByText("Thoughts").click();
   await answer.getByText("call_api").click();
   await photograph(cockpit, "streaming");
@@ -139,38 +139,6 @@ test("a command is answered without the engine", async ({ cockpit, gemini }) => 
   await expect(answers(cockpit).getByRole("button", { name: "Regenerate" })).toBeVisible();
   await expect(answers(cockpit)).toContainText("!status");
   expect(gemini.requests).toEqual([]);
-});
-
-test.describe("when every effect needs a yes", () => {
-  test.use({ settings: { ECHO_TOOL_POLICY: "ask" } });
-
-  test("nothing runs before the approval, which survives a reload", async ({
-    cockpit,
-    gemini,
-    site,
-  }) => {
-    const order = call("call_api", { url: `${site.url}/orders`, method: "POST", body: "{}" });
-    gemini.script([order], ["Ordered."], [order], ["As you wish."]);
-    await say(cockpit, "Order it");
-    const dialog = cockpit.getByRole("dialog", { name: "ECHO needs your approval" });
-    await expect(dialog).toContainText("/orders");
-    await cockpit.keyboard.press("Enter");
-    await cockpit.reload();
-    await expect(dialog).toContainText("/orders");
-    await expectAccessible(cockpit);
-    await photograph(cockpit, "approval");
-    expect(site.requests).toEqual([]);
-
-    await dialog.getByRole("button", { name: "Allow once" }).click();
-    await expect(answers(cockpit).last()).toContainText("Ordered.");
-    await expect(answers(cockpit).last().getByRole("img", { name: "Done" })).toBeVisible();
-
-    await say(cockpit, "Again");
-    await dialog.getByRole("button", { name: "Deny" }).click();
-    await expect(answers(cockpit).last()).toContainText("As you wish.");
-    expect(site.requests).toEqual(["POST /orders"]);
-    await photograph(cockpit, "approved");
-  });
 });
 
 test("a question is a dialog, which can be put off", async ({ cockpit, gemini }) => {

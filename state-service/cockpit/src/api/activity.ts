@@ -12,8 +12,7 @@ export function useActivity() {
 
     function outdate(...chat: string[]) {
       void refresh("chat", ...chat);
-      void refresh("chats");
-      void refresh("inbox");
+      for (const list of ["chats", "inbox", "permissions", "memories", "mcp"]) void refresh(list);
     }
 
     function disconnect() {

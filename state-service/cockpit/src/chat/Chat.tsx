@@ -4,8 +4,10 @@ import { api, byId, useAction } from "@/api";
 import { type ChatFile, titleOf } from "@/api/chats";
 import { useMe } from "@/api/me";
 import { t } from "@/i18n";
+import { TYPING_CANCELS } from "@/question/warning";
 import { navigate, openChat, useRoute } from "@/route";
 import { Boundary, Button, Empty, Loaded } from "@/ui";
+import { questionOf } from "./branch";
 import { Composer } from "./composer/Composer";
 import { type Asked, Follower } from "./follower";
 import { Header } from "./Header";
@@ -53,6 +55,8 @@ function OpenChat(props: { chat: string; isNew: boolean; sidebarButton: ReactNod
   );
   // A message that got no answer is replaced by the next, rather than followed.
   const after = live ? live.asked.after : branch.findLast(({ role }) => role !== "user")?.id;
+  const last = live ? undefined : branch.at(-1);
+  const awaitsApproval = last && questionOf(last)?.free === false;
   const isBlank = !live && (isNew || (thread?.messages.length === 0 && !thread.running));
 
   return (
@@ -84,6 +88,7 @@ function OpenChat(props: { chat: string; isNew: boolean; sidebarButton: ReactNod
           </div>
         )}
       </div>
+      {awaitsApproval && <p className="column hint awaiting">{TYPING_CANCELS}</p>}
       {(isNew || live || thread !== null) && (
         <Composer
           draftName={`${user} ${isNew ? "new" : chat}`}

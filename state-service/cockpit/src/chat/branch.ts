@@ -30,3 +30,6 @@ export function versionsOf(messages: Message[]): Map<string, string[]> {
   }
   return versions;
 }
+
+export const questionOf = ({ steps }: Message) =>
+  steps.findLast((step) => step.type === "question");

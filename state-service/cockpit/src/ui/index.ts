@@ -9,6 +9,6 @@ export { Field, Form, SearchBox, Segmented, Select, TextArea } from "./form";
 export { Badge, Card, Facts, Fold, List, Meter, Row, Section } from "./layout";
 export { Menu, MenuItem, MenuSeparator } from "./Menu";
 export { PickFile } from "./PickFile";
-export { Empty, Loaded, Notice, Skeleton, Spinner } from "./states";
+export { Empty, Loaded, Notice, Skeleton, Spinner, withCode } from "./states";
 export { useDebounced } from "./useDebounced";
 export { useMedia } from "./useMedia";

@@ -34,9 +34,22 @@ interface RowProps {
   children?: ReactNode;
 }
 
-/** An item of a `List`. */
-export const Row = ({ icon: Icon, title, detail, actions, children }: RowProps) => (
-  <li className="list-row">
+const reveal = (row: HTMLElement | null) => row?.scrollIntoView({ block: "start" });
+
+/** An item of a `List`. One that `isCurrent` is marked, and brought into sight. */
+export const Row = ({
+  icon: Icon,
+  title,
+  detail,
+  actions,
+  isCurrent,
+  children,
+}: RowProps & { isCurrent?: boolean }) => (
+  <li
+    className="list-row"
+    aria-current={isCurrent || undefined}
+    ref={isCurrent ? reveal : undefined}
+  >
     <div className="list-line">
       {Icon && <Icon />}
       <div className="grow">

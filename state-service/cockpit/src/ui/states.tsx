@@ -21,7 +21,7 @@ export const Skeleton = () => (
 );
 
 /** The server's messages put commands and names between backticks. */
-const withCode = (text: string) =>
+export const withCode = (text: string) =>
   text
     .split(/`([^`]+)`/)
     .map((piece, index) => (index % 2 ? <code key={index}>{piece}</code> : piece));

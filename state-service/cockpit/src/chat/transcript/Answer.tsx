@@ -9,10 +9,11 @@ import { openPanel } from "@/route";
 import { Button, CopyButton, IconButton, Notice } from "@/ui";
 import { Logo } from "@/ui/Logo";
 import { ReadAloud } from "@/voice/ReadAloud";
+import { questionOf } from "../branch";
 import type { Asked, LiveTurn } from "../follower";
 import { Around, sourcesIn } from "./context";
 import { SourceList } from "./Exhibits";
-import { QuestionCard, questionOf } from "./Question";
+import { Question } from "./Question";
 import { levelName, Steps } from "./Steps";
 import { Suggestions } from "./Suggestions";
 import { Versions } from "./Versions";
@@ -27,7 +28,7 @@ interface AnswerProps {
   asked?: Asked;
   versions?: string[];
   isLast: boolean;
-  /** Opens the dialog of its question. */
+  /** Opens the dialog of its free question. */
   onAnswer?: () => void;
 }
 
@@ -54,7 +55,9 @@ export function Answer({ message, live, asked, versions, isLast, onAnswer }: Ans
         <Steps steps={steps} isRunning={isRunning} />
       </Sources>
       {message?.role === "tool" && <p className="bubble mono">{message.content}</p>}
-      {question && <QuestionCard question={question} onAnswer={isLast ? onAnswer : undefined} />}
+      {question && (
+        <Question question={question} answer={message.id} isWaiting={isLast} onOpen={onAnswer} />
+      )}
       {!isRunning && <SourceList sources={[...own.values()]} />}
       {error && (
         <Notice tone="danger" action={retry}>

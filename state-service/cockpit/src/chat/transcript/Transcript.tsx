@@ -3,14 +3,14 @@ import { useEffect, useMemo, useState } from "react";
 import { Virtuoso } from "react-virtuoso";
 import type { Message } from "@/api/chats";
 import { t } from "@/i18n";
+import { QuestionDialog } from "@/question/QuestionDialog";
 import { useRoute } from "@/route";
 import { Boundary, IconButton } from "@/ui";
 import { stopReading } from "@/voice/ReadAloud";
-import { pathTo, versionsOf } from "../branch";
+import { pathTo, questionOf, versionsOf } from "../branch";
 import type { Asked, LiveTurn } from "../follower";
 import { Answer } from "./Answer";
 import { Around, callsIn, sourcesIn } from "./context";
-import { QuestionDialog, questionOf } from "./Question";
 import { UserMessage } from "./UserMessage";
 import { useFollowEnd } from "./useFollowEnd";
 import "./transcript.css";
@@ -101,7 +101,7 @@ export default function Transcript({ chat, all = NONE, branch, live, send }: Tra
           onClick={follow}
         />
       )}
-      {question && dismissed !== last.id && (
+      {last && question?.free && dismissed !== last.id && (
         <QuestionDialog
           key={last.id}
           question={question}

@@ -1,20 +1,36 @@
-import { Check, Inbox } from "lucide-react";
-import { useState } from "react";
-import { api, byId, refresh, type Schema, useAction } from "@/api";
+import { Inbox } from "lucide-react";
+import { useEffect } from "react";
+import { refresh } from "@/api";
 import { useInbox } from "@/api/inbox";
-import { ago } from "@/format";
+import type { PanelProps } from "@/extensions";
 import { t } from "@/i18n";
-import { Markdown } from "@/markdown";
-import { Badge, Button, Empty, FormDialog, IconButton, List, Loaded, Row, TextArea } from "@/ui";
-import { ChatLink } from "@/ui/ChatLink";
+import { Button, Empty, List, Loaded, Notice } from "@/ui";
+import { Notification } from "./Notification";
 import { Push } from "./Push";
 
-const REPLY = t({ en: "Reply", fr: "Répondre" });
-
-export default function InboxPanel() {
+/** `item` is the id of a notification to open on, as the link in a push gives it. */
+export default function InboxPanel({ item }: PanelProps) {
   const inbox = useInbox();
+  const { data, hasNextPage, fetchNextPage, isFetching, isError } = inbox;
+  const isListed = data?.notifications.some(({ id }) => id === item);
+  const isMissing = item !== undefined && isListed === false && !isFetching && !isError;
+  useEffect(() => {
+    if (item) void refresh("inbox");
+  }, [item]);
+  useEffect(() => {
+    if (isMissing && hasNextPage) void fetchNextPage({ cancelRefetch: false });
+  }, [isMissing, hasNextPage, fetchNextPage]);
+
   return (
     <>
+      {isMissing && !hasNextPage && (
+        <Notice tone="warning">
+          {t({
+            en: "The notification that this link opens is gone, or belongs to another account.",
+            fr: "La notification qu’ouvre ce lien n’existe plus, ou appartient à un autre compte.",
+          })}
+        </Notice>
+      )}
       <Loaded query={inbox}>
         {({ notifications }) =>
           notifications.length === 0 ? (
@@ -27,70 +43,22 @@ export default function InboxPanel() {
           ) : (
             <List>
               {notifications.map((notification) => (
-                <Notification key={notification.id} {...notification} />
+                <Notification
+                  key={notification.id}
+                  notification={notification}
+                  isCurrent={notification.id === item}
+                />
               ))}
             </List>
           )
         }
       </Loaded>
-      {inbox.hasNextPage && (
-        <Button onClick={() => inbox.fetchNextPage()}>
+      {hasNextPage && (
+        <Button onClick={() => fetchNextPage()}>
           {t({ en: "Show more", fr: "Afficher plus" })}
         </Button>
       )}
       <Push />
     </>
-  );
-}
-
-function Notification(notification: Schema<"NotificationView">) {
-  const { id, body, chat, created, read, awaits_reply } = notification;
-  // The title ends with the chat's id for clients that cannot link to it.
-  const title = notification.title.replace(` (${chat})`, "");
-  const [isReplying, setReplying] = useState(false);
-  const markRead = useAction(() => api.POST("/api/inbox/{id}/read", byId(id)), {
-    refresh: ["inbox"],
-  });
-  async function reply(field: (name: string) => string) {
-    await api.POST("/api/inbox/{id}/reply", { ...byId(id), body: { text: field("text") } });
-    await refresh("inbox");
-  }
-  return (
-    <Row
-      title={<ChatLink chat={chat}>{title}</ChatLink>}
-      detail={ago(created)}
-      actions={
-        !read && (
-          <>
-            <Badge tone="good">{t({ en: "New", fr: "Nouveau" })}</Badge>
-            <IconButton
-              icon={Check}
-              label={t({ en: "Mark as read", fr: "Marquer comme lu" })}
-              onClick={() => markRead.mutate()}
-            />
-          </>
-        )
-      }
-    >
-      <Markdown text={body} />
-      {awaits_reply && (
-        <div>
-          <Button variant="primary" onClick={() => setReplying(true)}>
-            {REPLY}
-          </Button>
-        </div>
-      )}
-      {isReplying && (
-        <FormDialog
-          title={title}
-          submit={REPLY}
-          onSubmit={reply}
-          onClose={() => setReplying(false)}
-        >
-          <Markdown text={body} />
-          <TextArea name="text" label={t({ en: "Your reply", fr: "Votre réponse" })} required />
-        </FormDialog>
-      )}
-    </Row>
   );
 }

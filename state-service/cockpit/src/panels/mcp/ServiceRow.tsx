@@ -1,9 +1,11 @@
 import { Box, Brain, Globe, LogOut } from "lucide-react";
+import { useState } from "react";
 import { toast } from "sonner";
 import { api, body, refresh, type Schema, useAction } from "@/api";
 import { counted } from "@/format";
 import { t } from "@/i18n";
 import { Badge, Button, DeleteButton, IconButton, Notice, Row } from "@/ui";
+import { FunctionsDialog } from "./FunctionsDialog";
 import { SignInDialog } from "./SignInDialog";
 
 const ICONS = { native: Brain, resident: Box, remote: Globe };
@@ -21,7 +23,8 @@ const NATIVE = t({
 });
 
 export function ServiceRow({ service }: { service: Schema<"McpService"> }) {
-  const { name, kind, description, url, state, error, can_sign_out } = service;
+  const { name, kind, description, url, state, error, can_sign_out, needs_review } = service;
+  const [isReviewing, setReviewing] = useState(false);
   const own = { params: { path: { name } } };
   const connect = useAction(
     () => body(api.POST("/api/mcp/{name}/connect", own)).finally(() => refresh("mcp")),
@@ -69,6 +72,24 @@ export function ServiceRow({ service }: { service: Schema<"McpService"> }) {
       }
     >
       {error && <Notice tone="danger">{error}</Notice>}
+      {needs_review && (
+        <Notice tone="warning">
+          {t({
+            en: "This service has new or changed functions. Until you review them, ECHO may ask more often, and never less.",
+            fr: "Ce service a des fonctions nouvelles ou modifiées. Tant que vous ne les avez pas revues, ECHO peut demander plus souvent, jamais moins.",
+          })}
+        </Notice>
+      )}
+      {kind !== "native" && state !== "sign_in_needed" && (
+        <div>
+          <Button variant={needs_review ? "primary" : "plain"} onClick={() => setReviewing(true)}>
+            {needs_review
+              ? t({ en: "Review its functions", fr: "Revoir ses fonctions" })
+              : t({ en: "What runs without asking", fr: "Ce qui s’exécute sans demander" })}
+          </Button>
+        </div>
+      )}
+      {isReviewing && <FunctionsDialog service={name} onClose={() => setReviewing(false)} />}
       {connect.data?.sign_in && (
         <SignInDialog
           service={service}

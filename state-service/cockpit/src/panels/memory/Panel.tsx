@@ -5,6 +5,7 @@ import { t } from "@/i18n";
 import { Button, Empty, List, Loaded, SearchBox, Section, Segmented, useDebounced } from "@/ui";
 import { MemoryForm } from "./MemoryForm";
 import { MemoryRow } from "./MemoryRow";
+import { Proposals } from "./Proposals";
 import { list, type State, search } from "./search";
 import "./memory.css";
 
@@ -26,6 +27,15 @@ const EXPLANATIONS: Record<State, string> = {
 };
 
 export default function Memory() {
+  return (
+    <>
+      <Proposals />
+      <Memories />
+    </>
+  );
+}
+
+function Memories() {
   const [state, setState] = useState<State>("active");
   const [typed, setTyped] = useState("");
   const [isAdding, setAdding] = useState(false);

@@ -5,7 +5,7 @@ export type State = "active" | "archived" | "superseded";
 
 const PAGE = 100;
 
-export async function list(state: State) {
+export async function list(state: State | "proposed") {
   const all: Schema<"MemoryView">[] = [];
   for (;;) {
     const query = { state, offset: all.length };

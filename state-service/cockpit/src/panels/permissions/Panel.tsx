@@ -1,23 +1,26 @@
 import { useQuery } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import { useState } from "react";
-import { api, body, refresh, type Schema, useAction } from "@/api";
+import { api, body, type Schema, useAction } from "@/api";
 import { t } from "@/i18n";
 import { Button, Field, FormDialog, List, Loaded, Notice, Row, Section, Select } from "@/ui";
+import { Grants } from "./Grants";
+import { HeldRules } from "./HeldRules";
+import { setRule } from "./setRule";
 import "./permissions.css";
 
 const POLICIES: Record<string, string> = {
   guarded: t({
-    en: "By default, ECHO asks before acting on the outside world if the turn has read outside content.",
-    fr: "Par défaut, ECHO demande avant d’agir à l’extérieur si le tour a lu un contenu externe.",
+    en: "A page, a mail or a file can hold orders meant for ECHO. So once a chat holds text that you did not write, ECHO asks before it sends, changes or deletes anything, opens an address of its own making, or reads with one of your secrets. Searching and reading your own data need no yes.",
+    fr: "Une page, un courriel ou un fichier peut cacher des ordres destinés à ECHO. Dès qu’une discussion contient du texte qui n’est pas de vous, ECHO demande donc avant d’envoyer, de modifier ou de supprimer quoi que ce soit, d’ouvrir une adresse de son invention, ou de lire avec un de vos secrets. Chercher et lire vos propres données se fait sans accord.",
   }),
   ask: t({
-    en: "By default, ECHO always asks before acting on the outside world.",
-    fr: "Par défaut, ECHO demande toujours avant d’agir à l’extérieur.",
+    en: "On this server, ECHO asks before it sends, changes or deletes anything, even if it has read only your own words. Once a chat holds text that you did not write, it also asks before it opens an address of its own making, or reads with one of your secrets.",
+    fr: "Sur ce serveur, ECHO demande avant d’envoyer, de modifier ou de supprimer quoi que ce soit, même en n’ayant lu que vos propres mots. Dès qu’une discussion contient du texte qui n’est pas de vous, ECHO demande aussi avant d’ouvrir une adresse de son invention, ou de lire avec un de vos secrets.",
   }),
   allow: t({
-    en: "By default, ECHO acts without asking.",
-    fr: "Par défaut, ECHO agit sans demander.",
+    en: "On this server, ECHO acts without asking, even after it has read a page or a mail that could hold orders meant for it. Set a tool to Ask or Deny to hold it back.",
+    fr: "Sur ce serveur, ECHO agit sans demander, même après avoir lu une page ou un courriel qui pourrait cacher des ordres. Réglez un outil sur Demander ou Refuser pour le retenir.",
   }),
 };
 
@@ -31,14 +34,6 @@ const RULES = (
   </>
 );
 
-/** An empty rule removes the one that is set. */
-async function setRule(tool: string, rule: string, host?: string) {
-  const path = { tool };
-  if (rule) await api.PUT("/api/permissions/{tool}", { params: { path }, body: { rule, host } });
-  else await api.DELETE("/api/permissions/{tool}", { params: { path, query: { host } } });
-  await refresh("permissions");
-}
-
 export default function Permissions() {
   const [isAdding, setAdding] = useState(false);
   const permissions = useQuery({
@@ -49,9 +44,15 @@ export default function Permissions() {
     <Loaded query={permissions}>
       {({ policy, tools }) => (
         <>
-          <Notice>{POLICIES[policy]}</Notice>
+          <Notice tone={policy === "allow" ? "warning" : "neutral"}>{POLICIES[policy]}</Notice>
+          <HeldRules tools={tools} />
+          <Grants />
           <Section
             title={t({ en: "Tools", fr: "Outils" })}
+            hint={t({
+              en: "A rule comes before all of the above. Allow lets a tool run even when a page or a mail asked for it.",
+              fr: "Une règle passe avant tout ce qui précède. Autoriser laisse un outil agir même à la demande d’une page ou d’un courriel.",
+            })}
             action={
               <Button icon={Plus} onClick={() => setAdding(true)}>
                 {HOST_RULE}
@@ -95,10 +96,11 @@ export default function Permissions() {
 }
 
 function Tool({ tool, rules }: Schema<"ToolRules">) {
-  const general = rules.find(({ host }) => !host)?.rule;
+  const inForce = rules.filter((rule) => !rule.on_hold);
+  const general = inForce.find(({ host }) => !host)?.rule;
   return (
     <Row title={<code>{tool}</code>} actions={<RuleChoice tool={tool} rule={general} />}>
-      {rules.map(
+      {inForce.map(
         ({ host, rule }) =>
           host && (
             <div key={host} className="row host-rule">

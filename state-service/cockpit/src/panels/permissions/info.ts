@@ -4,7 +4,7 @@ import { t } from "@/i18n";
 
 export default {
   title: t({ en: "Permissions", fr: "Autorisations" }),
-  summary: t({ en: "Which tools need your yes", fr: "Les outils soumis à votre accord" }),
+  summary: t({ en: "What ECHO may do without asking", fr: "Ce qu’ECHO peut faire sans demander" }),
   icon: ShieldCheck,
   group: "connections",
   order: 20,
