@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Checks what can be checked without a Docker engine: the scripts, and the compose file as each
-# profile leaves it. It works on a copy, and so never reads or changes a real deployment's secrets.
+# Checks what can be checked without a Docker engine: the compose file as each profile
+# leaves it. It works on a copy, and so never reads or changes a real deployment's secrets.
 set -euo pipefail
 cd "$(dirname "$0")"
+# shellcheck source=infra/tools.sh
 source tools.sh
-shellcheck --external-sources ./*.sh
 
 root=$(cd .. && pwd)
 copy=$(mktemp -d)

@@ -7,7 +7,7 @@ cd "$here/../.."
 
 [ $# -gt 0 ] || set -- gateways long_chat large_chat large_store large_file
 if [[ " $* " == *" gateways "* ]]; then
-    use_python gateways tensorzero 'litellm[proxy]'
+    use_python gateways tensorzero==2026.6.0 'litellm[proxy]==1.108.22'
     export GATEWAYS_ENVIRONMENT="$VIRTUAL_ENV"
 fi
 

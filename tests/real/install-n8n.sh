@@ -7,7 +7,7 @@ folder="$1"
 mkdir -p "$folder"
 cd "$folder"
 
-[ -d node ] || micromamba create --quiet --yes --prefix "$folder/node" --override-channels --channel conda-forge nodejs=24
+[ -d node ] || micromamba create --quiet --yes --prefix "$folder/node" --override-channels --channel conda-forge nodejs=24.16.0
 export PATH="$folder/node/bin:$PATH"
 
 # Of the native add-ons, only SQLite is needed, and some of the others do not build.

@@ -6,10 +6,10 @@ set -euo pipefail
 source "$(dirname "$0")/prepare.sh"
 
 if ! command -v llama-server >/dev/null; then
-    [ -x "$cache/llama/bin/llama-server" ] || micromamba create -y -q -p "$cache/llama" -c conda-forge llama.cpp
+    [ -x "$cache/llama/bin/llama-server" ] || micromamba create -y -q -p "$cache/llama" -c conda-forge llama.cpp=9222
     PATH="$PATH:$cache/llama/bin"
 fi
-use_python llama-cpp openai gguf numpy huggingface_hub
+use_python llama-cpp openai==3.76.1 gguf==0.19.0 numpy==2.4.6 huggingface_hub==2.8.0
 
 if [ "${1:-}" = week ]; then
     model="$cache/SmolLM2-1.7B-Instruct-Q8_0.gguf"

@@ -5,7 +5,7 @@ set -euo pipefail
 source "$(dirname "$0")/prepare.sh"
 
 folder="$cache/mcp"
-[ -d "$folder/node" ] || micromamba create --quiet --yes --prefix "$folder/node" --override-channels --channel conda-forge nodejs=24
+[ -d "$folder/node" ] || micromamba create --quiet --yes --prefix "$folder/node" --override-channels --channel conda-forge nodejs=24.16.0
 export PATH="$folder/node/bin:$PATH"
 npm install --prefix "$folder" --silent --ignore-scripts --no-audit --no-fund --no-update-notifier \
     @modelcontextprotocol/{server-everything@2026.8.31,server-filesystem@2026.8.31,conformance@0.1.16}

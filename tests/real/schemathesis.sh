@@ -5,6 +5,6 @@
 set -euo pipefail
 source "$(dirname "$0")/prepare.sh"
 
-use_python schemathesis schemathesis
+use_python schemathesis schemathesis==4.32.5
 # A network of its own, in which only echod and the stand-ins listen.
 bwrap --dev-bind / / --tmpfs /run --unshare-net --die-with-parent python "$here/api_schema.py" "${1:-30}" "${@:2}"
