@@ -200,6 +200,7 @@ async fn verify_notices_a_missing_checkpoint_unless_an_erasure_took_it() {
         let faults = store.verify().await.unwrap().faults;
         let expected = usize::from(!is_erasure);
         assert_eq!((removed as usize, faults.len()), (expected, expected), "{faults:?}");
-        assert!(faults.iter().all(|fault| fault.contains("chat c: the checkpoint")), "{faults:?}");
+        let named = "chat c of user_1: 1 of its 1 checkpoints are missing";
+        assert!(faults.iter().all(|fault| fault == named), "{faults:?}");
     }
 }

@@ -1,6 +1,10 @@
 //! Deletion, expiry, the disk quota and the export.
 
-use std::io::{Cursor, Read};
+use std::{
+    fs::File,
+    io::{Cursor, Read, Write},
+    process::Command,
+};
 
 use echo_tests::{gemini::*, *};
 use serde_json::{Value, json};
@@ -74,6 +78,119 @@ async fn a_deleted_file_leaves_the_history_and_the_chat_goes_on() {
     assert_eq!(echo.talk(&mut chat, "And now?").await.text, "Noted.");
     assert!(!gemini.last().raw.to_lowercase().contains("zanzibar"));
     echo.assert_not_stored("zanzibar");
+    echo.assert_verifies().await;
+}
+
+/// Imports a chat that takes several writes to purge, and returns its id once it is indexed.
+async fn long_chat(echo: &Echo, messages: usize, filler: &str) -> String {
+    let message = |number| user(&format!("ZANZIBAR {number} {filler}"));
+    let chat = json!({"title": "Long", "messages": Vec::from_iter((0..messages).map(message))});
+    let id = echo.api("POST", "/api/chats", chat).await["id"].as_str().unwrap().to_owned();
+    until_no_job(echo, "index").await;
+    id
+}
+
+async fn until_no_job(echo: &Echo, kind: &str) {
+    until("the job was done", async || {
+        let jobs = echo.get("/api/jobs").await;
+        jobs["jobs"].as_array()?.iter().all(|job| job["kind"] != kind).then_some(())
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_deletion_that_is_cut_at_any_write_leaves_the_chat_whole_or_gone() {
+    const MESSAGES: usize = 70;
+    let mut outcomes = Vec::new();
+    for phase in 1.. {
+        let (mut echo, _gemini) = start(&[]).await;
+        let path = format!("/api/chats/{}", long_chat(&echo, MESSAGES, "").await);
+        echo.restart(&[("STOP_AT_COMMIT_PHASE", &phase.to_string())]).await;
+        let was_cut = echo.request("DELETE", &path).send().await.is_err();
+        echo.assert_verifies().await;
+
+        echo.restart(&[("STOP_AT_COMMIT_PHASE", "")]).await;
+        let (status, chat) = echo.api_for("", "GET", &path, Value::Null).await;
+        let hits = async |words: &str| {
+            let found = echo.get(&format!("/api/search?scope=chats&q={words}")).await;
+            found["hits"].as_array().unwrap().len()
+        };
+        let listed = echo.get("/api/chats").await["chats"].as_array().unwrap().len();
+        if status == 200 {
+            assert_eq!((listed, chat["messages"].as_array().unwrap().len()), (1, MESSAGES));
+            for number in [10, 35, MESSAGES - 1] {
+                assert!(hits(&number.to_string()).await > 0, "phase {phase}");
+            }
+        } else {
+            assert_eq!((status, listed, hits("zanzibar").await), (404, 0, 0), "phase {phase}");
+            until("its bytes are gone", async || {
+                (!echo.stored().contains("ZANZIBAR")).then_some(())
+            })
+            .await;
+        }
+        outcomes.push((was_cut, status));
+        if !was_cut {
+            break;
+        }
+    }
+    assert!(outcomes.contains(&(true, 200)) && outcomes.contains(&(true, 404)), "{outcomes:?}");
+}
+
+/// A small file system, for as long as this lives.
+struct Disk(tempfile::TempDir);
+
+impl Disk {
+    fn mount() -> Option<Self> {
+        let folder = tempfile::tempdir().unwrap();
+        let mut mount = Command::new("mount");
+        mount.args(["-t", "tmpfs", "-o", "size=64m", "tmpfs"]).arg(folder.path());
+        mount.output().ok()?.status.success().then(|| Self(folder))
+    }
+
+    fn fill(&self) {
+        let path = self.0.path().join("filler");
+        let mut filler = File::options().create(true).append(true).open(path).unwrap();
+        while filler.write_all(&[0; 4096]).is_ok() {}
+    }
+}
+
+impl Drop for Disk {
+    fn drop(&mut self) {
+        let _ = Command::new("umount").arg(self.0.path()).status();
+    }
+}
+
+#[tokio::test]
+async fn files_and_chats_of_any_size_can_be_deleted_on_a_full_disk() {
+    let Some(disk) = Disk::mount() else {
+        return eprintln!("skipped: this user may not mount a tmpfs");
+    };
+    let gemini = Gemini::start().await;
+    let data = disk.0.path().join("data");
+    let launch = Launch::new(&gemini.url()).embedded();
+    let mut echo = launch.with(&[("ECHO_DATA_DIR", data.to_str().unwrap())]).start().await;
+    let key = echo.api("POST", "/api/keys", json!({"name": "Never used"})).await["key"].take();
+    let video = echo.upload("video.bin", &vec![0; 5 << 20]).await;
+    // The first is larger than the reserve, and one part of the second is larger than a write.
+    let many_messages = long_chat(&echo, 400, &".".repeat(8_000)).await;
+    let one_message = long_chat(&echo, 1, &".".repeat(2 << 20)).await;
+    let last = long_chat(&echo, 2, "").await;
+
+    let delete = async |echo: &Echo, path: String| {
+        disk.fill();
+        let answer = echo.request_as(key.as_str().unwrap(), "DELETE", &path).send().await.unwrap();
+        assert!(answer.status().is_success(), "{path}: {}", answer.text().await.unwrap());
+    };
+    delete(&echo, format!("/api/chats/{many_messages}")).await;
+    delete(&echo, format!("/api/chats/{one_message}")).await;
+    disk.fill();
+    echo.restart(&[]).await;
+    delete(&echo, format!("/api/chats/{last}")).await;
+    delete(&echo, format!("/v1/files/{video}")).await;
+
+    assert_eq!(echo.ask("Is there room now?").await.text, "Noted.");
+    let database = std::fs::read(data.join("echo.db")).unwrap();
+    assert!(!String::from_utf8_lossy(&database).contains("ZANZIBAR"));
     echo.assert_verifies().await;
 }
 

@@ -12,7 +12,10 @@ use echo_tests::{gemini::*, n8n::*, *};
 use serde_json::{Value, json};
 use zip::{ZipArchive, ZipWriter, write::SimpleFileOptions};
 
-use crate::backup::{restore, run};
+use crate::{
+    backup::{restore, run},
+    folders::{run_schedule, until_no_job_is_due},
+};
 
 /// Its data folder, the client's history and the last request that the engine got.
 const FORMAT_3: &[u8] = include_bytes!("fixtures/store-format-3.zip");
@@ -126,6 +129,39 @@ async fn a_week_s_work_in_a_released_store_reads_as_it_did() {
     for fixture in [FORMAT_11, FORMAT_12] {
         assert_reads_as_it_did(fixture).await;
     }
+}
+
+#[tokio::test]
+async fn a_released_store_verifies_before_its_upgrade_and_is_authenticated_by_it() {
+    let gemini = Gemini::start().await;
+    let launch = unpack(FORMAT_12, &gemini);
+    let verify = async |launch: &Launch| {
+        let output = launch.run(&["verify"], "").await;
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    };
+    assert!(verify(&launch).await.contains("does not authenticate these chats yet"));
+    let echo = launch.start().await;
+    assert!(verify(&echo.launch).await.contains("authenticated since"));
+}
+
+#[tokio::test]
+async fn the_runs_of_a_released_schedule_stay_until_the_user_says_how_many_to_keep() {
+    let (gemini, clock) = (Gemini::start().await, Clock::at(WRITTEN_AT));
+    let echo = unpack(FORMAT_12, &gemini).with(&[("CLOCK_FILE", &clock.file())]).start().await;
+    let ids = async || {
+        let chats = echo.get("/api/chats").await["chats"].as_array().unwrap().clone();
+        chats.iter().map(|chat| chat["id"].clone()).collect::<Vec<_>>()
+    };
+    let old_run = echo.get("/api/schedules").await["schedules"][0]["runs"][0]["chat"].take();
+    run_schedule(&echo).await;
+    let mut chats = ids().await;
+    assert_eq!(chats.pop(), Some(old_run));
+
+    echo.api("PATCH", "/api/schedules/schedule_1", json!({"keep_runs": 1})).await;
+    until_no_job_is_due(&echo).await;
+    assert_eq!(ids().await, chats);
+    echo.assert_verifies().await;
 }
 
 async fn assert_reads_as_it_did(fixture: &[u8]) {

@@ -6,14 +6,20 @@ use echo_store::{Json, Result, Row, Space, UserStore};
 const ROWS_PER_WRITE: usize = 256;
 
 /// The bulk of an account: how to list it, children first, and how to delete a part of the list.
-const BULK: [(&str, &str); 2] = [
+const BULK: [(&str, &str); 3] = [
     (
         "SELECT id FROM passages WHERE user = ?",
         "DELETE FROM passages WHERE id IN (SELECT value FROM json_each(?))",
     ),
     (
-        "SELECT id FROM messages WHERE user = ? ORDER BY id DESC",
+        "SELECT messages.id FROM messages LEFT JOIN chats ON chats.id = chat
+         WHERE messages.user = ? AND deleted IS NOT FALSE ORDER BY messages.id DESC",
         "DELETE FROM messages WHERE id IN (SELECT value FROM json_each(?))",
+    ),
+    (
+        "SELECT id FROM chats WHERE user = ? AND deleted ORDER BY id DESC",
+        "DELETE FROM chats WHERE id IN (SELECT value FROM json_each(?))
+           AND NOT EXISTS (SELECT 1 FROM messages WHERE chat = chats.id)",
     ),
 ];
 
@@ -56,6 +62,7 @@ pub fn lock_out(space: Space<'_>) -> Result<()> {
 
 /// Removes the user's rows, then their folders.
 pub async fn erase(store: &UserStore) -> Result<()> {
+    store.write(|space| space.mark_all_chats_deleted()).await?;
     for (list, delete) in BULK {
         let ids = store.read(move |space| space.db().all(list, &[&space.user()], Row::take::<i64>));
         for batch in ids.await?.chunks(ROWS_PER_WRITE) {
@@ -65,6 +72,8 @@ pub async fn erase(store: &UserStore) -> Result<()> {
     }
     let erased = store.write(|space| {
         space.db().scrub_after_commit();
+        // A turn that was still running may have made one more.
+        space.mark_all_chats_deleted()?;
         run_all(space, DELETIONS)
     });
     erased.await?;

@@ -99,7 +99,10 @@ pub async fn bearer(store: &Store, value: &Secret) -> Result<Option<Bearer>> {
     let Some((bearer, used)) = found.await? else { return Ok(None) };
     if used.is_none_or(|used| used.duration_until(now) > USE_PRECISION) {
         let sql = "UPDATE api_keys SET used = ? WHERE digest = ?";
-        store.write(move |db| db.execute(sql, &[&now, &digest])).await?;
+        // On a full disk, the user must still get in to make room.
+        if let Err(error) = store.write(move |db| db.execute(sql, &[&now, &digest])).await {
+            tracing::warn!(%error, "the use of a key was not noted");
+        }
     }
     Ok(Some(bearer))
 }

@@ -52,7 +52,10 @@ pub async fn bearer(store: &Store, value: &Secret) -> Result<Option<Bearer>> {
     };
     if idle > USE_PRECISION {
         let sql = "UPDATE sessions SET used = ? WHERE digest = ?";
-        store.write(move |db| db.execute(sql, &[&now, &digest])).await?;
+        // On a full disk, the user must still get in to make room.
+        if let Err(error) = store.write(move |db| db.execute(sql, &[&now, &digest])).await {
+            tracing::warn!(%error, "the use of a session was not noted");
+        }
     }
     Ok(Some(bearer))
 }

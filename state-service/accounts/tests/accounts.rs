@@ -16,7 +16,8 @@ use echo_store::{Db, Row, UserId, testing::TestStore};
 const MINUTE: Duration = Duration::from_secs(60);
 const DAY: Duration = Duration::from_secs(24 * 3600);
 
-/// Tables that hold nothing of a user. A trigger empties the index of `passage_terms`.
+/// Tables that hold nothing of a user. A trigger empties the index of `passage_terms`, and a head
+/// goes when its chat is marked as deleted.
 const OF_NOBODY: &[&str] = &[
     "sqlite_sequence",
     "preambles",
@@ -24,6 +25,8 @@ const OF_NOBODY: &[&str] = &[
     "passage_terms",
     "postings",
     "n8n_objects",
+    "chat_heads",
+    "root_head",
 ];
 
 struct Reference {
@@ -86,6 +89,27 @@ async fn deleting_a_user_reaches_every_table() {
         let would_block = on_delete == "NO ACTION" && rank(table) > rank(parent);
         assert!(!would_block, "{table}.{column} would keep {parent} from being deleted");
     }
+}
+
+/// Deleting a row looks for whatever refers to it. Without an index, that reads a whole table for
+/// each row, and deleting a user's chats takes quadratic time.
+#[tokio::test]
+async fn every_reference_to_a_row_that_a_user_has_many_of_is_indexed() {
+    let test = TestStore::new();
+    let unindexed = test.store.read(|db| {
+        let sql = "SELECT EXISTS (SELECT 1 FROM pragma_index_list(?1) AS list, pragma_index_info(list.name) AS key
+                                  WHERE key.seqno = 0 AND key.name = ?2)
+                       OR EXISTS (SELECT 1 FROM pragma_table_info(?1) WHERE name = ?2 AND pk = 1)";
+        let mut unindexed = Vec::new();
+        for Reference { table, column, parent, .. } in references(db)? {
+            let is_single = ["users", "embedding_models"].contains(&parent.as_str());
+            if !is_single && !db.value::<bool>(sql, &[&table, &column])? {
+                unindexed.push(format!("{table}.{column}"));
+            }
+        }
+        Ok(unindexed)
+    });
+    assert_eq!(unindexed.await.unwrap(), [""; 0]);
 }
 
 #[tokio::test]

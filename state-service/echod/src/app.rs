@@ -136,7 +136,7 @@ impl App {
         ];
         handlers.extend(recall::jobs::handlers(&self.recall, &self.cortex));
         handlers.extend(echo_arsenal::files::handlers(&self.removal()));
-        handlers.extend(desk::handlers(&self.cortex));
+        handlers.extend(desk::handlers(self.removal()));
         handlers.extend(self.n8n.iter().flat_map(|n8n| n8n.handlers(&self.cortex)));
         JobRunner { store: self.store.clone(), handlers, language: self.settings.language() }
     }

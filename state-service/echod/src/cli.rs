@@ -31,8 +31,8 @@ pub enum Command {
     CheckGemini,
     /// Build the search indexes again from the store
     Reindex,
-    /// Recompute every hash chain, and name any message that has changed
-    Verify,
+    /// Recompute every hash chain, and name what has changed or was lost
+    Verify(commands::verify::Options),
     /// List, invite, reset and delete users
     User(commands::user::Options),
     /// Print the OpenAPI description of the routes

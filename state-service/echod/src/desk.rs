@@ -2,14 +2,21 @@
 
 use std::sync::Arc;
 
+use async_trait::async_trait;
 use clap::{ArgAction, Args, builder::BoolishValueParser};
 use echo_agenda::{
     calendar::{CalendarTool, Reminders},
     plan::PlanTool,
-    schedule::{ScheduleClock, ScheduleTool, ScheduledRuns},
+    schedule::{ScheduleClock, ScheduleTool, ScheduledRuns, retention},
 };
+use echo_arsenal::files::Removal;
 use echo_codex::{Codex, CodexTool, visual::ShowVisual};
-use echo_cortex::{Cortex, headless::RunHandler, jobs::JobHandler, tool::Toolbox};
+use echo_cortex::{
+    headless::RunHandler,
+    jobs::{JobError, JobHandler, payload},
+    tool::Toolbox,
+};
+use echo_store::{UserStore, inbox::Notice, jobs::Job};
 
 use crate::settings::{OrOff, Settings, web_address};
 
@@ -63,10 +70,33 @@ pub fn add_tools(toolbox: Toolbox, settings: &Settings, codex: &Arc<Codex>) -> T
         .with(ScheduleTool)
 }
 
-pub fn handlers(cortex: &Arc<Cortex>) -> [Arc<dyn JobHandler>; 3] {
+pub fn handlers(removal: Removal) -> [Arc<dyn JobHandler>; 4] {
     [
         Arc::new(Reminders),
         Arc::new(ScheduleClock),
-        Arc::new(ScheduledRuns(RunHandler(cortex.clone()))),
+        Arc::new(ScheduledRuns(RunHandler(removal.cortex.clone()))),
+        Arc::new(PruneRuns(removal)),
     ]
+}
+
+/// Deletes the chats of the runs that a schedule no longer keeps.
+struct PruneRuns(Removal);
+
+#[async_trait]
+impl JobHandler for PruneRuns {
+    fn kind(&self) -> &'static str {
+        retention::PRUNE_JOB
+    }
+
+    async fn run(&self, store: UserStore, job: &Job) -> Result<Option<Notice>, JobError> {
+        let schedule = payload(job)?;
+        for id in store.read(move |space| retention::surplus_chats(space, schedule)).await? {
+            let Some(chat) = store.read(move |space| space.chat(id)).await? else { continue };
+            let deleted = self.0.delete_chat_if(&store, &chat, move |space| {
+                retention::is_surplus(space, schedule, id)
+            });
+            deleted.await?;
+        }
+        Ok(None)
+    }
 }

@@ -63,7 +63,7 @@ fn run(observer: Option<CommitObserver>) -> anyhow::Result<ExitCode> {
             Command::User(options) => commands::user::run(&settings, options).await,
             Command::Openapi => commands::openapi::run(),
             Command::Completions { shell } => commands::completions::run(shell),
-            Command::Verify => commands::verify::run(&settings).await,
+            Command::Verify(options) => commands::verify::run(&settings, options).await,
             Command::Backup(options) => commands::backup::backup(&settings, options),
             Command::Restore(options) => commands::backup::restore(&settings, options).await,
             Command::Vault(options) => commands::vault::run(&settings, options).await,

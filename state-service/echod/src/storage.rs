@@ -165,11 +165,11 @@ impl JobHandler for DailyBackup {
         let made = off_runtime::run(move || add_daily(&settings, &folder)).await;
         let made =
             made.map_err(|error| JobError::Passing(format!("ECHO_BACKUP_DIR: {error:#}")))?;
-        Ok((!made.left_out.is_empty()).then(|| Notice {
+        Ok((!made.is_whole()).then(|| Notice {
             title: say!(self.0.language(),
-                en: "Today's backup lacks files that could not be read",
-                fr: "Il manque à la sauvegarde du jour des fichiers illisibles"),
-            body: echo_shared::abridge(&made.left_out.join("\n"), 2000),
+                en: "Today's backup found files that are damaged or cannot be read",
+                fr: "La sauvegarde du jour a trouvé des fichiers endommagés ou illisibles"),
+            body: echo_shared::abridge(&[made.damaged, made.left_out].concat().join("\n"), 2000),
             ..Notice::default()
         }))
     }
@@ -185,8 +185,8 @@ fn add_daily(settings: &Settings, folder: &Path) -> anyhow::Result<Made> {
     let (backup, made) = Series::Daily.add(settings, folder)?;
     tracing::info!(backup = %backup.display(), "backed up, without the master key");
     let newest_first = Series::Daily.list(folder).into_iter().rev();
-    // An older backup may have the last good copy of a file that can no longer be read.
-    let factor = if made.left_out.is_empty() { 1 } else { 2 };
+    // An older backup may have the last good copy of a file that is now damaged or unreadable.
+    let factor = if made.is_whole() { 1 } else { 2 };
     newest_first
         .skip(settings.storage.backup_keep.get().saturating_mul(factor))
         .try_for_each(|(_, old)| remove(&old))?;

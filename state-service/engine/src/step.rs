@@ -2,11 +2,12 @@
 
 use echo_shared::{
     gemini::response::{FunctionCall, GroundingMetadata, PartView},
+    json,
     mask::Masker,
     to_raw_json,
 };
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, value::RawValue};
+use serde_json::{Value, value::RawValue};
 
 use crate::{Fault, FaultKind, ModelContent};
 
@@ -61,8 +62,7 @@ impl ModelContent {
             if masker.mask(part.get()) == part.get() {
                 continue;
             }
-            let mut fields: Map<String, Value> =
-                serde_json::from_str(part.get()).unwrap_or_default();
+            let mut fields = json::fields_of(part.get());
             fields.shift_remove(SIGNATURE_FIELD);
             fields.values_mut().for_each(|value| mask_strings(value, masker));
             if call_in(part).is_some() {
@@ -99,7 +99,7 @@ pub(crate) fn calls_in(parts: &[Box<RawValue>]) -> Vec<FunctionCall> {
 
 /// The part without its signature, unless the signature was all that it held.
 pub(crate) fn unsigned(part: Box<RawValue>) -> Option<Box<RawValue>> {
-    let mut fields: Map<String, Value> = serde_json::from_str(part.get()).ok()?;
+    let mut fields = json::fields_of(part.get());
     if fields.shift_remove(SIGNATURE_FIELD).is_none() {
         return Some(part);
     }

@@ -28,16 +28,6 @@ impl UserRecall {
         self.store.write(move |space| write_batch(space, batch)).await?;
         Ok(true)
     }
-
-    /// Takes a chat's turns and notes out of every index, in short writes. Call it before deleting
-    /// the chat, which would otherwise do the same in one long write.
-    pub async fn remove_chat(&self, chat: ChatId) -> Result<()> {
-        self.remove_in_batches(
-            "DELETE FROM passages WHERE id IN (SELECT id FROM passages WHERE +user = ? AND chat = ? LIMIT 32)",
-            chat,
-        )
-        .await
-    }
 }
 
 fn next_batch(space: Space<'_>) -> echo_store::Result<Batch> {

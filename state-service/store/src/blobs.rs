@@ -12,7 +12,10 @@ use tokio::io::{AsyncWriteExt, BufWriter};
 
 use crate::{Result, StoreError, UserId, off_runtime, private_file};
 
-const INCOMING: &str = "incoming";
+/// In the data folder.
+pub(crate) const BLOBS: &str = "blobs";
+pub(crate) const DERIVED: &str = "derived";
+pub(crate) const INCOMING: &str = "incoming";
 const BUFFER_BYTES: usize = 256 << 10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,8 +36,8 @@ impl Blobs {
     pub(crate) fn new(data_folder: &Path, user: UserId) -> Self {
         Self {
             user,
-            folder: data_folder.join("blobs").join(user.to_string()),
-            derived: data_folder.join("derived").join(user.to_string()),
+            folder: data_folder.join(BLOBS).join(user.to_string()),
+            derived: data_folder.join(DERIVED).join(user.to_string()),
             incoming: data_folder.join(INCOMING),
         }
     }

@@ -15,6 +15,34 @@ pub struct Chat {
     pub updated: Timestamp,
 }
 
+/// Which chats a list has.
+#[derive(Debug, Clone, Copy)]
+pub enum Filed<'a> {
+    Anywhere,
+    InAnyFolder,
+    In(&'a str),
+    Nowhere,
+}
+
+#[derive(Debug, Clone)]
+pub struct Folder {
+    pub name: String,
+    pub chats: u64,
+    pub updated: Timestamp,
+}
+
+/// One query for each condition, so that each can use its index.
+macro_rules! list_where {
+    ($condition:literal) => {
+        concat!(
+            "SELECT id, name, title, temporary, created, updated FROM chats
+             WHERE user = ?1 AND NOT temporary AND NOT deleted AND parent IS NULL AND ",
+            $condition,
+            " ORDER BY past_run, updated DESC, id DESC LIMIT ?3 OFFSET ?4"
+        )
+    };
+}
+
 fn read_chat(row: &mut Row) -> Result<Chat> {
     Ok(Chat {
         id: row.take()?,
@@ -29,7 +57,8 @@ fn read_chat(row: &mut Row) -> Result<Chat> {
 impl Space<'_> {
     pub fn chat_named(self, name: &str) -> Result<Option<Chat>> {
         self.db.optional(
-            "SELECT id, name, title, temporary, created, updated FROM chats WHERE user = ? AND name = ?",
+            "SELECT id, name, title, temporary, created, updated FROM chats
+             WHERE user = ? AND name = ? AND NOT deleted",
             &[&self.user, &name],
             read_chat,
         )
@@ -37,21 +66,45 @@ impl Space<'_> {
 
     pub fn chat(self, id: ChatId) -> Result<Option<Chat>> {
         self.db.optional(
-            "SELECT id, name, title, temporary, created, updated FROM chats WHERE user = ? AND id = ?",
+            "SELECT id, name, title, temporary, created, updated FROM chats
+             WHERE user = ? AND id = ? AND NOT deleted",
             &[&self.user, &id],
             read_chat,
         )
     }
 
-    /// The most recently used first, without temporary chats and those of sub-agents.
-    pub fn chats(self, limit: u32, offset: u32) -> Result<Vec<Chat>> {
+    /// The most recently used first, but with each schedule's past runs after all the others.
+    /// Temporary chats and those of sub-agents are left out.
+    pub fn chats(self, filed: Filed<'_>, limit: u32, offset: u32) -> Result<Vec<Chat>> {
+        let (sql, folder) = match filed {
+            Filed::Anywhere => (list_where!("?2 IS NULL"), None),
+            Filed::InAnyFolder => (list_where!("+folder IS NOT ?2"), None),
+            Filed::In(folder) => (list_where!("folder IS ?2"), Some(folder)),
+            Filed::Nowhere => (list_where!("folder IS ?2"), None),
+        };
+        self.db.all(sql, &[&self.user, &folder, &limit, &offset], read_chat)
+    }
+
+    /// Every folder that has a chat, by name.
+    pub fn folders(self) -> Result<Vec<Folder>> {
         self.db.all(
-            "SELECT id, name, title, temporary, created, updated FROM chats
-             WHERE user = ? AND NOT temporary AND parent IS NULL
-             ORDER BY updated DESC, id DESC LIMIT ? OFFSET ?",
-            &[&self.user, &limit, &offset],
-            read_chat,
+            "SELECT folder, count(*), max(updated) FROM chats
+             WHERE user = ? AND folder IS NOT NULL AND NOT temporary AND NOT deleted AND parent IS NULL
+             GROUP BY folder ORDER BY folder",
+            &[&self.user],
+            |row| Ok(Folder { name: row.take()?, chats: row.take()?, updated: row.take()? }),
         )
+    }
+
+    /// Makes the chat of a scheduled run the user's own, as a message of theirs does: it is listed
+    /// with their chats, and its schedule never deletes it.
+    pub fn keep_chat(self, chat: ChatId) -> Result<()> {
+        self.db.execute(
+            "UPDATE chats SET run_of = NULL, past_run = FALSE
+             WHERE id = ? AND user = ? AND (run_of IS NOT NULL OR past_run)",
+            &[&chat, &self.user],
+        )?;
+        Ok(())
     }
 
     /// Creates the chat, or marks it as just used.
@@ -110,6 +163,8 @@ impl Space<'_> {
         origin: ChatId,
         messages: &[MessageId],
     ) -> Result<()> {
+        self.db.will_change_messages(messages)?;
+        self.db.will_change_checkpoints(&[fork])?;
         self.db.execute(
             "INSERT OR IGNORE INTO borrowed (chat, message)
              SELECT ?, messages.id FROM json_each(?) JOIN messages ON messages.id = value WHERE user = ?",

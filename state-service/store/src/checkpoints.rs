@@ -19,6 +19,7 @@ pub struct Checkpoint {
 impl Space<'_> {
     pub fn add_checkpoint(self, chat: ChatId, checkpoint: &Checkpoint) -> Result<()> {
         let Checkpoint { covers, trail, text, number } = checkpoint;
+        self.db.will_change_checkpoints(&[chat])?;
         self.db.execute(
             "INSERT INTO checkpoints (chat, covers, number, trail, digest, body, created)
              SELECT id, ?, ?, ?, ?, ?, ? FROM chats WHERE id = ? AND user = ?",

@@ -1,6 +1,10 @@
 //! One connection, used from a thread that may block.
 
-use std::{cell::Cell, sync::Arc};
+use std::{
+    cell::{Cell, RefCell},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use echo_shared::world::SharedWorld;
 use jiff::Timestamp;
@@ -8,6 +12,7 @@ use jiff::Timestamp;
 use crate::{
     FromSql, Result, Row, Space, StoreError, ToSql, UserId, Value,
     connection::{Connection, Database},
+    heads::{Changes, mark},
     keyring::Keyring,
 };
 
@@ -16,6 +21,10 @@ pub struct Db {
     pub(crate) connection: Connection,
     pub(crate) world: SharedWorld,
     pub(crate) keyring: Arc<Keyring>,
+    /// The data folder.
+    pub(crate) folder: PathBuf,
+    pub(crate) changes: RefCell<Changes>,
+    pub(crate) has_moved_root: Cell<bool>,
     pub(crate) has_new_jobs: Cell<bool>,
     pub(crate) has_erased: Cell<bool>,
 }
@@ -29,11 +38,15 @@ impl Db {
         database: &Database,
         world: SharedWorld,
         keyring: Arc<Keyring>,
+        folder: &Path,
     ) -> Result<Self> {
         Ok(Self {
             connection: database.connect()?,
             world,
             keyring,
+            folder: folder.to_owned(),
+            changes: RefCell::default(),
+            has_moved_root: Cell::new(false),
             has_new_jobs: Cell::new(false),
             has_erased: Cell::new(false),
         })
@@ -112,8 +125,11 @@ impl Db {
     ) -> Result<T> {
         self.connection.begin(begin)?;
         let done = work().and_then(|value| self.connection.commit().map(|()| value));
+        let has_moved_root = self.has_moved_root.take();
         if done.is_err() {
             self.connection.roll_back()?;
+        } else if has_moved_root && let Err(error) = mark::write(self) {
+            tracing::warn!(%error, "the mark of the history lags behind the database");
         }
         done
     }

@@ -1,6 +1,6 @@
 //! Erasure. A part loses its bytes and keeps its digest, so every chain still verifies.
 
-use crate::{ChatId, MessageId, Result, Row, Space};
+use crate::{ChatId, Json, MessageId, Result, Row, Space};
 
 impl Space<'_> {
     /// Grows whenever a sealed part or a message of this user is erased.
@@ -22,14 +22,16 @@ impl Space<'_> {
              WHERE tags IS NOT NULL AND ? IN (SELECT value FROM json_each(tags)) AND user = ?",
             &[&tag, &self.user],
         )?;
-        self.db.execute(
-            "WITH carriers AS (
-                 SELECT id, chat FROM carried CROSS JOIN messages ON id = message WHERE tag = ? AND user = ?)
-             DELETE FROM checkpoints WHERE chat IN (
-                 SELECT chat FROM carriers
-                 UNION SELECT borrowed.chat FROM carriers JOIN borrowed ON message = id)",
+        let carriers: Vec<MessageId> = self.db.all(
+            "SELECT DISTINCT id FROM carried CROSS JOIN messages ON id = message WHERE tag = ? AND user = ?",
             &[&tag, &self.user],
+            Row::take,
         )?;
+        if carriers.is_empty() {
+            return Ok(0);
+        }
+        self.db.will_change_messages(&carriers)?;
+        self.delete_checkpoints_over(&carriers)?;
         self.db.execute(
             "UPDATE parts SET body = NULL WHERE (message, seq) IN (
                  SELECT message, seq FROM carried CROSS JOIN messages ON id = message WHERE tag = ? AND user = ?)",
@@ -37,43 +39,17 @@ impl Space<'_> {
         )
     }
 
-    /// Deletes a chat and its messages, but for those that a fork still shows, which it inherits.
-    pub fn delete_chat(self, chat: ChatId) -> Result<()> {
-        if self.chat(chat)?.is_none() {
-            return Ok(());
-        }
-        self.db.scrub_after_commit();
-        self.db.execute(
-            "UPDATE messages SET chat = (SELECT min(chat) FROM borrowed WHERE message = id)
-             WHERE chat = ? AND EXISTS (SELECT 1 FROM borrowed WHERE message = id)",
-            &[&chat],
+    /// Deletes the checkpoints of every chat that shows one of these messages of the user's.
+    pub(crate) fn delete_checkpoints_over(self, messages: &[MessageId]) -> Result<()> {
+        let chats: Vec<ChatId> = self.db.all(
+            "SELECT DISTINCT chat FROM checkpoints WHERE chat IN (
+                 SELECT chat FROM json_each(?1) CROSS JOIN messages ON messages.id = value
+                 UNION SELECT chat FROM json_each(?1) CROSS JOIN borrowed ON message = value)",
+            &[&Json(messages)],
+            Row::take,
         )?;
-        self.db.execute(
-            "DELETE FROM borrowed WHERE chat IN (SELECT id FROM chats WHERE user = ?)
-               AND chat = (SELECT chat FROM messages WHERE id = message)",
-            &[&self.user],
-        )?;
-        let newest_first = "SELECT id FROM messages WHERE chat = ? ORDER BY id DESC";
-        for message in self.db.all(newest_first, &[&chat], Row::take)? {
-            self.delete_message(message)?;
-        }
-        self.db.execute("DELETE FROM chats WHERE id = ?", &[&chat])?;
-        Ok(())
-    }
-
-    /// A message from which another chat descends stays as a bare link of that chain.
-    fn delete_message(self, message: MessageId) -> Result<()> {
-        let deleted = self.db.execute(
-            "DELETE FROM messages WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM messages WHERE parent = ?1)",
-            &[&message],
-        )?;
-        if deleted == 0 {
-            self.db.execute("UPDATE parts SET body = NULL WHERE message = ?", &[&message])?;
-            self.db.execute(
-                "UPDATE messages SET chat = NULL, trail = NULL WHERE id = ?",
-                &[&message],
-            )?;
-        }
-        Ok(())
+        self.db.will_change_checkpoints(&chats)?;
+        let sql = "DELETE FROM checkpoints WHERE chat IN (SELECT value FROM json_each(?))";
+        self.db.execute(sql, &[&Json(&chats)]).map(drop)
     }
 }

@@ -10,7 +10,7 @@ pub type Result<T, E = StoreError> = std::result::Result<T, E>;
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
     #[error("the database failed: {0}. Check the disk's free space, then run `echod doctor`")]
-    Database(#[from] libsql::Error),
+    Database(#[source] libsql::Error),
 
     #[error("the libsql server failed: {0}. Check it, ECHO_LIBSQL_URL and ECHO_LIBSQL_TOKEN")]
     Server(String),
@@ -58,6 +58,20 @@ pub enum StoreError {
 
     #[error("the store has stopped. Restart echod")]
     Stopped,
+}
+
+impl From<libsql::Error> for StoreError {
+    fn from(error: libsql::Error) -> Self {
+        use libsql::ffi::{SQLITE_CORRUPT, SQLITE_NOTADB};
+        match error {
+            libsql::Error::SqliteFailure(code, cause)
+                if matches!(code & 0xff, SQLITE_CORRUPT | SQLITE_NOTADB) =>
+            {
+                Self::Damaged(cause)
+            }
+            other => Self::Database(other),
+        }
+    }
 }
 
 impl StoreError {

@@ -1,4 +1,4 @@
-//! The master key: a file of hexadecimal keys, one a line. The first encrypts; the others are
+//! The master key: a file of hexadecimal keys, one a line. The first is in use; the others are
 //! there only while a rotation is under way.
 
 use std::{
@@ -6,11 +6,17 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use blake2::{Blake2sMac256, digest::Mac};
 use chacha20poly1305::{
     KeyInit, XChaCha20Poly1305,
     aead::{Aead, Payload},
 };
-use echo_shared::{hash::Hasher, secret::Secret, world::World};
+use echo_shared::{
+    hash::{Digest, Hasher},
+    secret::Secret,
+    world::World,
+};
+use parking_lot::Mutex;
 
 use crate::{Result, StoreError, private_file};
 
@@ -25,6 +31,15 @@ impl MasterKey {
     fn id(&self) -> [u8; 4] {
         let [a, b, c, d, ..] = Hasher::new("key id").field(self.0).finish().0;
         [a, b, c, d]
+    }
+
+    /// Tells keys apart, and reveals nothing of them.
+    pub fn name(&self) -> String {
+        hex::encode(self.id())
+    }
+
+    pub fn for_heads(&self) -> MacKey {
+        MacKey(Hasher::new("key of the heads").field(self.0).finish().0)
     }
 
     fn cipher(&self) -> XChaCha20Poly1305 {
@@ -47,14 +62,25 @@ impl MasterKey {
     }
 }
 
-/// The file is read on each use, so that a running service follows a rotation.
+pub(crate) struct MacKey([u8; 32]);
+
+impl MacKey {
+    /// Keyed BLAKE2s.
+    pub fn mac(&self, digest: Digest) -> Digest {
+        let mac = Blake2sMac256::new(&self.0.into()).chain_update(digest);
+        Digest(mac.finalize().into_bytes().into())
+    }
+}
+
+/// The file is read again whenever it matters, so that a running service follows a rotation.
 pub(crate) struct Keyring {
     path: PathBuf,
+    last_found: Mutex<Option<MasterKey>>,
 }
 
 impl Keyring {
     pub fn new(path: PathBuf) -> Self {
-        Self { path }
+        Self { path, last_found: Mutex::default() }
     }
 
     pub fn path(&self) -> &Path {
@@ -72,6 +98,17 @@ impl Keyring {
             let cause = std::io::Error::other("a master key is 64 hexadecimal digits");
             StoreError::File { path: self.path.clone(), cause }
         })
+    }
+
+    /// The key of this name. Turns go on with the last one found, should the file be moved.
+    pub fn find(&self, name: &str) -> Result<Option<MasterKey>> {
+        let mut last_found = self.last_found.lock();
+        if let Some(key) = last_found.filter(|key| key.name() == name) {
+            return Ok(Some(key));
+        }
+        let found = self.keys()?.into_iter().find(|key| key.name() == name);
+        *last_found = found.or(*last_found);
+        Ok(found)
     }
 
     pub fn save(&self, keys: &[MasterKey]) -> Result<()> {

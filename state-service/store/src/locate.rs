@@ -20,7 +20,7 @@ impl Space<'_> {
             "SELECT chat FROM (
                  SELECT answer.id, chat FROM messages AS answer CROSS JOIN chats ON chats.id = chat
                  WHERE answer.user = ?1 AND trail = ?2 AND role = 'assistant' AND status <> 'given'
-                   AND temporary = ?4
+                   AND temporary = ?4 AND NOT deleted
                  ORDER BY answer.id DESC LIMIT 256
              ) AS alike
              ORDER BY EXISTS (SELECT 1 FROM messages WHERE parent = alike.id AND +invariant = ?3) DESC,
@@ -45,7 +45,7 @@ impl Space<'_> {
                  WHERE user = ?1 AND invariant = ?2 AND role = 'assistant' AND status <> 'given'
                  ORDER BY id DESC LIMIT 1024
              ) AS answer CROSS JOIN chats ON chats.id = answer.chat
-             WHERE temporary = ?4
+             WHERE temporary = ?4 AND NOT deleted
                AND (?3 IS NULL OR ?3 = (SELECT invariant FROM messages WHERE id = answer.parent))
              LIMIT 8",
             &[&self.user, &answer, &question, &temporary],
@@ -84,7 +84,7 @@ impl Space<'_> {
              CROSS JOIN chats ON chats.id = answer.chat
              WHERE answer.user = ? AND answer.role = 'assistant'
                AND answer.status IN ('open', 'cut') AND answer.created >= ?
-               AND question.trail = ? AND temporary = ?
+               AND question.trail = ? AND temporary = ? AND NOT deleted
                AND NOT EXISTS (SELECT 1 FROM messages WHERE parent = question.id AND id > answer.id)
              ORDER BY answer.created DESC LIMIT 1",
             &[&self.user, &since, &trail, &temporary],

@@ -114,6 +114,7 @@ impl Space<'_> {
              VALUES (?, ?, ?, ?, ?, 'open', ?, ?, ?)",
             &[id, &self.user, &chat, parent, role, turn, request, created],
         )?;
+        self.db.has_added_message(*id);
         Ok(())
     }
 
@@ -165,6 +166,7 @@ impl Space<'_> {
             |row| Ok((row.take()?, row.take()?)),
         )?;
         let cumulative = link.ok_or_else(|| not_open(message))?.cumulative(&parts);
+        self.db.will_change_messages(&[message])?;
         self.db.execute(
             "UPDATE messages SET status = ?, invariant = ?, trail = ?, cumulative = ? WHERE id = ?",
             &[&status, &invariant, &trail, &cumulative, &message],

@@ -17,6 +17,8 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/012_quotes.sql"),
     include_str!("../migrations/013_grams.sql"),
     include_str!("../migrations/014_consent.sql"),
+    include_str!("../migrations/015_heads.sql"),
+    include_str!("../migrations/016_scheduled_chats.sql"),
 ];
 
 /// The format that this version writes.

@@ -101,8 +101,7 @@ impl Sealed {
 impl Space<'_> {
     /// Stores a secret, or replaces the one of that kind and name.
     pub fn put_secret(self, label: &SecretLabel, value: &Secret) -> Result<()> {
-        let key = self.db.keyring.keys()?.into_iter().next();
-        self.write_secret(label, value, key.ok_or_else(|| self.db.wrong_key())?, self.db.now())
+        self.write_secret(label, value, self.db.master_key()?, self.db.now())
     }
 
     fn write_secret(
@@ -208,6 +207,10 @@ impl Db {
         StoreError::WrongMasterKey(self.keyring.path().to_owned())
     }
 
+    pub(crate) fn master_key(&self) -> Result<MasterKey> {
+        self.keyring.keys()?.into_iter().next().ok_or_else(|| self.wrong_key())
+    }
+
     fn all_secrets(&self) -> Result<Vec<Sealed>> {
         let sql = "SELECT user, kind, name, hosts, description, sealed, updated FROM secrets";
         self.all(sql, &[], Sealed::read)
@@ -220,13 +223,17 @@ impl Db {
         if opens_all { Ok(secrets.len()) } else { Err(self.wrong_key()) }
     }
 
-    /// Makes the first master key, but never one that would stand in for a lost one.
+    /// Makes the first master key, but never one that would leave a secret unreadable, and has it
+    /// authenticate the heads.
     pub(crate) fn prepare_master_key(&self) -> Result<()> {
         self.check_master_key()?;
         if self.keyring.keys()?.is_empty() {
             self.keyring.save(&[MasterKey::generate(&*self.world)])?;
         }
-        Ok(())
+        let key = self.master_key()?;
+        // Found once now, so that turns do not depend on the file.
+        self.keyring.find(&key.name())?;
+        self.authenticate_heads_with(key)
     }
 
     fn encrypt_under_new_key(&self, discard_unreadable: bool) -> Result<Rotation> {
@@ -235,6 +242,7 @@ impl Db {
         }
         let (old, new) = (self.keyring.keys()?, MasterKey::generate(&*self.world));
         self.keyring.save(&[&[new], &old[..]].concat())?;
+        self.authenticate_heads_with(new)?;
         let mut rotation = Rotation::default();
         for secret in self.all_secrets()? {
             let space = self.space(secret.user);
@@ -252,7 +260,10 @@ impl Db {
     fn forget_old_keys(&self) -> Result<()> {
         let mut keys = self.keyring.keys()?;
         keys.truncate(1);
-        if self.all_secrets()?.iter().all(|secret| secret.open(&keys).is_some()) {
+        // Another rotation may have put its key first, and then failed.
+        let heads_key: String = self.value("SELECT key FROM root_head", &[])?;
+        let has_heads = keys.iter().any(|key| key.name() == heads_key);
+        if has_heads && self.all_secrets()?.iter().all(|secret| secret.open(&keys).is_some()) {
             self.keyring.save(&keys)?;
         }
         Ok(())

@@ -2,10 +2,9 @@
 
 use std::{
     fs::{File, TryLockError},
-    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
     path::{Path, PathBuf},
     sync::{
-        Arc, Weak,
+        Arc,
         atomic::{AtomicI64, Ordering},
     },
 };
@@ -19,7 +18,8 @@ use crate::{
     blobs::{self, Blobs},
     connection::Database,
     keyring::Keyring,
-    migrations, off_runtime, private_file,
+    loss, migrations, off_runtime, private_file,
+    reserve::Reserve,
     server::{Tenure, binding},
     writer::{self, Write, Writer},
 };
@@ -52,18 +52,30 @@ impl StoreOptions {
     pub(crate) fn database(&self) -> Result<Database> {
         let path = self.folder.join(DATABASE_FILE);
         binding::check_folder(&self.folder, self.server.is_some())?;
+        if self.server.is_none() {
+            loss::check_file(&self.folder)?;
+        }
         if self.access == Access::Beside && !path.exists() && !binding::exists(&self.folder) {
             return Err(StoreError::Missing(self.folder.clone()));
         }
-        let Some(server) = &self.server else { return Database::in_file(&path) };
-        let database = Database::on_server(server)?;
-        binding::check_or_make(&self.connect(&database)?, &self.folder)?;
+        let database = match &self.server {
+            Some(server) => Database::on_server(server)?,
+            None => Database::in_file(&path)?,
+        };
+        let db = self.connect(&database)?;
+        // A folder that is bound to a server has its own check, below.
+        if migrations::known_format(&db)? == 0 && !binding::exists(&self.folder) {
+            loss::check_folder(&self.folder, "the database has no tables")?;
+        }
+        if self.server.is_some() {
+            binding::check_or_make(&db, &self.folder)?;
+        }
         Ok(database)
     }
 
     pub(crate) fn connect(&self, database: &Database) -> Result<Db> {
         let keyring = Keyring::new(self.master_key_file.clone());
-        Db::connect(database, self.world.clone(), Arc::new(keyring))
+        Db::connect(database, self.world.clone(), Arc::new(keyring), &self.folder)
     }
 }
 
@@ -76,14 +88,14 @@ struct Shared {
     world: SharedWorld,
     keyring: Arc<Keyring>,
     writes: mpsc::Sender<Box<dyn Write>>,
-    /// Leads nowhere if the database is on a server, where no connection is warmer than another.
-    writers_db: Weak<Mutex<Db>>,
     /// Connections are opened when they are first needed, and the warmest is used first.
     idle_readers: Mutex<Vec<Db>>,
     reader_slots: Arc<Semaphore>,
     last_message_id: AtomicI64,
     jobs_changed: Arc<Notify>,
     writable: watch::Receiver<bool>,
+    /// Only the service holds one, and only for a database that is on its disk.
+    reserve: Option<Arc<Reserve>>,
     _lock: Option<File>,
 }
 
@@ -92,6 +104,8 @@ impl Store {
     pub fn open(options: StoreOptions) -> Result<Self> {
         let is_serving = options.access == Access::Serve;
         let lock = is_serving.then(|| claim(&options.folder)).transpose()?;
+        let is_in_file = options.server.is_none();
+        let reserve = (is_serving && is_in_file).then(|| Reserve::released(&options.folder));
         let database = options.database()?;
         let db = options.connect(&database)?;
         let StoreOptions { folder, access, world, observer, server, .. } = options;
@@ -103,6 +117,7 @@ impl Store {
             Access::Beside if format < FORMAT => return Err(StoreError::OlderFormat(format)),
             Access::Beside => {}
         }
+        reserve.iter().for_each(|reserve| reserve.grow());
         let last_message_id = db.value(
             "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'messages'",
             &[],
@@ -111,8 +126,6 @@ impl Store {
         let (writes, queue) = mpsc::channel(writer::QUEUE_LENGTH);
         let jobs_changed = Arc::new(Notify::new());
         let keyring = db.keyring.clone();
-        let db = Arc::new(Mutex::new(db));
-        let writers_db = if server.is_none() { Arc::downgrade(&db) } else { Weak::new() };
         let (is_writable, writable) = watch::channel(true);
         let writer =
             Writer { db, jobs_changed: jobs_changed.clone(), is_writable, observer, tenure };
@@ -124,12 +137,12 @@ impl Store {
             world,
             keyring,
             writes,
-            writers_db,
             idle_readers: Mutex::default(),
             reader_slots: Arc::new(Semaphore::new(READERS)),
             last_message_id: AtomicI64::new(last_message_id),
             jobs_changed,
             writable,
+            reserve,
             _lock: lock,
         })))
     }
@@ -139,18 +152,11 @@ impl Store {
         &self,
         work: impl FnOnce(&Db) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.with_reader_slot(|shared| shared.read(work)).await
-    }
-
-    async fn with_reader_slot<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Shared) -> T + Send + 'static,
-    ) -> T {
         let shared = self.0.clone();
         let slot = shared.reader_slots.clone().acquire_owned().await;
         off_runtime::run(move || {
             let _slot = slot;
-            work(&shared)
+            shared.read(work)
         })
         .await
     }
@@ -160,9 +166,31 @@ impl Store {
         &self,
         work: impl FnOnce(&Db) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (write, outcome) = writer::prepare(work);
+        let reserve = self.0.reserve.clone();
+        let (write, outcome) = writer::prepare(move |db| {
+            match &reserve {
+                // The log must not outgrow the room that was lent.
+                Some(reserve) if reserve.is_lent() => db.scrub_after_commit(),
+                Some(reserve) => reserve.grow(),
+                None => {}
+            }
+            db.updating_heads(|| work(db))
+        });
         self.0.writes.send(write).await.map_err(|_| StoreError::Stopped)?;
         outcome.await.map_err(|_| StoreError::Stopped)?
+    }
+
+    /// Runs a deletion. If the disk is nearly full, the room that is held back is free meanwhile.
+    pub async fn with_room<T>(&self, deletion: impl Future<Output = T>) -> T {
+        let reserve = self.0.reserve.clone();
+        let Some(loan) = off_runtime::run(move || reserve?.lend()).await else {
+            return deletion.await;
+        };
+        // An empty write empties the log. Should it fail, the deletion's own writes will say why.
+        let _ = self.write(|_| Ok(())).await;
+        let outcome = deletion.await;
+        off_runtime::run(move || drop(loan)).await;
+        outcome
     }
 
     pub fn of(&self, user: UserId) -> UserStore {
@@ -196,22 +224,9 @@ impl Shared {
         outcome
     }
 
-    /// Each commit empties the page cache of every connection but the one that made it.
-    fn read_briefly<T>(&self, work: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
-        let writers = self.writers_db.upgrade();
-        let Some(db) = writers.as_ref().and_then(|db| db.try_lock()) else {
-            return self.read(work);
-        };
-        let read = AssertUnwindSafe(|| db.transaction("BEGIN", || work(&db)));
-        catch_unwind(read).unwrap_or_else(|panic| {
-            // No write could begin inside the transaction that was left open.
-            db.connection.roll_back()?;
-            resume_unwind(panic)
-        })
-    }
-
     fn new_reader(&self) -> Result<Db> {
-        let db = Db::connect(&self.database, self.world.clone(), self.keyring.clone())?;
+        let db =
+            Db::connect(&self.database, self.world.clone(), self.keyring.clone(), &self.folder)?;
         db.connection.prepare_to_read()?;
         Ok(db)
     }
@@ -235,7 +250,7 @@ fn recover(db: &Db, folder: &Path) -> Result<()> {
     blobs::clear_incoming(folder)?;
     db.transaction("BEGIN IMMEDIATE", || {
         db.prepare_master_key()?;
-        db.seal_interrupted()?;
+        db.updating_heads(|| db.seal_interrupted())?;
         db.requeue_jobs_except(&[])
     })
 }
@@ -260,6 +275,11 @@ impl UserStore {
         Blobs::new(self.store.folder(), self.user)
     }
 
+    /// As [`Store::with_room`].
+    pub async fn with_room<T>(&self, deletion: impl Future<Output = T>) -> T {
+        self.store.with_room(deletion).await
+    }
+
     /// Ids are given out before the commit, so that a turn reaches the engine without a write.
     pub fn new_message_id(&self) -> MessageId {
         MessageId(self.store.0.last_message_id.fetch_add(1, Ordering::Relaxed) + 1)
@@ -271,16 +291,6 @@ impl UserStore {
     ) -> Result<T> {
         let user = self.user;
         self.store.read(move |db| work(db.space(user))).await
-    }
-
-    /// Quicker than [`read`](Self::read), but writes may have to wait for it.
-    pub async fn read_briefly<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(Space<'_>) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let user = self.user;
-        let read = move |shared: &Shared| shared.read_briefly(|db| work(db.space(user)));
-        self.store.with_reader_slot(read).await
     }
 
     pub async fn write<T: Send + 'static>(

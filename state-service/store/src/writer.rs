@@ -6,7 +6,6 @@ use std::{
     time::Duration,
 };
 
-use parking_lot::Mutex;
 use tokio::sync::{Notify, mpsc, oneshot, watch};
 
 use crate::{Db, Result, StoreError, server::Tenure};
@@ -72,8 +71,8 @@ impl<T: Send, F: FnOnce(&Db) -> Result<T> + Send> Write for Pending<F, T> {
 }
 
 pub(crate) struct Writer {
-    /// Lent to short reads between two commits.
-    pub db: Arc<Mutex<Db>>,
+    /// No read borrows it, so that no read can hold up a write.
+    pub db: Db,
     pub jobs_changed: Arc<Notify>,
     /// False from a commit that the machine failed, until a probe succeeds.
     pub is_writable: watch::Sender<bool>,
@@ -85,19 +84,18 @@ impl Writer {
     pub fn run(self, mut queue: mpsc::Receiver<Box<dyn Write>>) {
         let mut batch = Vec::new();
         let mut is_scrub_owed = false;
+        let db = &self.db;
         while self.wait_for_writes(&mut queue, &mut batch) {
-            let db = self.db.lock();
-            let commit = self.commit(&db, || run_all(&db, &mut batch));
+            let commit = self.commit(db, || run_all(db, &mut batch));
             if db.has_erased.take() || is_scrub_owed {
                 // A long read, such as a backup, is waited for only once.
                 let patience = if is_scrub_owed { Duration::ZERO } else { READS_END_WITHIN };
-                is_scrub_owed = !scrub(&db, patience);
+                is_scrub_owed = !scrub(db, patience);
             }
             if commit.is_ok() {
-                self.probe_if_out(&db);
+                self.probe_if_out(db);
             }
             let has_new_jobs = db.has_new_jobs.take();
-            drop(db);
             for write in batch.drain(..) {
                 write.answer(&commit);
             }
@@ -116,7 +114,7 @@ impl Writer {
         while !*self.is_writable.borrow() && queue.is_empty() && !queue.is_closed() {
             std::thread::sleep(PROBE_EVERY);
             if queue.is_empty() {
-                self.probe_if_out(&self.db.lock());
+                self.probe_if_out(&self.db);
             }
         }
         queue.blocking_recv_many(batch, MOST_PER_COMMIT) > 0

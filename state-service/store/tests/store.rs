@@ -127,16 +127,22 @@ async fn verify_names_the_message_whatever_was_changed() {
 }
 
 #[tokio::test]
-async fn a_brief_read_that_panics_leaves_the_store_writable() {
+async fn a_read_of_a_history_holds_up_no_write_however_long_it_takes() {
     let test = TestStore::new();
-    let (chat, first) = add(&test.owner(), "c", None, "one").await;
     let owner = test.owner();
-    let read = tokio::spawn(async move { owner.read_briefly::<()>(|_| panic!("a bug")).await });
-    assert!(read.await.unwrap_err().is_panic());
-
-    add(&test.owner(), "c", Some(first), "two").await;
-    let headers = test.owner().read_briefly(move |space| space.headers(chat)).await;
-    assert_eq!(headers.unwrap().len(), 2);
+    let (chat, first) = add(&owner, "c", None, "one").await;
+    let (began, has_begun) = tokio::sync::oneshot::channel();
+    let (release, gate) = std::sync::mpsc::channel::<()>();
+    let long_read = owner.read(move |space| {
+        let _ = (began.send(space.headers(chat)?), gate.recv_timeout(Duration::from_secs(60)));
+        space.headers(chat)
+    });
+    let write = async {
+        has_begun.await.unwrap();
+        add(&owner, "c", Some(first), "two").await;
+        release.send(()).expect("the read is still under way");
+    };
+    assert_eq!(tokio::join!(long_read, write).0.unwrap().len(), 1);
 }
 
 #[tokio::test]
@@ -151,7 +157,7 @@ async fn verify_notices_a_last_message_that_was_removed_by_hand() {
     let removal = "PRAGMA foreign_keys = OFF; DELETE FROM messages WHERE id = 2;";
     file.connect().unwrap().execute_batch(removal).await.unwrap();
     let faults = store.verify().await.unwrap().faults;
-    assert!(faults.len() == 1 && faults[0].contains("msg_2"), "{faults:?}");
+    assert!(faults.iter().any(|fault| fault.contains("msg_2")), "{faults:?}");
 }
 
 #[tokio::test]
@@ -190,6 +196,7 @@ async fn a_fork_outlives_the_chat_it_came_from() {
     let headers = owner.write(move |space| {
         space.borrow_messages(fork, origin, &[shared])?;
         space.delete_chat(origin)?;
+        assert!(!space.purge_some()?);
         space.headers(fork)
     });
     assert_eq!(

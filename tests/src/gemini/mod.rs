@@ -158,7 +158,7 @@ async fn generate(
         model: model.to_owned(),
         key: key_of(&headers),
         is_streamed: method == "streamGenerateContent",
-        body: serde_json::from_str(&raw).unwrap_or_default(),
+        body: echo_shared::json::value_of(&raw),
         raw,
         headers,
         ended: Gate::default(),

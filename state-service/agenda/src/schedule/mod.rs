@@ -1,10 +1,13 @@
 //! Schedules: a prompt that runs with nobody watching, once or on a rule.
 
 mod clock;
+pub mod retention;
 mod rows;
 mod runs;
 mod timing;
 mod tool;
+
+use std::num::NonZeroU32;
 
 pub use clock::ScheduleClock;
 use echo_cortex::{
@@ -39,6 +42,8 @@ struct Definition {
     timing: Timing,
     /// Who made it, and in which language.
     setting: Setting,
+    /// `None` keeps the chat of every run.
+    keep_runs: Option<NonZeroU32>,
     /// A model wrote its name or prompt with outside content in view, and no person approved that.
     #[serde(default)]
     is_outside: bool,
@@ -60,6 +65,8 @@ pub struct ScheduleFields {
     /// echo, echo-apollo…
     pub model: Option<String>,
     pub paused: Option<bool>,
+    /// Deletes the chats of older runs; 0 keeps all.
+    pub keep_runs: Option<u32>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -74,6 +81,8 @@ pub struct ScheduleView {
     pub folder: Option<String>,
     pub model: String,
     pub paused: bool,
+    /// How many runs keep their chats. Null if all do.
+    pub keep_runs: Option<u32>,
     /// In a row. The third pauses it.
     pub failures: u32,
     /// Its next due times. None if it is paused or at its end.
@@ -115,6 +124,7 @@ impl Agenda {
                 model: ModelChoice::Auto,
                 timing: Timing::new(&fields, &agenda.zone(), space.db().now())?,
                 setting: agenda.setting.clone(),
+                keep_runs: None,
                 is_outside: false,
             };
             agenda.revise_schedule(space, rows::add(space, definition)?, fields)
@@ -206,6 +216,9 @@ impl Agenda {
                 || refusal!(400, en: "`model` is one of {known}.", fr: "`model` vaut l'un de : {known}."),
             )?;
         }
+        if let Some(count) = fields.keep_runs {
+            definition.keep_runs = NonZeroU32::new(count);
+        }
         let is_resumed = schedule.is_paused && fields.paused == Some(false);
         schedule.is_paused = fields.paused.unwrap_or(schedule.is_paused);
         if is_resumed {
@@ -218,13 +231,15 @@ impl Agenda {
             schedule.next_due = Some(definition.timing.first_after(after)?);
         }
         rows::save(space, &schedule)?;
+        retention::prune_soon(space, &schedule)?;
         clock::arm(space)?;
         Ok(view_of(space, schedule)?)
     }
 }
 
 fn view_of(space: Space<'_>, schedule: Schedule) -> echo_store::Result<ScheduleView> {
-    let Definition { name, prompt, folder, model, timing, is_outside, .. } = schedule.definition;
+    let Definition { name, prompt, folder, model, timing, keep_runs, is_outside, .. } =
+        schedule.definition;
     let zone = timing.time_zone();
     let next_due = schedule.next_due.filter(|_| !schedule.is_paused);
     let upcoming = std::iter::successors(next_due, |due| timing.next_after(*due));
@@ -235,6 +250,7 @@ fn view_of(space: Space<'_>, schedule: Schedule) -> echo_store::Result<ScheduleV
         folder,
         model: model.name().to_owned(),
         paused: schedule.is_paused,
+        keep_runs: keep_runs.map(NonZeroU32::get),
         failures: schedule.failures,
         upcoming: upcoming.take(UPCOMING_SHOWN).map(|due| show_instant(due, &zone)).collect(),
         runs: runs::latest(space, schedule.id, &zone)?,

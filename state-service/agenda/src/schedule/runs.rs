@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 
 use super::{
-    Definition, RunId, RunView, ScheduleId, clock,
+    Definition, RunId, RunView, ScheduleId, clock, retention,
     rows::{self, Schedule},
 };
 use crate::moment::show_instant;
@@ -60,13 +60,14 @@ pub(super) fn start(
     due: Timestamp,
     name: String,
 ) -> Result<()> {
-    let Definition { name: title, prompt, folder, model, timing, setting, is_outside } =
+    let Definition { name: title, prompt, folder, model, timing, setting, is_outside, .. } =
         &schedule.definition;
     let chat = space.touch_chat(&name, false)?;
     let when = timing.time_zone().to_datetime(due).strftime("%F %H:%M");
     space.set_chat_title(chat, &format!("{title} · {when}"))?;
     let sql = "UPDATE chats SET folder = ? WHERE id = ?";
     space.db().execute(sql, &[folder.as_ref().unwrap_or(title), &chat])?;
+    retention::add_chat(space, schedule, chat)?;
     let setting = Setting {
         artifacts: format!("{}{}\n", setting.artifacts, Artifact::directive(UNATTENDED)),
         time_zone: timing.zone.clone(),

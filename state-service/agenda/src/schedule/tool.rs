@@ -138,6 +138,8 @@ impl ScheduleFields {
     fn shown_in(&self, conduct: Conduct, is_change: bool) -> Conduct {
         let paused = self.paused.map(|is_paused| if is_paused { "✓" } else { "—" });
         let rrule = self.rrule.as_deref().map(|rule| if rule.is_empty() { "—" } else { rule });
+        let kept =
+            self.keep_runs.map(|count| if count == 0 { "∞".into() } else { count.to_string() });
         conduct
             .showing(words!(en: "New name", fr: "Nouveau nom"), self.name.as_ref().filter(|_| is_change))
             .showing(words!(en: "Its instructions, which will count as yours", fr: "Ses consignes, qui compteront comme les vôtres"), self.prompt.as_ref())
@@ -147,6 +149,7 @@ impl ScheduleFields {
             .showing(words!(en: "Folder", fr: "Dossier"), self.folder.as_ref())
             .showing(words!(en: "Model", fr: "Modèle"), self.model.as_ref())
             .showing(words!(en: "Paused", fr: "En pause"), paused)
+            .showing(words!(en: "Runs to keep; older ones are deleted", fr: "Exécutions gardées ; les plus anciennes sont supprimées"), kept.as_ref())
     }
 
     fn only_pauses(&self) -> bool {

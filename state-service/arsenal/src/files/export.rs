@@ -2,17 +2,24 @@
 
 use std::{
     fs::File,
-    io::{self, BufWriter, Write},
+    io::{self, BufWriter, Read, Write},
     path::PathBuf,
 };
 
-use echo_shared::mask::Masker;
+use echo_shared::{
+    hash::{Digest, RunningDigest},
+    json,
+    mask::Masker,
+};
 use echo_store::{Result, Row, Space, StoreError, UserStore};
 use serde_json::Value;
 use tempfile::TempDir;
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
-use super::masking::copy_masked;
+use super::{masking::copy_masked, removal};
+
+/// It is in the zip only if there is something to say.
+const DAMAGE_REPORT: &str = "damaged-files.txt";
 
 /// Each query yields one JSON object a row. Times are Unix seconds.
 const LISTS: &[(&str, &str)] = &[
@@ -30,7 +37,8 @@ const LISTS: &[(&str, &str)] = &[
     ),
     (
         "sealed-parts.jsonl",
-        "SELECT json_object('message', 'msg_' || id, 'seq', seq, 'part', json(CAST(body AS TEXT)))
+        "SELECT json_object('message', 'msg_' || id, 'seq', seq, 'part',
+             CASE WHEN json_valid(CAST(body AS TEXT)) THEN json(CAST(body AS TEXT)) ELSE CAST(body AS TEXT) END)
          FROM messages JOIN parts ON message = id
          WHERE user = ? AND kind <> 'visible' AND body IS NOT NULL ORDER BY id, seq",
     ),
@@ -177,11 +185,24 @@ pub struct Export {
 struct Original {
     name: String,
     path: PathBuf,
+    digest: Digest,
     is_text: bool,
+}
+
+/// Hashes what is read through it.
+struct Hashed(File, RunningDigest);
+
+impl Read for Hashed {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.0.read(buffer)?;
+        self.1.update(&buffer[..length]);
+        Ok(length)
+    }
 }
 
 impl Export {
     pub async fn prepare(store: &UserStore, masker: Masker) -> Result<Self> {
+        removal::purge_chats(store).await?;
         let blobs = store.blobs();
         let prepared = store.read(move |space| {
             let scratch = blobs.scratch_folder();
@@ -192,7 +213,8 @@ impl Export {
             let original = |row: &mut Row| {
                 let name = row.take::<String>()?.replace(['/', '\\', ':'], "_");
                 let name = format!("files/{}", masker.mask(&name));
-                Ok(Original { name, path: blobs.path(row.take()?), is_text: row.take()? })
+                let digest = row.take()?;
+                Ok(Original { name, path: blobs.path(digest), digest, is_text: row.take()? })
             };
             let sql = "SELECT 'file_' || id || '-' || name, digest, mime LIKE 'text/%' FROM files WHERE user = ?";
             let files = space.db().all(sql, &[&space.user()], original)?;
@@ -209,20 +231,31 @@ impl Export {
             zip.start_file(name, packed)?;
             io::copy(&mut File::open(self.lists.path().join(name))?, &mut zip)?;
         }
-        for Original { name, path, is_text } in &self.files {
-            let source = match File::open(path) {
-                // Deleted since the snapshot.
-                Err(cause) if cause.kind() == io::ErrorKind::NotFound => continue,
-                opened => opened?,
+        let mut damage = String::new();
+        for Original { name, path, digest, is_text } in &self.files {
+            let mut source = match File::open(path) {
+                Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
+                    damage +=
+                        &format!("{name}: lost from the disk, or deleted during the export\n");
+                    continue;
+                }
+                opened => Hashed(opened?, RunningDigest::default()),
             };
             let method =
                 if *is_text { CompressionMethod::Deflated } else { CompressionMethod::Stored };
             zip.start_file(name, packed.compression_method(method))?;
             if *is_text {
-                copy_masked(source, BufWriter::new(&mut zip), &self.masker)?;
+                copy_masked(&mut source, BufWriter::new(&mut zip), &self.masker)?;
             } else {
-                io::copy(&mut &source, &mut zip)?;
+                io::copy(&mut source, &mut zip)?;
             }
+            if source.1.finish() != *digest {
+                damage += &format!("{name}: its bytes have changed since it was stored\n");
+            }
+        }
+        if !damage.is_empty() {
+            zip.start_file(DAMAGE_REPORT, packed)?;
+            zip.write_all(damage.as_bytes())?;
         }
         zip.finish()?.flush()
     }
@@ -232,7 +265,7 @@ fn write_list(space: Space<'_>, sql: &'static str, path: PathBuf, masker: &Maske
     let failed = StoreError::at(&path);
     let mut list = BufWriter::new(File::create(&path).map_err(&failed)?);
     space.db().each(sql, &[&space.user()], |row| {
-        let echo_store::Json(mut object) = row.take()?;
+        let mut object = json::value_of(&row.take::<String>()?);
         mask_strings(&mut object, masker);
         writeln!(list, "{object}").map_err(&failed)
     })?;
@@ -265,7 +298,8 @@ mod tests {
         "sessions sign_in_links n8n_tokens",
         // The service's own records.
         "users jobs backlog mirrors dropped_vectors dropped_blobs usage_by_turn endings agent_tasks
-         codexes documents_seen sandbox_workspaces n8n_usage n8n_objects routine_runs used_approvals",
+         codexes documents_seen sandbox_workspaces n8n_usage n8n_objects routine_runs used_approvals
+         chat_heads root_head",
     ];
 
     #[tokio::test]

@@ -18,19 +18,44 @@ pub struct Removal {
 impl Removal {
     /// Waits for a client's running turn, and stops any other. Its sub-agents' chats go with it.
     pub async fn delete_chat(&self, store: &UserStore, chat: &Chat) -> Result<()> {
-        let (sql, id) =
-            ("SELECT name FROM chats WHERE ?1 IN (id, parent) AND user = ?2 ORDER BY id", chat.id);
+        let sql =
+            "SELECT name FROM chats WHERE (id = ?1 OR parent = ?1) AND +user = ?2 ORDER BY +id";
+        let id = chat.id;
         let family = store
             .read(move |space| space.db().all(sql, &[&id, &space.user()], Row::take::<String>));
         for name in family.await? {
             self.cortex.live().stop(store.user(), &name).await;
         }
         let lock = self.cortex.lock_chat(store.user(), &chat.name).await;
-        self.files.recall.of(store).remove_chat(id).await.map_err(index_failure)?;
         store.write(move |space| delete_chat(space, id)).await?;
         drop(lock);
         self.cortex.live().announce(store.user(), &chat.name);
         self.sweep(store).await
+    }
+
+    /// Waits for the chat's running turn, then deletes the chat if `is_due` still holds. The sweep
+    /// is left to its job.
+    pub async fn delete_chat_if(
+        &self,
+        store: &UserStore,
+        chat: &Chat,
+        is_due: impl FnOnce(Space<'_>) -> Result<bool> + Send + 'static,
+    ) -> Result<()> {
+        let id = chat.id;
+        let lock = self.cortex.lock_chat(store.user(), &chat.name).await;
+        let deleted = store.write(move |space| {
+            let is_due = is_due(space)?;
+            if is_due {
+                delete_chat(space, id)?;
+            }
+            Ok(is_due)
+        });
+        let is_deleted = deleted.await?;
+        drop(lock);
+        if is_deleted {
+            self.cortex.live().announce(store.user(), &chat.name);
+        }
+        Ok(())
     }
 
     /// Takes the file out of every chat, with all that was sealed of it.
@@ -66,17 +91,25 @@ impl Removal {
             if left.is_positive() {
                 return Ok(Some(left.unsigned_abs()));
             }
-            let _lock = self.cortex.lock_chat(store.user(), &chat.name).await;
-            let deleted = store.write(move |space| match space.chat(chat.id)? {
-                Some(now) if now.updated == chat.updated => delete_chat(space, chat.id),
-                _ => Ok(()),
-            });
-            deleted.await?;
+            let Chat { id, updated, .. } = chat;
+            let is_untouched = move |space: Space<'_>| {
+                Ok(space.chat(id)?.is_some_and(|now| now.updated == updated))
+            };
+            self.delete_chat_if(store, &chat, is_untouched).await?;
         }
         Ok(None)
     }
 
+    /// Most sweeps have nothing to do, and must not expose the reserve to whatever fills the disk.
     pub(super) async fn sweep(&self, store: &UserStore) -> Result<()> {
+        match self.sweep_all(store).await {
+            Err(error) if error.is_transient() => store.with_room(self.sweep_all(store)).await,
+            swept => swept,
+        }
+    }
+
+    async fn sweep_all(&self, store: &UserStore) -> Result<()> {
+        purge_chats(store).await?;
         let expired = "DELETE FROM uploads WHERE user = ? AND expires <= ?";
         store
             .write(move |space| space.db().execute(expired, &[&space.user(), &space.db().now()]))
@@ -115,6 +148,20 @@ impl Removal {
     }
 }
 
+/// Finishes the deletions that did not fit in their first write.
+pub(super) async fn purge_chats(store: &UserStore) -> Result<()> {
+    if store.read(|space| space.has_chats_to_purge()).await? {
+        while store.write(purge_some).await? {}
+    }
+    Ok(())
+}
+
+/// The job takes the vectors off a vector server, and indexes what a fork has inherited.
+fn purge_some(space: Space<'_>) -> Result<bool> {
+    space.enqueue(&echo_recall::jobs::index())?;
+    space.purge_some()
+}
+
 fn delete_chat(space: Space<'_>, chat: ChatId) -> Result<()> {
     let family = space.db().all(
         "WITH RECURSIVE family (id) AS (
@@ -129,6 +176,7 @@ fn delete_chat(space: Space<'_>, chat: ChatId) -> Result<()> {
         drop_jobs_of(space, chat)?;
         space.delete_chat(chat)?;
     }
+    purge_some(space)?;
     jobs::sweep_soon(space)
 }
 
@@ -150,7 +198,7 @@ fn drop_jobs_of(space: Space<'_>, chat: ChatId) -> Result<()> {
 }
 
 fn stalest_temporary_chat(space: Space<'_>) -> Result<Option<Chat>> {
-    let sql = "SELECT id FROM chats WHERE user = ? AND temporary ORDER BY updated LIMIT 1";
+    let sql = "SELECT id FROM chats WHERE user = ? AND temporary AND NOT deleted ORDER BY updated LIMIT 1";
     space.db().optional(sql, &[&space.user()], Row::take)?.map_or(Ok(None), |id| space.chat(id))
 }
 

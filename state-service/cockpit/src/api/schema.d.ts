@@ -115,7 +115,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List chats, the most recently used first, 100 at a time */
+        /**
+         * List chats, the most recently used first, 100 at a time
+         * @description The past runs of schedules come after all other chats.
+         */
         get: operations["list_chats"];
         put?: never;
         /**
@@ -578,7 +581,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List the chats that are in a folder, 2,000 at most */
+        /** List every folder, and a page of the chats that are in folders */
         get: operations["list_filed_chats"];
         put?: never;
         post?: never;
@@ -2278,6 +2281,27 @@ export interface components {
             /** @description Always `processed`. */
             status: string;
         };
+        Folders: {
+            /** @description The most recently used first, but with the past runs of schedules last. */
+            chats: components["schemas"]["ChatSummary"][];
+            /** @description Every folder, whichever page is asked for. */
+            folders: components["schemas"]["FolderSummary"][];
+            /** @description A higher `offset` gives more chats. */
+            has_more: boolean;
+        };
+        FolderSummary: {
+            /**
+             * Format: int64
+             * @description How many chats it has.
+             */
+            count: number;
+            name: string;
+            /**
+             * Format: int64
+             * @description When the last of them was used, in Unix seconds.
+             */
+            updated: number;
+        };
         /** @description In tokens, as the engine counted the branch's last request. */
         Gauge: {
             /**
@@ -2425,7 +2449,7 @@ export interface components {
             used?: number | null;
         };
         LabelledChats: {
-            /** @description The most recently used first. */
+            /** @description The most recently used first, but with the past runs of schedules last. */
             chats: components["schemas"]["ChatSummary"][];
         };
         /** @enum {string} */
@@ -2788,6 +2812,11 @@ export interface components {
         ScheduleFields: {
             /** @description For its chats. */
             folder?: string | null;
+            /**
+             * Format: int32
+             * @description Deletes the chats of older runs; 0 keeps all.
+             */
+            keep_runs?: number | null;
             /** @description echo, echo-apollo… */
             model?: string | null;
             name?: string | null;
@@ -2811,6 +2840,11 @@ export interface components {
             failures: number;
             folder?: string | null;
             id: string;
+            /**
+             * Format: int32
+             * @description How many runs keep their chats. Null if all do.
+             */
+            keep_runs?: number | null;
             model: string;
             name: string;
             paused: boolean;
@@ -3382,6 +3416,8 @@ export interface operations {
             query?: {
                 /** @description How many to skip. */
                 offset?: number | null;
+                /** @description Only the chats that are in no folder. */
+                unfiled?: boolean | null;
             };
             header?: never;
             path?: never;
@@ -4127,7 +4163,14 @@ export interface operations {
     };
     list_filed_chats: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Only the chats of this folder. */
+                folder?: string | null;
+                /** @description 2,000 by default, and at most. 0 gives the folders alone. */
+                limit?: number | null;
+                /** @description How many chats to skip. */
+                offset?: number | null;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -4139,7 +4182,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["LabelledChats"];
+                    "application/json": components["schemas"]["Folders"];
                 };
             };
         };

@@ -59,7 +59,15 @@ pub fn backup(settings: &Settings, options: BackupOptions) -> anyhow::Result<Exi
     for fault in &made.left_out {
         println!("✗ {}", say!(language, en: "Left out: {fault}", fr: "Non sauvegardé : {fault}"));
     }
-    Ok(if made.left_out.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    for file in &made.damaged {
+        let fault = say!(language,
+            en: "Damaged: the bytes of {file} no longer match their digest. It was copied as it is. \
+                 Keep your older backups: one may have it whole.",
+            fr: "Endommagé : les octets de {file} ne correspondent plus à leur empreinte. Il est copié \
+                 tel quel. Gardez vos anciennes sauvegardes : l'une l'a peut-être intact.");
+        println!("✗ {fault}");
+    }
+    Ok(if made.is_whole() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 pub async fn restore(settings: &Settings, options: RestoreOptions) -> anyhow::Result<ExitCode> {
@@ -88,7 +96,7 @@ pub async fn restore(settings: &Settings, options: RestoreOptions) -> anyhow::Re
         }
         checked => _ = checked?,
     }
-    super::verify::run(settings).await
+    super::verify::check(settings)
 }
 
 pub fn check(settings: &Settings, findings: &mut Findings) {

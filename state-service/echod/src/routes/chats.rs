@@ -10,7 +10,7 @@ use axum::{
 use echo_shared::error::ApiError;
 use echo_store::{
     Space, UserStore,
-    chats::Chat,
+    chats::{Chat, Filed},
     events::{Event, EventKind},
     labels::Labels,
     messages::Header,
@@ -19,7 +19,9 @@ use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
-use super::{Routes, auth::Caller, error::Result, extract::JsonBody, usage::ModelUsage};
+use super::{
+    Routes, auth::Caller, error::Result, extract::JsonBody, labels::summarise, usage::ModelUsage,
+};
 use crate::app::App;
 
 const PAGE: u32 = 100;
@@ -83,24 +85,25 @@ struct Chats {
 }
 
 #[derive(Deserialize, IntoParams)]
-struct Offset {
+struct ChatPage {
     /// How many to skip.
     offset: Option<u32>,
+    /// Only the chats that are in no folder.
+    unfiled: Option<bool>,
 }
 
 /// List chats, the most recently used first, 100 at a time
-#[utoipa::path(get, path = "/api/chats", params(Offset), responses((status = OK, body = Chats)))]
+///
+/// The past runs of schedules come after all other chats.
+#[utoipa::path(get, path = "/api/chats", params(ChatPage), responses((status = OK, body = Chats)))]
 async fn list_chats(
     State(app): State<Arc<App>>,
     Caller(store): Caller,
-    Query(page): Query<Offset>,
+    Query(page): Query<ChatPage>,
 ) -> Result<Json<Chats>> {
     let chats = store.read(move |space| {
-        let summary = |chat: Chat| {
-            let running = app.cortex.live().of(space.user(), &chat.name).is_some();
-            ChatSummary::read(space, chat, running)
-        };
-        space.chats(PAGE, page.offset.unwrap_or(0))?.into_iter().map(summary).collect()
+        let filed = if page.unfiled == Some(true) { Filed::Nowhere } else { Filed::Anywhere };
+        summarise(&app, space, space.chats(filed, PAGE, page.offset.unwrap_or(0))?)
     });
     Ok(Json(Chats { chats: chats.await? }))
 }
@@ -224,6 +227,7 @@ async fn change_chat(
                 .collect();
         }
         space.set_labels(chat.id, &labels)?;
+        space.keep_chat(chat.id)?;
         ChatSummary::read(space, chat, running)
     });
     let summary = changed.await?;
@@ -261,6 +265,10 @@ async fn queue_event(
     let chat = find_chat(&store, id).await?.id;
     let text = app.cortex.masker(store.user()).await?.mask(&text).into_owned();
     let event = Event { kind, source: "utilisateur".to_owned(), text };
-    let id = store.write(move |space| space.queue_event(Some(chat), &event)).await?;
+    let queued = store.write(move |space| {
+        space.keep_chat(chat)?;
+        space.queue_event(Some(chat), &event)
+    });
+    let id = queued.await?;
     Ok((StatusCode::ACCEPTED, Json(QueuedEvent { id: id.to_string() })))
 }

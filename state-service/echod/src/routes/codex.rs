@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::{
     Json,
     extract::{FromRequestParts, Path, Query, State},
-    http::{StatusCode, request::Parts},
+    http::{Method, StatusCode, request::Parts},
 };
 use echo_codex::{
     Document, Listed, Saved, Version, Workspace,
@@ -50,6 +50,10 @@ impl FromRequestParts<Arc<App>> for Open {
         let Path(name) = name.map_err(|cause| ApiError::invalid("id", cause))?;
         let (chat, masker) =
             (find_chat(&store, name).await?, app.cortex.masker(store.user()).await?);
+        // Writing in a scheduled run's documents keeps that run, as a message does.
+        if [Method::PUT, Method::POST].contains(&parts.method) {
+            store.write(move |space| space.keep_chat(chat.id)).await?;
+        }
         let Ok(Speaks(language)) = Speaks::from_request_parts(parts, app).await;
         Ok(Self(app.codex.workspace(store, chat.id, masker), language))
     }

@@ -6,7 +6,10 @@ use axum::{
     Json,
     extract::{Query, State},
 };
-use echo_store::{ChatId, Row, Space};
+use echo_store::{
+    Row, Space,
+    chats::{Chat, Filed, Folder},
+};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
@@ -14,43 +17,85 @@ use utoipa_axum::routes;
 use super::{Routes, auth::Caller, chats::ChatSummary, error::Result};
 use crate::app::App;
 
+const LARGEST_PAGE: u32 = 2000;
+
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(list_filed_chats)).routes(routes!(find_chats_by_label))
 }
 
 #[derive(Serialize, ToSchema)]
 struct LabelledChats {
-    /// The most recently used first.
+    /// The most recently used first, but with the past runs of schedules last.
     chats: Vec<ChatSummary>,
 }
 
-fn summarise(app: &App, space: Space<'_>, ids: Vec<ChatId>) -> echo_store::Result<LabelledChats> {
-    let mut chats = Vec::new();
-    for id in ids {
-        let Some(chat) = space.chat(id)? else { continue };
+pub fn summarise(
+    app: &App,
+    space: Space<'_>,
+    chats: Vec<Chat>,
+) -> echo_store::Result<Vec<ChatSummary>> {
+    let summary = |chat: Chat| {
         let running = app.cortex.live().of(space.user(), &chat.name).is_some();
-        chats.push(ChatSummary::read(space, chat, running)?);
-    }
-    Ok(LabelledChats { chats })
+        ChatSummary::read(space, chat, running)
+    };
+    chats.into_iter().map(summary).collect()
 }
 
-/// List the chats that are in a folder, 2,000 at most
-#[utoipa::path(get, path = "/api/folders", responses((status = OK, body = LabelledChats)))]
+#[derive(Deserialize, IntoParams)]
+struct FolderPage {
+    /// Only the chats of this folder.
+    folder: Option<String>,
+    /// How many chats to skip.
+    offset: Option<u32>,
+    /// 2,000 by default, and at most. 0 gives the folders alone.
+    limit: Option<u32>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Folders {
+    /// Every folder, whichever page is asked for.
+    folders: Vec<FolderSummary>,
+    /// The most recently used first, but with the past runs of schedules last.
+    chats: Vec<ChatSummary>,
+    /// A higher `offset` gives more chats.
+    has_more: bool,
+}
+
+#[derive(Serialize, ToSchema)]
+struct FolderSummary {
+    name: String,
+    /// How many chats it has.
+    count: u64,
+    /// When the last of them was used, in Unix seconds.
+    updated: i64,
+}
+
+impl From<Folder> for FolderSummary {
+    fn from(Folder { name, chats, updated }: Folder) -> Self {
+        Self { name, count: chats, updated: updated.as_second() }
+    }
+}
+
+/// List every folder, and a page of the chats that are in folders
+#[utoipa::path(get, path = "/api/folders", params(FolderPage), responses((status = OK, body = Folders)))]
 async fn list_filed_chats(
     State(app): State<Arc<App>>,
     Caller(store): Caller,
-) -> Result<Json<LabelledChats>> {
-    let filed = store.read(move |space| {
-        let ids = space.db().all(
-            "SELECT id FROM chats
-             WHERE user = ? AND NOT temporary AND parent IS NULL AND folder IS NOT NULL
-             ORDER BY updated DESC, id DESC LIMIT 2000",
-            &[&space.user()],
-            Row::take,
-        )?;
-        summarise(&app, space, ids)
+    Query(page): Query<FolderPage>,
+) -> Result<Json<Folders>> {
+    let limit = page.limit.unwrap_or(LARGEST_PAGE).min(LARGEST_PAGE);
+    let listed = store.read(move |space| {
+        let filed = page.folder.as_deref().map_or(Filed::InAnyFolder, Filed::In);
+        let mut chats = space.chats(filed, limit + 1, page.offset.unwrap_or(0))?;
+        let has_more = chats.len() > limit as usize;
+        chats.truncate(limit as usize);
+        Ok(Folders {
+            folders: space.folders()?.into_iter().map(Into::into).collect(),
+            chats: summarise(&app, space, chats)?,
+            has_more,
+        })
     });
-    Ok(Json(filed.await?))
+    Ok(Json(listed.await?))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -69,14 +114,16 @@ async fn find_chats_by_label(
     let found = store.read(move |space| {
         let ids = space.db().all(
             "SELECT id FROM chats
-             WHERE user = ?1 AND NOT temporary AND parent IS NULL AND (
+             WHERE user = ?1 AND NOT temporary AND NOT deleted AND parent IS NULL AND (
                  instr(lower(title), lower(?2)) OR instr(lower(folder), lower(?2))
                  OR EXISTS (SELECT 1 FROM json_each(tags) WHERE instr(lower(value), lower(?2))))
-             ORDER BY updated DESC, id DESC LIMIT 50",
+             ORDER BY past_run, updated DESC, id DESC LIMIT 50",
             &[&space.user(), &q],
             Row::take,
         )?;
-        summarise(&app, space, ids)
+        let chats = ids.into_iter().filter_map(|id| space.chat(id).transpose());
+        let chats = chats.collect::<echo_store::Result<_>>()?;
+        Ok(LabelledChats { chats: summarise(&app, space, chats)? })
     });
     Ok(Json(found.await?))
 }

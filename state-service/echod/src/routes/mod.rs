@@ -127,6 +127,7 @@ pub fn router(app: Arc<App>) -> anyhow::Result<Router> {
     Ok(Router::from(guarded_routes())
         .route("/api/openapi.json", get(|| async { Json(description) }))
         .merge(hop::routes())
+        .layer(middleware::from_fn_with_state(app.clone(), user_data::see_deletions_through))
         .layer(metrics::recorder()?)
         .fallback(error::no_such_route)
         .layer(admission.clone())

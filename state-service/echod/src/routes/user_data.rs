@@ -8,8 +8,9 @@ use std::{
 
 use axum::{
     body::Body,
-    extract::{Path, State},
-    http::{StatusCode, header},
+    extract::{Path, Request, State},
+    http::{Method, StatusCode, header},
+    middleware::Next,
     response::{IntoResponse, Response},
 };
 use echo_arsenal::files::export::Export;
@@ -20,7 +21,7 @@ use super::{
     Routes,
     auth::{Caller, MemoryAccess},
     chats::find_chat,
-    error::Result,
+    error::{Result, to_the_end},
     extract::Speaks,
 };
 use crate::app::App;
@@ -32,6 +33,18 @@ const PATIENCE: Duration = Duration::from_secs(120);
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(delete_chat)).routes(routes!(export))
+}
+
+/// A deletion has room to work on a full disk, and runs to its end even if its client hangs up.
+pub async fn see_deletions_through(
+    State(app): State<Arc<App>>,
+    request: Request,
+    next: Next,
+) -> Result<Response> {
+    if request.method() != Method::DELETE {
+        return Ok(next.run(request).await);
+    }
+    to_the_end(async move { Ok(app.store.with_room(next.run(request)).await) }).await
 }
 
 /// Delete a chat for good, with the files that nothing else holds

@@ -15,7 +15,7 @@ use echo_shared::{
     level::Thinking,
     to_raw_json,
 };
-use serde_json::{Map, Value, value::RawValue};
+use serde_json::value::RawValue;
 
 use super::files::Copies;
 use crate::{
@@ -110,7 +110,7 @@ fn model_parts(written: &ModelContent) -> Vec<Part<'_>> {
 }
 
 fn with_dummy_signature(part: &RawValue) -> Box<RawValue> {
-    let mut fields: Map<String, Value> = serde_json::from_str(part.get()).unwrap_or_default();
+    let mut fields = echo_shared::json::fields_of(part.get());
     fields.entry(SIGNATURE_FIELD).or_insert_with(|| DUMMY_SIGNATURE.into());
     to_raw_json(&fields)
 }

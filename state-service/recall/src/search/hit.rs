@@ -94,7 +94,7 @@ fn source(space: Space<'_>, shelf: Shelf, passage: PassageId) -> Result<Option<S
         Shelf::Turns => {
             "SELECT name, chats.id, title, message, position, role FROM passages
              JOIN chats ON chats.id = passages.chat JOIN messages ON messages.id = message
-             WHERE passages.id = ?"
+             WHERE passages.id = ? AND NOT deleted"
         }
         Shelf::Files => {
             "SELECT file, name, first_line, last_line, place FROM passages

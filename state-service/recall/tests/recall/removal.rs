@@ -1,6 +1,12 @@
 use echo_recall::{Scope, Source, testing::add_file};
+use echo_store::ChatId;
 
 use crate::support::Fixture;
+
+async fn delete_chat(it: &Fixture, chat: ChatId) {
+    it.store.write(move |space| space.delete_chat(chat)).await.unwrap();
+    while it.store.write(|space| space.purge_some()).await.unwrap() {}
+}
 
 #[tokio::test]
 async fn a_deleted_chat_and_a_small_file_leave_the_database_file() {
@@ -25,7 +31,7 @@ async fn check_removal(blocks: usize) {
     let traces = ["zanzibar", "kilimandjar", &term[3..]];
     assert!(traces.iter().all(|trace| it.is_on_disk(trace)));
 
-    it.store.write(move |space| space.delete_chat(chat)).await.unwrap();
+    delete_chat(&it, chat).await;
     it.recall.remove_file(file).await.unwrap();
     it.store.write(|space| space.db().execute("DELETE FROM files", &[])).await.unwrap();
     for trace in traces {
@@ -44,8 +50,7 @@ async fn a_fork_finds_what_it_shares_and_keeps_it_when_its_origin_goes() {
     it.store.write(move |space| space.borrow_messages(fork, origin, &messages[..1])).await.unwrap();
     assert_eq!(it.found("tulipe", Scope::Session(fork)).await, ["tulipe rouge"]);
 
-    it.recall.remove_chat(origin).await.unwrap();
-    it.store.write(move |space| space.delete_chat(origin)).await.unwrap();
+    delete_chat(&it, origin).await;
     let hits = it.hits("tulipe", Scope::Chats).await;
     assert_eq!(hits.len(), 1);
     assert!(matches!(&hits[0].source, Source::Message { chat, .. } if chat == "fork"));

@@ -34,8 +34,16 @@ pub struct Made {
     pub files: usize,
     /// Files that could not be read, each with the cause.
     pub left_out: Vec<String>,
+    /// Files whose bytes are no longer those that were stored. They are copied as they are.
+    pub damaged: Vec<String>,
     /// Folders that never stood still, and whose files may be of different moments.
     pub unsettled: Vec<PathBuf>,
+}
+
+impl Made {
+    pub fn is_whole(&self) -> bool {
+        self.left_out.is_empty() && self.damaged.is_empty()
+    }
 }
 
 /// Blocks. The store may be of an older format. `target` appears once it is whole; until then the
@@ -93,6 +101,14 @@ struct Belonging {
     row: Holder,
     /// The row is of no use without it.
     is_needed: bool,
+    /// Of a blob.
+    digest: Option<Digest>,
+}
+
+impl Belonging {
+    fn folder(path: PathBuf, row: Holder) -> Self {
+        Self { path, row, is_needed: false, digest: None }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -121,18 +137,24 @@ fn belongings(db: &Db) -> Result<Vec<Belonging>> {
         let row = Holder::File(columns.take()?);
         let (blobs, digest): (_, Digest) =
             (Blobs::new(Path::new(""), columns.take()?), columns.take()?);
-        all.push(Belonging { path: blobs.path(digest), row, is_needed: true });
-        all.push(Belonging { path: blobs.derived_folder(digest), row, is_needed: columns.take()? });
+        all.push(Belonging {
+            path: blobs.path(digest),
+            row,
+            is_needed: true,
+            digest: Some(digest),
+        });
+        let path = blobs.derived_folder(digest);
+        all.push(Belonging { path, row, is_needed: columns.take()?, digest: None });
         Ok(())
     })?;
     let space = |user: UserId| Path::new(SPACES).join(user.to_string());
     for user in db.all("SELECT id FROM users", &[], Row::take)? {
-        all.push(Belonging { path: space(user), row: Holder::User(user), is_needed: false });
+        all.push(Belonging::folder(space(user), Holder::User(user)));
     }
     db.each("SELECT id, user FROM chats", &[], |columns| {
         let chat: ChatId = columns.take()?;
         let path = space(columns.take()?).join(CHATS).join(chat.to_string());
-        all.push(Belonging { path, row: Holder::Chat(chat), is_needed: false });
+        all.push(Belonging::folder(path, Holder::Chat(chat)));
         Ok(())
     })?;
     Ok(all)
@@ -161,7 +183,7 @@ impl Gatherer<'_> {
     }
 
     fn copy(&mut self, belonging: &Belonging, made: &mut Made) -> Result<bool> {
-        let Belonging { path, row, is_needed } = belonging;
+        let Belonging { path, row, is_needed, digest } = belonging;
         let chats = matches!(row, Holder::User(_)).then(|| path.join(CHATS));
         let mut pass = self.tree.update(path, chats.as_deref())?;
         for _ in 1..MOST_PASSES {
@@ -182,6 +204,12 @@ impl Gatherer<'_> {
         }
         let named = |(path, cause): &(PathBuf, io::Error)| format!("{}: {cause}", path.display());
         made.left_out.extend(pass.unreadable.iter().map(named));
+        if let (Holder::File(file), Some(digest)) = (row, digest)
+            && !is_lacking
+            && !self.tree.holds(path, *digest)
+        {
+            made.damaged.push(format!("{file} ({})", path.display()));
+        }
         made.unsettled.extend(pass.has_copied.then(|| path.clone()));
         Ok(true)
     }

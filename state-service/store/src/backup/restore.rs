@@ -10,7 +10,9 @@ use super::{BackupError, Manifest, tables, tree::Tree};
 use crate::{
     Db, Result, Row, StoreError, StoreOptions,
     connection::Database,
+    heads::mark::MARK_FILE,
     migrations,
+    reserve::RESERVE_FILE,
     server::binding,
     store::{DATABASE_FILE, LOCK_FILE, claim},
 };
@@ -28,7 +30,8 @@ pub fn restore(
     let (folder, manifest) = (&options.folder, Manifest::read(backup)?);
     let _lock = claim(folder)?;
     let own = [folder.join(LOCK_FILE), folder.join("lost+found"), options.master_key_file.clone()];
-    make_sure_is_empty(folder, &[may_stay, &own, &[backup.to_owned()]].concat())?;
+    let of_last_store = [MARK_FILE, RESERVE_FILE].map(|name| folder.join(name));
+    make_sure_is_empty(folder, &[may_stay, &own, &of_last_store, &[backup.to_owned()]].concat())?;
     let server = options.server.as_ref().map(Database::on_server).transpose()?;
     let server = server.map(|database| options.connect(&database)).transpose()?;
     if server.as_ref().map(tables::is_empty).transpose()? == Some(false) {
@@ -53,6 +56,9 @@ pub fn restore(
     let id = server.map(upload).transpose()?;
     drop(db);
 
+    for path in of_last_store.iter().filter(|path| path.exists()) {
+        fs::remove_file(path).map_err(StoreError::at(path))?;
+    }
     let put_in_place = |name: &Path| {
         fs::rename(staging.path().join(name), folder.join(name)).map_err(StoreError::at(folder))
     };

@@ -79,6 +79,11 @@ impl Tree {
         self.entries.contains_key(path)
     }
 
+    /// Whether the copy at `path` is a file with this digest.
+    pub fn holds(&self, path: &Path, digest: Digest) -> bool {
+        matches!(self.entries.get(path), Some(Entry::File(copied, _)) if *copied == digest)
+    }
+
     pub fn has_a_file(&self, path: &Path) -> bool {
         self.under(path).any(|inner| self.entries[inner] != Entry::Folder)
     }

@@ -1,17 +1,37 @@
-//! Recomputes every digest and every chain.
+//! Recomputes every digest, every chain and every head.
+
+mod heads;
 
 use std::{fmt, path::Path};
 
 use echo_shared::hash::Digest;
+use jiff::Timestamp;
 
 use crate::{
-    ChatId, Db, FileId, MessageId, Result, Row, Space, Store, StoreError, UserId,
+    ChatId, Db, FileId, MessageId, Result, Row, Space, Store, StoreError, StoreOptions, UserId,
     blobs::Blobs,
     messages::{Link, Part, Status},
+    migrations,
 };
 
 /// More would not tell an operator anything new.
 const MOST_FAULTS: usize = 100;
+/// The oldest that is checked as it is.
+const OLDEST_FORMAT: u32 = 12;
+
+/// How far the master key vouches for the chats. Without it, a rewritten chain goes unnoticed.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Authenticity {
+    Since(Timestamp),
+    /// Only since this time, at which ECHO went on without the earlier key.
+    KeyLost(Timestamp),
+    KeyMissing,
+    /// This version has not served the store yet.
+    #[default]
+    NotYet,
+    /// The report's faults say why.
+    Broken,
+}
 
 #[derive(Debug, Default)]
 pub struct Report {
@@ -19,6 +39,7 @@ pub struct Report {
     pub parts: u64,
     pub erased_parts: u64,
     pub files: u64,
+    pub authenticity: Authenticity,
     pub faults: Vec<String>,
 }
 
@@ -32,35 +53,44 @@ impl Report {
 
 impl Store {
     pub async fn verify(&self) -> Result<Report> {
-        let folder = self.folder().to_owned();
-        let checked = self.read(move |db| {
-            let mut report = Report::default();
-            verify_messages(db, &mut report)?;
-            find_removed_messages(db, &mut report)?;
-            verify_texts(db, &mut report)?;
-            find_removed_checkpoints(db, &mut report)?;
-            let suspects = verify_files(db, &folder, &mut report)?;
-            // FTS5 checks the index as this connection last read it, unless it is read again first.
-            db.execute("SELECT rowid FROM passage_terms LIMIT 1", &[])?;
-            for problem in db.all::<String>("PRAGMA quick_check", &[], Row::take)? {
-                if problem != "ok" {
-                    report.fault("the database", problem);
-                }
-            }
-            Ok((report, suspects))
-        });
-        let (mut report, suspects) = checked.await?;
-        // A running service may have deleted a file since the snapshot above was taken.
-        self.read(move |db| {
-            for (id, subject) in suspects {
-                if db.value("SELECT EXISTS (SELECT 1 FROM files WHERE id = ?)", &[&id])? {
-                    report.fault(subject, "it is missing, or its bytes have changed");
-                }
-            }
-            Ok(report)
-        })
-        .await
+        self.read(check).await
     }
+}
+
+/// Blocks. It writes nothing, and also takes a store that has not been upgraded yet.
+pub fn verify(options: &StoreOptions) -> Result<Report> {
+    let db = options.connect(&options.database()?)?;
+    match migrations::known_format(&db)? {
+        0 => Err(StoreError::Missing(options.folder.clone())),
+        format if format < OLDEST_FORMAT => Err(StoreError::OlderFormat(format)),
+        _ => db.transaction("BEGIN", || check(&db)),
+    }
+}
+
+fn check(db: &Db) -> Result<Report> {
+    let mut report = Report::default();
+    let outside = heads::Outside::read(db);
+    db.renew_snapshot()?;
+    heads::verify(db, outside, &mut report)?;
+    verify_messages(db, &mut report)?;
+    find_removed_messages(db, &mut report)?;
+    verify_texts(db, &mut report)?;
+    let suspects = verify_files(db, &db.folder, &mut report)?;
+    // FTS5 checks the index as this connection last read it, unless it is read again first.
+    db.execute("SELECT rowid FROM passage_terms LIMIT 1", &[])?;
+    for problem in db.all::<String>("PRAGMA quick_check", &[], Row::take)? {
+        if problem != "ok" {
+            report.fault("the database", problem);
+        }
+    }
+    // A running service may have deleted a file since the snapshot above was taken.
+    db.renew_snapshot()?;
+    for (id, subject) in suspects {
+        if db.value("SELECT EXISTS (SELECT 1 FROM files WHERE id = ?)", &[&id])? {
+            report.fault(subject, "it is missing, or its bytes have changed");
+        }
+    }
+    Ok(report)
 }
 
 /// A sealed message, with the outcome of recomputing its chain.
@@ -80,7 +110,8 @@ impl Space<'_> {
         let found = self.db.optional(
             "SELECT own.chat, own.invariant, parent.cumulative, own.cumulative
              FROM messages AS own LEFT JOIN messages AS parent ON parent.id = own.parent
-             WHERE own.id = ? AND own.user = ? AND own.status <> 'open' AND own.chat IS NOT NULL",
+             WHERE own.id = ? AND own.user = ? AND own.status <> 'open'
+               AND NOT (SELECT deleted FROM chats WHERE id = own.chat)",
             &[&message, &self.user],
             |row| Ok((row.take()?, row.take()?, row.take()?, row.take()?)),
         )?;
@@ -167,8 +198,8 @@ fn verify_message(db: &Db, id: MessageId, row: &mut Row, report: &mut Report) ->
     Ok(())
 }
 
-/// No chain shows the loss of its last message. But ECHO deletes a message with its parts, and
-/// SQLite's own tools, in which foreign keys are off by default, leave them behind.
+/// ECHO deletes a message with its parts. SQLite's own tools, in which foreign keys are off by
+/// default, leave them behind, and they name the message where a head can only count.
 fn find_removed_messages(db: &Db, report: &mut Report) -> Result<()> {
     let sql = "SELECT DISTINCT message FROM parts WHERE message NOT IN (SELECT id FROM messages)";
     db.each(sql, &[], |row| {
@@ -188,33 +219,6 @@ fn verify_texts(db: &Db, report: &mut Report) -> Result<()> {
             if Digest::of(body) != digest {
                 report.fault(subject, "its bytes have changed");
             }
-            Ok(())
-        },
-    )
-}
-
-/// An answer's `opened` and `compacted` parts have the digest of the checkpoint that it was sent.
-/// Two losses are ECHO's own doing: an erasure takes the checkpoints of every chat that has the
-/// erased part, and a fork has copies of few of those that the answers older than itself were sent.
-fn find_removed_checkpoints(db: &Db, report: &mut Report) -> Result<()> {
-    db.each(
-        "WITH first_uses (checkpoint, answer) AS (
-             SELECT CASE WHEN json_valid(CAST(body AS TEXT))
-                         THEN json_extract(CAST(body AS TEXT), '$.' || kind || '.checkpoint') END,
-                    min(message)
-             FROM parts WHERE kind IN ('opened', 'compacted') GROUP BY 1)
-         SELECT answer, chats.user, chats.name
-         FROM first_uses CROSS JOIN messages AS own ON own.id = answer CROSS JOIN chats ON chats.id = own.chat
-         WHERE checkpoint IS NOT NULL AND own.created > chats.created
-           AND NOT EXISTS (SELECT 1 FROM checkpoints WHERE chat = chats.id AND lower(hex(digest)) = checkpoint)
-           AND NOT EXISTS (SELECT 1 FROM parts WHERE body IS NULL AND message IN (
-               SELECT id FROM messages WHERE chat = chats.id
-               UNION ALL SELECT message FROM borrowed WHERE chat = chats.id))",
-        &[],
-        |row| {
-            let (id, user, chat): (MessageId, UserId, String) = (row.take()?, row.take()?, row.take()?);
-            let subject = format!("message {id} of {user}, chat {chat}");
-            report.fault(subject, "the checkpoint that it was written from is missing");
             Ok(())
         },
     )

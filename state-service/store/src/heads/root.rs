@@ -1,0 +1,105 @@
+//! The root: the one row that vouches for every head.
+
+use echo_shared::hash::{Digest, Hasher};
+use jiff::Timestamp;
+use strum::{EnumString, IntoStaticStr};
+
+use super::mark::Mark;
+use crate::{
+    Db, Result, Row, StoreError,
+    keyring::{MacKey, MasterKey},
+    stored_by_name,
+};
+
+/// Why the heads do not vouch for the whole history. The gravest is last, and is the one kept.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Lapse {
+    /// The heads were made again without the key of the earlier ones.
+    KeyLost,
+    /// The database was found older than its data folder.
+    RolledBack,
+    /// The root was found missing or forged.
+    Broken,
+}
+
+stored_by_name!(Lapse);
+
+pub(crate) struct Root {
+    pub key_id: String,
+    pub sequence: u64,
+    pub since: Timestamp,
+    pub lapse: Option<Lapse>,
+    pub sum: Digest,
+}
+
+pub(crate) enum Standing {
+    Sound(Root, MacKey),
+    /// It names a master key that the key file does not hold.
+    KeyMissing(Root),
+    /// The store has never had one.
+    Absent,
+    Broken,
+}
+
+/// The mark tells a root that was removed from one that never was, and a forged key id from a key
+/// that was lost.
+pub(crate) fn standing(
+    db: &Db,
+    mark: Option<&Mark>,
+    find_key: impl FnOnce(&str) -> Result<Option<MasterKey>>,
+) -> Result<Standing> {
+    let sql = "SELECT key, sequence, since, lapse, sum, mac FROM root_head";
+    let (root, mac) = match db.optional(sql, &[], Root::read) {
+        Ok(Some(stored)) => stored,
+        Ok(None) if mark.is_none() => return Ok(Standing::Absent),
+        Ok(None) | Err(StoreError::Damaged(_)) => return Ok(Standing::Broken),
+        Err(error) => return Err(error),
+    };
+    Ok(match find_key(&root.key_id)?.map(|key| key.for_heads()) {
+        Some(key) if root.mac(&key) == mac => Standing::Sound(root, key),
+        None if mark.is_none_or(|mark| mark.key_id == root.key_id) => Standing::KeyMissing(root),
+        _ => Standing::Broken,
+    })
+}
+
+impl Root {
+    /// Whether the data folder has seen a later state of the database.
+    pub fn is_behind(&self, mark: Option<&Mark>) -> bool {
+        mark.is_some_and(|mark| mark.sequence > self.sequence)
+    }
+
+    pub fn note(&mut self, lapse: Lapse) {
+        self.lapse = self.lapse.max(Some(lapse));
+    }
+
+    pub(super) fn save(&self, db: &Db, key: &MacKey) -> Result<()> {
+        db.execute(
+            "INSERT OR REPLACE INTO root_head (id, key, sequence, since, lapse, sum, mac)
+             VALUES (1, ?, ?, ?, ?, ?, ?)",
+            &[&self.key_id, &self.sequence, &self.since, &self.lapse, &self.sum, &self.mac(key)],
+        )?;
+        db.has_moved_root.set(true);
+        Ok(())
+    }
+
+    fn mac(&self, key: &MacKey) -> Digest {
+        let fields = Hasher::new("root")
+            .field(self.sequence.to_be_bytes())
+            .field(self.since.as_millisecond().to_be_bytes())
+            .field(self.lapse.map_or("", <&str>::from))
+            .field(self.sum);
+        key.mac(fields.finish())
+    }
+
+    fn read(row: &mut Row) -> Result<(Self, Digest)> {
+        let root = Self {
+            key_id: row.take()?,
+            sequence: row.take()?,
+            since: row.take()?,
+            lapse: row.take()?,
+            sum: row.take()?,
+        };
+        Ok((root, row.take()?))
+    }
+}
