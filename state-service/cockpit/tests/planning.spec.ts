@@ -1,4 +1,14 @@
-import { call, expect, expectAccessible, gate, openPanel, photograph, say, test } from "./support";
+import {
+  answers,
+  call,
+  expect,
+  expectAccessible,
+  gate,
+  openPanel,
+  photograph,
+  say,
+  test,
+} from "./support";
 
 test.use({ timezoneId: "Europe/Paris" });
 
@@ -77,4 +87,51 @@ test("a schedule is added and run, and its chat opens", async ({ cockpit, gemini
   await expect(cockpit.getByRole("article", { name: "ECHO" })).toContainText("Only the choir.");
   await expectAccessible(cockpit);
   await photograph(cockpit, "schedules");
+});
+
+test("a schedule's runs stay in their folder, which pages, and it keeps as many as asked", async ({
+  cockpit,
+  echod,
+}) => {
+  const messages = [{ role: "user", content: "Hello" }];
+  await echod.api("POST", "/api/chats", { title: "Tax return", folder: "Work", messages });
+  await echod.api("POST", "/api/chats", { title: "Holiday ideas", messages });
+  const watch = { name: "Watch", prompt: "Look", start: "2999-01-01T08:00", rrule: "FREQ=DAILY" };
+  const { id } = await echod.api("POST", "/api/schedules", watch);
+  const lastRun = async () => (await echod.api("GET", "/api/schedules")).schedules[0].runs[0];
+  for (let number = 0; number < 14; number++) {
+    await echod.api("POST", `/api/schedules/${id}/run`);
+    await expect.poll(async () => (await lastRun()).state).toBe("done");
+  }
+
+  const sidebar = cockpit.getByRole("navigation", { name: "Chats" });
+  const folder = sidebar.locator("details", { hasText: "Watch" });
+  await expect(sidebar.locator("summary")).toHaveText(["Watch14", "Work1"]);
+  await expect(sidebar.getByRole("link")).toHaveText(["Holiday ideas"]);
+  await folder.locator("summary").click();
+  await expect(folder.getByRole("link")).toHaveCount(10);
+  await folder.getByRole("button", { name: "Show older chats" }).click();
+  await expect(folder.getByRole("link")).toHaveCount(14);
+
+  await folder.getByRole("link").last().click();
+  await expect(answers(cockpit)).toHaveCount(1);
+  await say(cockpit, "Keep this one");
+  await expect(answers(cockpit)).toHaveCount(2);
+
+  const drawer = await openPanel(cockpit, "schedules");
+  await drawer.getByRole("button", { name: "More" }).click();
+  await cockpit.getByRole("menuitem", { name: "Edit" }).click();
+  await expect(cockpit.getByLabel("Runs to keep")).toHaveValue("");
+  await cockpit.getByLabel("Runs to keep").fill("3");
+  await expectAccessible(cockpit);
+  await cockpit.getByRole("button", { name: "Save" }).click();
+  await expect(drawer.getByRole("listitem")).toContainText("runs kept: 3");
+  await expect(folder.getByRole("link")).toHaveCount(4);
+  await expect(cockpit.getByText("Keep this one")).toBeVisible();
+  await expectAccessible(cockpit);
+  await photograph(cockpit, "schedule-kept");
+
+  await drawer.getByRole("button", { name: "Add" }).click();
+  await expect(cockpit.getByLabel("Runs to keep")).toHaveValue("100");
+  await photograph(cockpit, "schedule-form");
 });

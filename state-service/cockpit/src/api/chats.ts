@@ -11,27 +11,40 @@ export type ChatFile = Schema<"AttachedFile">;
 export type StepOf<Type extends Step["type"]> = Extract<Step, { type: Type }>;
 
 const PAGE = 100;
+/** Few, so that an open folder does not push the other chats out of sight. */
+const FOLDER_PAGE = 10;
 
 export const titleOf = (chat: Pick<ChatSummary, "title" | "opening">) =>
   chat.title || chat.opening || t({ en: "Untitled chat", fr: "Discussion sans titre" });
 
-export function useChats() {
+/** All chats, or only those that are in no folder. */
+export function useChats({ unfiled = false } = {}) {
   return useInfiniteQuery({
-    queryKey: ["chats"],
+    queryKey: ["chats", "list", unfiled],
     queryFn: ({ pageParam: offset }) =>
-      body(api.GET("/api/chats", { params: { query: { offset } } })),
+      body(api.GET("/api/chats", { params: { query: { offset, unfiled } } })),
     initialPageParam: 0,
     getNextPageParam: ({ chats }, _, offset) => (chats.length < PAGE ? undefined : offset + PAGE),
     select: ({ pages }) => pages.flatMap((page) => page.chats),
   });
 }
 
-/** The chats that are in a folder, however old. */
-export function useFiledChats() {
+export function useFolders() {
   return useQuery({
-    queryKey: ["chats", "filed"],
-    queryFn: () => body(api.GET("/api/folders")),
-    select: ({ chats }) => chats,
+    queryKey: ["chats", "folders"],
+    queryFn: () => body(api.GET("/api/folders", { params: { query: { limit: 0 } } })),
+    select: ({ folders }) => folders.toSorted((a, b) => a.name.localeCompare(b.name)),
+  });
+}
+
+export function useChatsOfFolder(folder: string) {
+  return useInfiniteQuery({
+    queryKey: ["chats", "folder", folder],
+    queryFn: ({ pageParam: offset }) =>
+      body(api.GET("/api/folders", { params: { query: { folder, offset, limit: FOLDER_PAGE } } })),
+    initialPageParam: 0,
+    getNextPageParam: ({ has_more }, _, offset) => (has_more ? offset + FOLDER_PAGE : undefined),
+    select: ({ pages }) => pages.flatMap((page) => page.chats),
   });
 }
 

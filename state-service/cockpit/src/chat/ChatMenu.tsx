@@ -1,7 +1,7 @@
 import { Braces, FileText, Pencil, Printer, Trash2 } from "lucide-react";
 import { useId, useState } from "react";
 import { api, byId, refresh, useAction } from "@/api";
-import { type ChatSummary, titleOf, useFiledChats } from "@/api/chats";
+import { type ChatSummary, titleOf, useFolders } from "@/api/chats";
 import { splitList } from "@/format";
 import { t } from "@/i18n";
 import { openChat, useRoute } from "@/route";
@@ -69,7 +69,7 @@ export function ChatMenu({ chat, last, label }: ChatMenuProps) {
 
 function Filing({ chat, onClose }: { chat: ChatSummary; onClose: () => void }) {
   const list = useId();
-  const folders = new Set(useFiledChats().data?.flatMap(({ folder }) => folder ?? []));
+  const folders = useFolders().data ?? [];
   async function save(field: (name: string) => string) {
     await api.PATCH("/api/chats/{id}", {
       ...byId(chat.id),
@@ -93,8 +93,8 @@ function Filing({ chat, onClose }: { chat: ChatSummary; onClose: () => void }) {
         list={list}
       />
       <datalist id={list}>
-        {[...folders].map((folder) => (
-          <option key={folder} value={folder} />
+        {folders.map(({ name }) => (
+          <option key={name} value={name} />
         ))}
       </datalist>
       <Field

@@ -1,7 +1,7 @@
 import { Folder } from "lucide-react";
-import { type ChatSummary, titleOf, useChats, useFiledChats } from "@/api/chats";
+import { type ChatSummary, titleOf, useChats, useChatsOfFolder, useFolders } from "@/api/chats";
 import { ChatMenu } from "@/chat/ChatMenu";
-import { t } from "@/i18n";
+import { locale, t } from "@/i18n";
 import { chatRoute, hrefTo, useRoute } from "@/route";
 import { Button, Fold, Loaded, Spinner } from "@/ui";
 
@@ -40,56 +40,68 @@ function Links({ chats }: { chats: ChatSummary[] }) {
   );
 }
 
-function Groups({ chats }: { chats: ChatSummary[] }) {
-  const filed = useFiledChats().data ?? [];
-  const folders = Map.groupBy(filed, (chat) => chat.folder ?? "");
-  const loose = chats.filter((chat) => !chat.folder);
+interface Pages {
+  hasNextPage: boolean;
+  isFetchingNextPage: boolean;
+  fetchNextPage: () => unknown;
+}
+
+function ShowOlder({ pages }: { pages: Pages }) {
+  if (!pages.hasNextPage) return null;
+  return (
+    <Button variant="quiet" isBusy={pages.isFetchingNextPage} onClick={() => pages.fetchNextPage()}>
+      {t({ en: "Show older chats", fr: "Afficher les plus anciennes" })}
+    </Button>
+  );
+}
+
+/** Mounted only while its folder is open. */
+function FolderChats({ folder }: { folder: string }) {
+  const chats = useChatsOfFolder(folder);
   return (
     <>
-      {[...folders]
-        .sort(([a], [b]) => a.localeCompare(b))
-        .map(([name, members]) => (
-          <Fold
-            key={name}
-            className="folder"
-            summary={
-              <>
-                <Folder />
-                <span className="grow truncate">{name}</span>
-              </>
-            }
-          >
-            <Links chats={members} />
-          </Fold>
-        ))}
-      {[...Map.groupBy(loose, periodOf)].map(([period, members]) => (
-        <div key={period}>
-          <h2 className="eyebrow">{period}</h2>
-          <Links chats={members} />
-        </div>
-      ))}
-      {chats.length === 0 && (
-        <p className="hint">
-          {t({ en: "Your chats will appear here.", fr: "Vos discussions apparaîtront ici." })}
-        </p>
-      )}
+      <Loaded query={chats}>{(data) => <Links chats={data} />}</Loaded>
+      <ShowOlder pages={chats} />
     </>
   );
 }
 
 export function ChatList() {
-  const chats = useChats();
+  const folders = useFolders();
+  const loose = useChats({ unfiled: true });
+  const isEmpty = folders.data?.length === 0 && loose.data?.length === 0;
   return (
     <div className="chat-list">
-      <Loaded query={chats}>{(data) => <Groups chats={data} />}</Loaded>
-      {chats.hasNextPage && (
-        <Button
-          variant="quiet"
-          isBusy={chats.isFetchingNextPage}
-          onClick={() => chats.fetchNextPage()}
+      {folders.data?.map(({ name, count }) => (
+        <Fold
+          key={name}
+          className="folder"
+          summary={
+            <>
+              <Folder />
+              <span className="grow truncate">{name}</span>
+              <span className="folder-count">{count.toLocaleString(locale)}</span>
+            </>
+          }
         >
-          {t({ en: "Show older chats", fr: "Afficher les plus anciennes" })}
-        </Button>
+          <FolderChats folder={name} />
+        </Fold>
+      ))}
+      <Loaded query={loose}>
+        {(chats) =>
+          [...Map.groupBy(chats, periodOf)].map(([period, members]) => (
+            <div key={period}>
+              <h2 className="eyebrow">{period}</h2>
+              <Links chats={members} />
+            </div>
+          ))
+        }
+      </Loaded>
+      <ShowOlder pages={loose} />
+      {isEmpty && (
+        <p className="hint">
+          {t({ en: "Your chats will appear here.", fr: "Vos discussions apparaîtront ici." })}
+        </p>
       )}
     </div>
   );

@@ -89,7 +89,7 @@ export default function Schedules({ chat }: PanelProps) {
 }
 
 function ScheduleRow(props: { schedule: Schedule; outdates: string[]; onEdit: () => void }) {
-  const { id, name, prompt, rrule, paused, upcoming, runs } = props.schedule;
+  const { id, name, prompt, rrule, paused, upcoming, runs, keep_runs } = props.schedule;
   const options = { refresh: props.outdates };
   const run = useAction(() => api.POST("/api/schedules/{id}/run", byId(id)), options);
   const toggle = useAction(
@@ -105,6 +105,8 @@ function ScheduleRow(props: { schedule: Schedule; outdates: string[]; onEdit: ()
   const next = upcoming[0]
     ? t({ en: `next on ${at(upcoming[0])}`, fr: `prochaine le ${at(upcoming[0])}` })
     : !paused && t({ en: "over", fr: "terminée" });
+  const kept =
+    keep_runs && t({ en: `runs kept: ${keep_runs}`, fr: `exécutions gardées : ${keep_runs}` });
   const actions = (
     <>
       {paused && <Badge tone="warning">{t({ en: "Paused", fr: "En pause" })}</Badge>}
@@ -128,7 +130,7 @@ function ScheduleRow(props: { schedule: Schedule; outdates: string[]; onEdit: ()
     <Row
       icon={AlarmClock}
       title={name}
-      detail={[describeRule(rrule), next].filter(Boolean).join(" · ")}
+      detail={[describeRule(rrule), next, kept].filter(Boolean).join(" · ")}
       actions={actions}
     >
       <Fold summary={t({ en: "Prompt and runs", fr: "Demande et exécutions" })}>

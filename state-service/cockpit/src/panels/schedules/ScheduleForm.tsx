@@ -5,6 +5,8 @@ import { addDays, today } from "../calendar/days";
 import { RepeatField } from "../calendar/RepeatField";
 
 const MODELS = ["echo", "echo-zephyr", "echo-apollo", "echo-prometheus", "echo-local"];
+/** Proposed for a new schedule. One that exists keeps all its runs until its user says otherwise. */
+const RUNS_KEPT = 100;
 
 interface Props {
   schedule: Partial<Schema<"ScheduleView">>;
@@ -13,10 +15,11 @@ interface Props {
 }
 
 export function ScheduleForm({ schedule, outdates, onClose }: Props) {
-  const { id, name, prompt, start, rrule, folder, model, zone = timeZone } = schedule;
+  const { id, name, prompt, start, rrule, folder, model, keep_runs, zone = timeZone } = schedule;
   async function save(field: (name: string) => string) {
     const names = ["name", "prompt", "start", "rrule", "folder", "model"];
-    const body = Object.fromEntries(names.map((name) => [name, field(name)]));
+    const texts = Object.fromEntries(names.map((name) => [name, field(name)]));
+    const body = { ...texts, keep_runs: Number(field("keep_runs")) };
     await (id
       ? api.PATCH("/api/schedules/{id}", { ...byId(id), body })
       : api.POST("/api/schedules", { body }));
@@ -52,6 +55,19 @@ export function ScheduleForm({ schedule, outdates, onClose }: Props) {
         label={t({ en: "Folder of its chats", fr: "Dossier de ses discussions" })}
         placeholder={t({ en: "Its own name", fr: "Son propre nom" })}
         defaultValue={folder ?? ""}
+      />
+      <Field
+        name="keep_runs"
+        type="number"
+        min={1}
+        max={1_000_000}
+        label={t({ en: "Runs to keep", fr: "Exécutions à garder" })}
+        placeholder={t({ en: "All", fr: "Toutes" })}
+        hint={t({
+          en: "Older runs are deleted for good, with their notifications. One that you wrote in or renamed always stays. Leave empty to keep all.",
+          fr: "Les plus anciennes sont supprimées pour de bon, avec leurs notifications. Celle où vous avez écrit, ou que vous avez renommée, reste toujours. Laissez vide pour tout garder.",
+        })}
+        defaultValue={id ? (keep_runs ?? "") : RUNS_KEPT}
       />
     </FormDialog>
   );
