@@ -1,6 +1,8 @@
 //! The service is stopped just before and just after every write of one turn, which has parallel
 //! calls, a change of level and a compaction. Each time it must recover with nothing lost or doubled.
 
+mod outages;
+
 use std::time::Duration;
 
 use echo_tests::{gemini::*, *};

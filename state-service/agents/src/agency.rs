@@ -127,7 +127,9 @@ impl Agency {
     ) -> Result<Report, ApiError> {
         let (task, outcome) = self.attempt(store, agent, errand).await?;
         let agent = agent.clone();
-        store.write(move |space| settle(space, &agent, &task)).await.map_err(store_failure)?;
+        // An error in place of the report would have the model order the same effects again.
+        let settled = store.write_retrying(move |space| settle(space, &agent, &task));
+        settled.await.map_err(store_failure)?;
         outcome
     }
 

@@ -1,10 +1,8 @@
 //! What a turn needs to know of its user.
 
-use echo_engine::{Credential, FaultKind, Origin};
+use echo_engine::{Credential, Origin};
 use echo_shared::{
-    error::ApiError,
     hash::{Digest, Hasher},
-    language::Language,
     level::Level,
     mask::{GOOGLE_KEY_MASK, Masker, TOKEN_MASK},
     secret::{Secret, placeholder},
@@ -151,20 +149,4 @@ impl Secrets {
     pub(crate) fn credentials(&self) -> &[Credential] {
         &self.credentials
     }
-}
-
-pub(crate) fn check_cap(
-    spent_usd: f64,
-    cap_usd: Option<f64>,
-    language: Language,
-) -> Result<(), ApiError> {
-    let Some(cap) = cap_usd.filter(|cap| spent_usd >= *cap) else {
-        return Ok(());
-    };
-    Err(FaultKind::OverCap {
-        cap: (cap * 1e6).round() as u64,
-        spent: (spent_usd * 1e6).round() as u64,
-    }
-    .because("")
-    .explain(language))
 }

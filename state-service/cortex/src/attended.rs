@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Cortex,
-    held::{HeldTurn, ended},
+    held::{HeldTurn, STOPPED, ended},
     jobs::{JobError, JobHandler, payload},
     naming,
     narration::AttachedFile,
@@ -117,8 +117,14 @@ impl JobHandler for AttendedHandler {
             Ok(sealed) if may_be_named => naming::queue_if_untitled(&store, sealed.chat).await?,
             Err(error) if error.code == INTERRUPTED => return Err(error.into()),
             // The chat shows the cause, and its user decides whether to try again.
+            Err(error) if error.code != STOPPED => self.give_up(store, job, &error.message).await?,
             Ok(_) | Err(_) => {}
         }
         Ok(None)
+    }
+
+    async fn give_up(&self, store: UserStore, job: &Job, _: &str) -> Result<(), JobError> {
+        let held = payload::<AttendedTurn>(job)?.held_for(&store);
+        Ok(self.0.keep_message(held).await?)
     }
 }

@@ -63,7 +63,6 @@ pub trait Briefer: Send + Sync {
 #[derive(Debug, Default)]
 pub(crate) struct Briefing {
     pub notes: Vec<Note>,
-    pub spent_today_usd: f64,
 }
 
 /// Whose step a briefing is for.
@@ -79,7 +78,6 @@ pub(crate) struct Addressee {
 pub(crate) struct Glance {
     /// Each with its id and the tags of what it quotes.
     events: Vec<(Event, Vec<String>)>,
-    spent_usd: f64,
     with_news: Vec<Arc<dyn Briefer>>,
 }
 
@@ -106,7 +104,7 @@ impl Glance {
             tags.push(id.to_string());
             events.push((event, tags));
         }
-        Ok(Self { events, spent_usd: space.spent_today_usd()?, with_news })
+        Ok(Self { events, with_news })
     }
 
     /// `carried` are the tags of the branch, in view or not.
@@ -128,7 +126,7 @@ impl Glance {
 
 pub(crate) async fn gather(
     scope: &Scope,
-    Glance { events, spent_usd, with_news }: Glance,
+    Glance { events, with_news }: Glance,
     situation: &Situation<'_>,
 ) -> Result<Briefing, StoreError> {
     let others = with_news.iter().map(|briefer| briefer.brief(scope, situation));
@@ -140,7 +138,7 @@ pub(crate) async fn gather(
         notes.push(note.outside_if(event.kind == EventKind::Outside));
     }
     notes.iter_mut().for_each(|note| _ = scope.masker().lift(&mut note.text));
-    Ok(Briefing { notes, spent_today_usd: spent_usd + scope.meter.unsaved_cost_usd() })
+    Ok(Briefing { notes })
 }
 
 fn artifact_of(event: &Event) -> Artifact {

@@ -47,6 +47,27 @@ impl Run {
     pub fn job(&self) -> NewJob {
         NewJob::new(RUN_JOB, self)
     }
+
+    fn held_for(self, store: &UserStore, job: &Job) -> HeldTurn {
+        let zone = TimeZone::get(&self.setting.time_zone).unwrap_or(TimeZone::UTC);
+        let message =
+            Message { is_outside: self.is_outside, ..Message::new(Role::User, self.text) };
+        let draft = Draft {
+            chat: Some(self.chat),
+            // Each attempt of this job is the same request, and so goes on from the last one.
+            attempt: Some(job.id.to_string()),
+            setting: self.setting.at(store.world().now(), zone),
+            ..Draft::new(self.model, vec![message])
+        };
+        HeldTurn {
+            user: store.user(),
+            draft,
+            after: self.after,
+            files: Vec::new(),
+            mandate: None,
+            is_attended: false,
+        }
+    }
 }
 
 pub struct RunHandler(pub Arc<Cortex>);
@@ -64,24 +85,8 @@ impl JobHandler for RunHandler {
     async fn run(&self, store: UserStore, job: &Job) -> Result<Option<Notice>, JobError> {
         let (cortex, run): (_, Run) = (&self.0, payload(job)?);
         let language = run.setting.language.unwrap_or(cortex.settings.language);
-        let zone = TimeZone::get(&run.setting.time_zone).unwrap_or(TimeZone::UTC);
         let name = run.chat.clone();
-        let message = Message { is_outside: run.is_outside, ..Message::new(Role::User, run.text) };
-        let draft = Draft {
-            chat: Some(run.chat),
-            // Each attempt of this job is the same request, and so goes on from the last one.
-            attempt: Some(job.id.to_string()),
-            setting: run.setting.at(store.world().now(), zone),
-            ..Draft::new(run.model, vec![message])
-        };
-        let held = HeldTurn {
-            user: store.user(),
-            draft,
-            after: run.after,
-            files: Vec::new(),
-            mandate: None,
-            is_attended: false,
-        };
+        let held = run.held_for(&store, job);
         let sealed = match cortex.hold(held).await {
             Err(error) if error.code == STOPPED => return Ok(None),
             outcome => outcome?,
@@ -107,5 +112,9 @@ impl JobHandler for RunHandler {
             chat: Some(sealed.chat),
             question: is_question.then_some(sealed.answer),
         }))
+    }
+
+    async fn give_up(&self, store: UserStore, job: &Job, _: &str) -> Result<(), JobError> {
+        Ok(self.0.keep_message(payload::<Run>(job)?.held_for(&store, job)).await?)
     }
 }

@@ -3,8 +3,16 @@
 
 use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
-use echo_shared::{draft::Draft, error::ApiError, language::Language, say};
-use echo_store::{MessageId, UserId, messages::Status};
+use echo_shared::{
+    draft::{Draft, Message},
+    error::ApiError,
+    language::Language,
+    say,
+};
+use echo_store::{
+    MessageId, UserId,
+    messages::{Header, Status},
+};
 use futures::FutureExt;
 use tokio_util::sync::CancellationToken;
 
@@ -14,7 +22,8 @@ use crate::{
     driver::Sealed,
     live::{Claim, LiveTurn},
     narration::{AttachedFile, Step},
-    turn::{History, INTERRUPTED, Interruption, Turn},
+    store_failure,
+    turn::{History, INTERRUPTED, Interruption, Turn, outage},
 };
 
 /// The code of the error with which a turn ends when a person stops it.
@@ -65,6 +74,36 @@ impl Cortex {
     /// Dropping the future stops the turn, which is still sealed.
     pub(crate) async fn hold(self: &Arc<Self>, held: HeldTurn) -> Result<Sealed, ApiError> {
         let live = self.live.claim_in_turn(&held.claim(self)).await;
+        self.hold_claimed(held, live).await
+    }
+
+    /// Puts the message of a turn that will not be answered in its chat, unless it is there.
+    pub(crate) async fn keep_message(self: &Arc<Self>, held: HeldTurn) -> Result<(), ApiError> {
+        let name = held.chat().to_owned();
+        let after = held.after;
+        let invariant = held.draft.messages.last().map(Message::invariant);
+        let store = self.parts.store.of(held.user);
+        let is_missing = store.read(move |space| {
+            let Some(chat) = space.chat_named(&name)? else { return Ok(false) };
+            let is_it = |header: &Header| header.parent == after && header.invariant == invariant;
+            Ok(!space.headers(chat.id)?.iter().any(is_it))
+        });
+        if !is_missing.await.map_err(store_failure)? {
+            return Ok(());
+        }
+        let live = self.live.claim_in_turn(&held.claim(self)).await;
+        live.stop_token().cancel();
+        match self.hold_claimed(held, live).await {
+            Err(error) if error.code != STOPPED => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    async fn hold_claimed(
+        self: &Arc<Self>,
+        held: HeldTurn,
+        live: Arc<LiveTurn>,
+    ) -> Result<Sealed, ApiError> {
         let (cortex, stop) = (self.clone(), self.stopping.child_token());
         let _stop_on_drop = stop.clone().drop_guard();
         let turn = self.turns.spawn(async move {
@@ -98,13 +137,22 @@ impl Cortex {
             mandate,
             is_attended,
         };
-        match turn.run().await {
-            Ok((_, sealed)) => Ok(sealed),
-            Err(error) if error.code == INTERRUPTED && live.stop_token().is_cancelled() => {
-                Err(stopped(language))
+        let chat = turn.draft.chat.as_deref().unwrap_or_default();
+        let mut backoff = turn.store.backoff();
+        let error = loop {
+            match turn.run().await {
+                Ok((_, sealed)) => return Ok(sealed),
+                // Such as while its files were taken in. It goes on from its journal, if it has one.
+                Err(error) if outage::is_cause_of(&error) => {
+                    if !self.outage_waits.wait(&mut backoff, user, chat).await {
+                        break ApiError { code: INTERRUPTED.to_owned(), ..error };
+                    }
+                }
+                Err(error) => break error,
             }
-            Err(error) => Err(error),
-        }
+        };
+        let was_stopped = error.code == INTERRUPTED && live.stop_token().is_cancelled();
+        Err(if was_stopped { stopped(language) } else { error })
     }
 }
 

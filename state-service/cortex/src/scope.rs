@@ -19,16 +19,14 @@ use jiff::tz::TimeZone;
 use tokio::sync::mpsc;
 
 use crate::{
-    Secrets, Settings,
-    account::{Account, check_cap},
-    agent::Mandate,
-    live::LiveTurn,
-    narration, store_failure,
+    Secrets, Settings, account::Account, agent::Mandate, live::LiveTurn, narration,
+    turn::outage::OutageWaits,
 };
 
 pub struct Scope {
     pub(crate) store: UserStore,
     pub(crate) settings: Arc<Settings>,
+    pub(crate) outage_waits: Arc<OutageWaits>,
     pub(crate) account: Account,
     pub(crate) dispatcher: Arc<Dispatcher>,
     pub(crate) meter: Meter,
@@ -153,6 +151,14 @@ impl Scope {
         .await
     }
 
+    /// Resolves when a person stops the turn.
+    pub async fn stopped(&self) {
+        match &self.live {
+            Some(live) => live.stop_token().cancelled().await,
+            None => std::future::pending().await,
+        }
+    }
+
     /// Shows a line of progress, outside of the answer. A client that lags behind misses it.
     pub fn status(&self, text: &str, done: bool) {
         let text = self.masker().mask(text).into_owned();
@@ -165,7 +171,6 @@ impl Scope {
 
     /// Runs a side job within the user's cap and highest level. The step may be cut or empty.
     pub async fn ask(&self, job: SideJob) -> Result<Step, ApiError> {
-        self.stay_within_cap().await?;
         let prompt = Prompt {
             system: &[job.instruction],
             tools: &[],
@@ -187,15 +192,8 @@ impl Scope {
 
     /// Transcribes or speaks, within the user's cap.
     pub async fn voice(&self, call: VoiceCall<'_>) -> Result<Voiced, ApiError> {
-        self.stay_within_cap().await?;
         let voiced = self.dispatcher.voice(call, self.account.secrets.credentials(), &self.meter);
         voiced.await.map_err(|fault| fault.explain(self.language))
-    }
-
-    async fn stay_within_cap(&self) -> Result<(), ApiError> {
-        let spent =
-            self.store.read(|space| space.spent_today_usd()).await.map_err(store_failure)?;
-        check_cap(spent + self.meter.unsaved_cost_usd(), self.account.daily_cap_usd, self.language)
     }
 
     /// Stores what side jobs have spent. A turn does so itself, with its answer.

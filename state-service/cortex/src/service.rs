@@ -32,7 +32,10 @@ use crate::{
     summing_up::Proposals,
     suture::KnownChats,
     tool::Toolbox,
-    turn::{History, Interruption, Turn},
+    turn::{
+        History, Interruption, Turn,
+        outage::{self, OutageWaits},
+    },
 };
 
 const HEARTBEAT: Duration = Duration::from_secs(5);
@@ -82,6 +85,7 @@ pub struct Cortex {
     pub(crate) live: LiveTurns,
     pub(crate) offers: Offers,
     pub(crate) proposals: Proposals,
+    pub(crate) outage_waits: Arc<OutageWaits>,
     budgets: Budgets,
 }
 
@@ -106,13 +110,15 @@ pub(crate) struct ChatRef {
 
 impl Cortex {
     pub fn new(settings: Settings, parts: Parts) -> Arc<Self> {
+        let stopping = CancellationToken::new();
         Arc::new(Self {
             settings: Arc::new(settings),
             engine: RwLock::new(parts.engine.clone()),
             parts,
             locks: Arc::default(),
             known_chats: Arc::default(),
-            stopping: CancellationToken::new(),
+            outage_waits: OutageWaits::new(stopping.clone()),
+            stopping,
             turns: TaskTracker::new(),
             live: LiveTurns::default(),
             offers: Offers::default(),
@@ -145,8 +151,8 @@ impl Cortex {
     /// Starts a turn. Its last event is `Done` or `Failed`, and comes once the turn is on disk.
     pub fn turn(self: &Arc<Self>, user: UserId, draft: Draft) -> TurnEvents {
         let cortex = self.clone();
-        self.spawn(move |events| async move {
-            let language = draft.setting.language.unwrap_or(cortex.settings.language);
+        let language = draft.setting.language.unwrap_or(self.settings.language);
+        self.spawn(language, move |events| async move {
             let interruption = Interruption {
                 events: Some(events),
                 ..Interruption::new(cortex.stopping.child_token(), language)
@@ -168,9 +174,10 @@ impl Cortex {
     /// Answers a front end's side request with the user's credentials. It leaves no shadow.
     pub fn task(self: &Arc<Self>, user: UserId, task: Task) -> TurnEvents {
         let cortex = self.clone();
-        self.spawn(move |events| async move {
+        let language = task.language.unwrap_or(self.settings.language);
+        self.spawn(language, move |events| async move {
             let mut scope = cortex.scope(user, None).await?;
-            scope.language = task.language.unwrap_or(scope.language);
+            scope.language = language;
             // A title is never worth the deepest model.
             scope.account.highest_level = scope.account.highest_level.min(Level::Apollo);
             let job = SideJob {
@@ -180,7 +187,7 @@ impl Cortex {
                 input: Content::user_text(neutralise(&scope.masker().mask(&task.prompt))),
                 options: task.options(),
             };
-            let (stop, language) = (cortex.stopping.clone(), scope.language);
+            let stop = cortex.stopping.clone();
             let step =
                 Interruption { events: Some(events.clone()), ..Interruption::new(stop, language) }
                     .unless(scope.ask(job))
@@ -287,6 +294,7 @@ impl Cortex {
         Scope {
             store,
             settings: self.settings.clone(),
+            outage_waits: self.outage_waits.clone(),
             account,
             dispatcher,
             meter: Meter::within(budget),
@@ -303,18 +311,30 @@ impl Cortex {
         }
     }
 
-    fn spawn<F>(&self, work: impl FnOnce(mpsc::Sender<TurnEvent>) -> F) -> TurnEvents
+    fn spawn<F>(
+        &self,
+        language: Language,
+        work: impl FnOnce(mpsc::Sender<TurnEvent>) -> F,
+    ) -> TurnEvents
     where
         F: Future<Output = Result<Outcome, ApiError>> + Send + 'static,
     {
         let (events, receiver) = mpsc::channel(EVENT_BUFFER);
         let (mut work, stopping) = (Box::pin(work(events.clone())), self.stopping.clone());
+        let store = self.parts.store.clone();
         self.turns.spawn(async move {
+            let mut was_writable = true;
             let outcome = loop {
-                match tokio::time::timeout(HEARTBEAT, &mut work).await {
-                    Ok(outcome) => break outcome,
-                    Err(_) => _ = events.try_send(TurnEvent::Heartbeat),
+                if let Ok(outcome) = tokio::time::timeout(HEARTBEAT, &mut work).await {
+                    break outcome;
                 }
+                // The client is not kept waiting through an outage. The turn stays, to be sealed.
+                let is_writable = store.is_writable();
+                let _ = events.try_send(match was_writable || is_writable {
+                    true => TurnEvent::Heartbeat,
+                    false => TurnEvent::Failed(outage::error().said_in(language)),
+                });
+                was_writable = is_writable;
             };
             let last = outcome.map_or_else(TurnEvent::Failed, TurnEvent::Done);
             tokio::select! {

@@ -211,6 +211,13 @@ impl JobHandler for ScheduledRuns {
         settled.await?;
         Ok(None)
     }
+
+    async fn give_up(&self, store: UserStore, job: &Job, error: &str) -> Result<(), JobError> {
+        let Payload { id, .. } = payload(job)?;
+        let error = error.to_owned();
+        store.write_retrying(move |space| settle(space, id, Err(JobError::Lasting(error)))).await?;
+        self.0.give_up(store, job, "").await
+    }
 }
 
 /// `None` once the run is settled, or its schedule deleted.

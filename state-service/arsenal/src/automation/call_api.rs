@@ -315,7 +315,16 @@ pub async fn keep_bytes(
         return Ok(None);
     };
     let (file, blob) =
-        context.scope.keep_file(Cursor::new(body), name.into(), mime.clone()).await?;
+        match context.scope.keep_file(Cursor::new(body), name.into(), mime.clone()).await {
+            Ok(kept) => kept,
+            // An error would have the model repeat a call that has had its effect.
+            Err(error) => {
+                let ToolError(cause) = error.into();
+                output.text +=
+                    &format!("The call was made, but its body could not be kept. {cause}");
+                return Ok(None);
+            }
+        };
     output.text += &format!("The body, {} bytes, is kept as {file}.", blob.size);
     output.tags.push(file.to_string());
     if is_media && blob.size <= MAX_SHOWN_MEDIA_BYTES {

@@ -1,6 +1,6 @@
 //! The files of a new message: each is stored, read, and takes one of four ways to the model.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use echo_cortex::{Intake, Piece, Scope};
@@ -8,7 +8,7 @@ use echo_engine::Family;
 use echo_ingest::ConvertError;
 use echo_shared::{draft::Attachment, language::Language, say};
 use echo_store::{StoreError, files::StoredFile};
-use futures::{StreamExt, TryStreamExt, stream};
+use futures::{FutureExt, StreamExt, TryStreamExt, stream};
 
 use super::{
     Files,
@@ -21,6 +21,8 @@ use crate::net::Outbound;
 
 const FILES_AT_ONCE: usize = 4;
 const WHOLE_TEXT_BYTES: u64 = 32 << 10;
+/// After Stop, for all the files of the message. Small ones are then still sealed as read.
+const STOP_GRACE: Duration = Duration::from_secs(1);
 
 pub struct FileIntake {
     pub files: Arc<Files>,
@@ -36,8 +38,11 @@ impl Intake for FileIntake {
     ) -> Result<Vec<Piece>, StoreError> {
         // At four bytes a token, the files of one message share a quarter of the window.
         let room = WHOLE_TEXT_BYTES.min(scope.window() / attachments.len().max(1) as u64);
-        let each: Vec<_> =
-            attachments.iter().map(|attachment| self.admit_one(scope, attachment, room)).collect();
+        let stopped = scope.stopped().then(|()| tokio::time::sleep(STOP_GRACE)).shared();
+        let each: Vec<_> = attachments
+            .iter()
+            .map(|attachment| self.admit_one(scope, attachment, room, stopped.clone()))
+            .collect();
         stream::iter(each).buffered(FILES_AT_ONCE).try_concat().await
     }
 }
@@ -48,21 +53,24 @@ impl FileIntake {
         scope: &Scope,
         attachment: &Attachment,
         room: u64,
+        stopped: impl Future<Output = ()>,
     ) -> Result<Vec<Piece>, StoreError> {
         let (name, language) = (sources::name_of(attachment, scope.masker()), scope.language());
         scope.status(&say!(language, en: "Reading {name}…", fr: "Lecture de {name}…"), false);
         let (file, setback) =
             match sources::attach(&self.files, &self.outbound, scope, attachment).await {
-                Ok(mut file) => match self.route(scope, &mut file, room).await {
-                    Ok(pieces) => {
-                        scope.status(
-                            &say!(language, en: "{name} is ready.", fr: "{name} est prêt."),
-                            true,
-                        );
-                        return Ok(pieces);
+                Ok(mut file) => {
+                    match unless(stopped, language, self.route(scope, &mut file, room)).await {
+                        Ok(pieces) => {
+                            scope.status(
+                                &say!(language, en: "{name} is ready.", fr: "{name} est prêt."),
+                                true,
+                            );
+                            return Ok(pieces);
+                        }
+                        Err(setback) => (Some(file), setback),
                     }
-                    Err(setback) => (Some(file), setback),
-                },
+                }
                 Err(setback) => (None, setback),
             };
         let cause = setback.cause(scope)?;
@@ -106,6 +114,20 @@ impl FileIntake {
         };
         let ((), summary) = futures::try_join!(index, summary)?;
         Ok(vec![pieces::smart_context(scope, file, lines, summary.as_deref(), &images)])
+    }
+}
+
+async fn unless(
+    stopped: impl Future<Output = ()>,
+    language: Language,
+    reading: impl Future<Output = Result<Vec<Piece>, Setback>>,
+) -> Result<Vec<Piece>, Setback> {
+    tokio::select! {
+        biased;
+        () = stopped => Err(Setback::Refused(say!(language,
+            en: "The turn was stopped first. The file is kept, and can still be opened and read.",
+            fr: "Le tour a été arrêté avant. Le fichier est gardé, et peut encore être ouvert et lu."))),
+        read = reading => read,
     }
 }
 

@@ -23,7 +23,9 @@ impl Removal {
         let id = chat.id;
         let family = store
             .read(move |space| space.db().all(sql, &[&id, &space.user()], Row::take::<String>));
+        let mut deletions = Vec::new();
         for name in family.await? {
+            deletions.push(self.cortex.begin_deletion(store.user(), &name));
             self.cortex.live().stop(store.user(), &name).await;
         }
         let lock = self.cortex.lock_chat(store.user(), &chat.name).await;

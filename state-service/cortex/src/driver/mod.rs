@@ -31,9 +31,8 @@ use crate::{
     preamble::Preamble,
     record::{Break, Record},
     state::TurnStart,
-    store_failure,
     tool::Finished,
-    turn::Interruption,
+    turn::{Interruption, outage::store_failure},
 };
 
 pub(crate) struct Driver<'a> {
@@ -71,6 +70,8 @@ impl Driver<'_> {
                 }
                 Some(Action::Compact(cut)) => interruption.unless(self.compact(cut)).await,
                 None => interruption.unless(next_result(&mut tools)).await.flatten(),
+                // The commit before a call may have waited long for the store.
+                Some(Action::RunTool(_)) if interruption.has_come().await => continue,
                 Some(immediate) => {
                     self.perform(immediate, &mut tools).await?;
                     continue;

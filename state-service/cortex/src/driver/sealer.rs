@@ -7,11 +7,13 @@ use echo_engine::Family;
 use echo_shared::{
     draft::{ClientCall, Message, Role},
     hash::Digest,
+    say,
 };
 use echo_store::{
     ChatId, EventId, MessageId, Result, Space,
     endings::Ending,
     messages::{Header, NewPart, Seal, Status},
+    usage::Spending,
 };
 
 use crate::{
@@ -59,6 +61,7 @@ pub(crate) struct Sealer {
     trail: Digest,
     first_write: Option<FirstWrite>,
     parts: Vec<NewPart>,
+    parts_written: usize,
     /// What the answer's question quotes. Its visible text is erased with that.
     quoted: Vec<String>,
     pub ending: Ending,
@@ -90,6 +93,7 @@ impl Sealer {
             trail,
             first_write,
             parts: Vec::new(),
+            parts_written: 0,
             quoted: Vec::new(),
             ending: Ending::default(),
             outline: Outline::default(),
@@ -131,60 +135,117 @@ impl Sealer {
         Ok(Sealed { chat, answer: self.answer, status, text, outline: self.outline })
     }
 
+    /// Waits an outage of the store out, unless a client has the message and nothing has run yet.
     async fn write(&mut self, seal: Option<Seal>) -> Result<ChatId> {
-        let (first_write, parts) = (self.first_write.take(), std::mem::take(&mut self.parts));
-        let (answer, hooks, temporary) = (self.answer, self.hooks.clone(), self.scope.temporary);
-        let is_local = self.scope.engine_family() == Family::Local;
-        let (ending, is_agent) = (self.ending.clone(), self.scope.is_agent());
-        let without_memory = self.scope.setting.without_memory;
-        let spendings = self.scope.meter.take_unsaved();
-        let written = self.scope.write(move |space, chat| {
-            let mut messages =
-                first_write.map_or(Ok(Vec::new()), |first| first.write(space, chat))?;
-            space.append_parts(answer, &parts)?;
-            for event in parts
-                .iter()
-                .flat_map(|part| &part.tags)
-                .filter_map(|tag| tag.parse::<EventId>().ok())
-            {
-                space.settle_event(event, chat)?;
-            }
-            for spending in &spendings {
-                space.record_spending(Some(answer), spending)?;
-            }
-            if let Some(seal) = seal {
-                space.seal_message(answer, seal)?;
-                space.record_ending(answer, &ending)?;
-                messages.push(answer);
-            }
-            // What is said to a sub-agent is not the user's word, to be indexed or learnt from.
-            if !messages.is_empty() && !is_agent {
-                let turn = SealedTurn { chat, temporary, is_local, without_memory, messages };
-                hooks.iter().try_for_each(|hook| hook.sealed(space, &turn))?;
-            }
-            Ok(chat)
+        let scope = &self.scope;
+        let may_wait = scope.live.is_some() || self.first_write.is_none();
+        self.parts_written += self.parts.len();
+        let commit = Arc::new(Commit {
+            scope: scope.clone(),
+            hooks: self.hooks.clone(),
+            answer: self.answer,
+            first_write: self.first_write.take(),
+            parts: std::mem::take(&mut self.parts),
+            parts_in_all: self.parts_written,
+            spendings: scope.meter.take_unsaved(),
+            closing: seal.map(|seal| (seal, self.ending.clone())),
         });
-        written.await
+        let mut backoff = scope.store.backoff();
+        let mut is_retry = false;
+        loop {
+            let commit = commit.clone();
+            match scope.write(move |space, chat| commit.write(space, chat, is_retry)).await {
+                Err(error) if may_wait && error.is_transient() => {
+                    if !std::mem::replace(&mut is_retry, true) {
+                        let notice = say!(scope.language,
+                            en: "ECHO cannot save just now (is its disk full?). This answer waits until it can.",
+                            fr: "ECHO ne peut pas enregistrer (son disque est-il plein ?). Cette réponse attend qu'il le puisse.");
+                        scope.status(&notice, false);
+                    }
+                    let user = scope.store.user();
+                    if !scope.outage_waits.wait(&mut backoff, user, &scope.chat_name).await {
+                        return Err(error);
+                    }
+                }
+                Ok(chat) if is_retry => {
+                    scope.status(&say!(scope.language, en: "Saved.", fr: "Enregistré."), true);
+                    return Ok(chat);
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+}
+
+/// All that one transaction adds to a turn.
+struct Commit {
+    scope: Arc<Scope>,
+    hooks: Arc<[Arc<dyn SealHook>]>,
+    answer: MessageId,
+    first_write: Option<FirstWrite>,
+    parts: Vec<NewPart>,
+    /// How many parts the answer has afterwards.
+    parts_in_all: usize,
+    spendings: Vec<Spending>,
+    closing: Option<(Seal, Ending)>,
+}
+
+impl Commit {
+    fn write(&self, space: Space<'_>, chat: ChatId, is_retry: bool) -> Result<ChatId> {
+        let Self { scope, answer, parts, .. } = self;
+        // A libsql server may commit, and then fail to say so.
+        if is_retry && space.count_parts(*answer)? == Some(self.parts_in_all) {
+            return Ok(chat);
+        }
+        let mut messages = match &self.first_write {
+            Some(first) => first.write(space, chat)?,
+            None => Vec::new(),
+        };
+        space.append_parts(*answer, parts)?;
+        let tags = parts.iter().flat_map(|part| &part.tags);
+        for event in tags.filter_map(|tag| tag.parse::<EventId>().ok()) {
+            space.settle_event(event, chat)?;
+        }
+        for spending in &self.spendings {
+            space.record_spending(Some(*answer), spending)?;
+        }
+        if let Some((seal, ending)) = &self.closing {
+            space.seal_message(*answer, *seal)?;
+            space.record_ending(*answer, ending)?;
+            messages.push(*answer);
+        }
+        // What is said to a sub-agent is not the user's word, to be indexed or learnt from.
+        if !messages.is_empty() && !scope.is_agent() {
+            let turn = SealedTurn {
+                chat,
+                temporary: scope.temporary,
+                is_local: scope.engine_family() == Family::Local,
+                without_memory: scope.setting.without_memory,
+                messages,
+            };
+            self.hooks.iter().try_for_each(|hook| hook.sealed(space, &turn))?;
+        }
+        Ok(chat)
     }
 }
 
 impl FirstWrite {
     /// Returns the client's messages that it sealed.
-    fn write(self, space: Space<'_>, chat: ChatId) -> Result<Vec<MessageId>> {
-        let Unsaved { messages, decision, settled_questions, matched, .. } = self.unsaved;
+    fn write(&self, space: Space<'_>, chat: ChatId) -> Result<Vec<MessageId>> {
+        let Unsaved { messages, decision, settled_questions, matched, .. } = &self.unsaved;
         if let Some(origin) = self.fork_of {
-            space.borrow_messages(chat, origin, &matched)?;
+            space.borrow_messages(chat, origin, matched)?;
         }
-        for message in &messages {
+        for message in messages {
             space.open_message(chat, &message.header)?;
             space.append_parts(message.header.id, &message.parts)?;
             space.seal_message(message.header.id, message.seal)?;
         }
         decision.save(space)?;
         settled_questions
-            .into_iter()
-            .try_for_each(|question| space.mark_answered(question).map(drop))?;
-        if let Some(preamble) = self.preamble {
+            .iter()
+            .try_for_each(|question| space.mark_answered(*question).map(drop))?;
+        if let Some(preamble) = &self.preamble {
             space.keep_preamble(preamble.own.kernel_digest, &preamble.own.kernel)?;
             space.keep_preamble(preamble.own.tools_digest, &preamble.own.tools_json)?;
         }

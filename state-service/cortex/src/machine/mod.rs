@@ -46,7 +46,6 @@ pub(crate) struct Rules {
     /// The model of each level.
     pub models: [String; 3],
     pub room: Room,
-    pub daily_cap_usd: Option<f64>,
     pub step_budget: u32,
     /// False when the client has set its own token limit.
     pub auto_continue: bool,
@@ -154,7 +153,10 @@ impl Machine {
     pub fn handle(&mut self, event: Event) -> Vec<Action> {
         let outcome = match event {
             Event::Begin => self.on_begin(),
-            Event::Briefed(briefing) => self.on_briefing(briefing),
+            Event::Briefed(briefing) => {
+                self.on_briefing(briefing);
+                Ok(())
+            }
             Event::Stepped(step) => self.on_step(step),
             Event::EngineFailed(failure) => self.on_failure(failure),
             Event::Assessed(assessment) => {

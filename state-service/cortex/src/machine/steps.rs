@@ -5,7 +5,6 @@ use echo_shared::{aec::Artifact, error::ApiError, event::Finish, say};
 
 use super::{Ending, Machine, Tried};
 use crate::{
-    account::check_cap,
     artifacts,
     briefing::{Briefing, reminders},
     record::{Break, Entry, Measure, Record, SealedStep},
@@ -15,8 +14,7 @@ const MOST_CONTINUATIONS: u32 = 2;
 const MOST_FAILED_STEPS: u32 = 3;
 
 impl Machine {
-    pub(super) fn on_briefing(&mut self, briefing: Briefing) -> Result<(), ApiError> {
-        check_cap(briefing.spent_today_usd, self.rules.daily_cap_usd, self.rules.language)?;
+    pub(super) fn on_briefing(&mut self, briefing: Briefing) {
         let in_view = self.state.tags_in_view().map(str::to_owned).collect();
         let reminders = reminders(self.counted_tokens(), self.rules.room.window, &in_view);
         let own = std::mem::take(&mut self.notes);
@@ -24,7 +22,6 @@ impl Machine {
             self.record(Entry { record: Record::Note(note.text), tags: note.tags });
         }
         self.tried.briefing = true;
-        Ok(())
     }
 
     pub(super) fn on_step(&mut self, step: Step) -> Result<(), ApiError> {

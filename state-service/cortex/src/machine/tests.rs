@@ -59,7 +59,6 @@ impl Bench {
             highest_level: Level::Prometheus,
             models: ["small", "medium", "large"].map(String::from),
             room: Room { window, max_request_bytes: u64::MAX, auto_compaction: false },
-            daily_cap_usd: Some(1.0),
             step_budget: 5,
             auto_continue: true,
             mandate: None,
@@ -205,7 +204,7 @@ fn signatures_are_repaired_once() {
 }
 
 #[test]
-fn failures_the_budget_and_the_cap_each_stop_a_loop() {
+fn failures_and_the_budget_each_stop_a_loop() {
     let run = |result: CallResult, steps| {
         let mut bench = Bench::started(WIDE);
         let endings = (0..steps).map(|_| {
@@ -217,9 +216,6 @@ fn failures_the_budget_and_the_cap_each_stop_a_loop() {
     assert_eq!(run(CallResult::error(0, "no"), 2), "result commit brief");
     assert_eq!(run(CallResult::error(0, "no"), 3), "result commit said say Answered(Stop)");
     assert_eq!(run(done(0, "ok"), 5), "result commit said say Answered(Length)");
-
-    let over_the_cap = Briefing { spent_today_usd: 1.0, ..Briefing::default() };
-    assert_eq!(Bench::replaying(&[], WIDE).send(Event::Briefed(over_the_cap)), "cut(429)");
 }
 
 #[test]

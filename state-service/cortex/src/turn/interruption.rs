@@ -25,6 +25,15 @@ impl Interruption {
         Self { stop, events: None, live: None, language }
     }
 
+    /// The same, but for a person's Stop.
+    pub fn ignoring_stop(&self) -> Self {
+        Self { events: self.events.clone(), ..Self::new(self.stop.clone(), self.language) }
+    }
+
+    pub async fn has_come(&self) -> bool {
+        self.unless(std::future::ready(())).await.is_err()
+    }
+
     pub async fn unless<T>(&self, work: impl Future<Output = T>) -> Result<T, ApiError> {
         let client_left = async {
             match (&self.events, &self.live) {

@@ -4,6 +4,7 @@ mod closing;
 mod find;
 mod interruption;
 mod opening;
+pub(crate) mod outage;
 
 use std::sync::Arc;
 
@@ -28,12 +29,12 @@ use crate::{
     preamble::{Offer, Preamble},
     record::{Entry, Record},
     service::Models,
-    store_failure,
     suture::{Prefix, Resumption, Suture, Sutured},
 };
 use find::Found;
 pub use interruption::INTERRUPTED;
 pub(crate) use interruption::Interruption;
+use outage::store_failure;
 
 const STEP_BUDGET: u32 = 50;
 
@@ -72,8 +73,9 @@ struct Ready {
 impl Turn<'_> {
     /// Returns once the answer is on disk, also if it was cut.
     pub async fn run(&self) -> Result<(Outcome, Sealed), ApiError> {
+        // A message that was acknowledged is sealed, even if its answer is stopped before it begins.
         let Ready { scope, models, mut sutured, prefix, fork_of, by_code, _lock } =
-            self.interruption.unless(self.prepare()).await??;
+            self.interruption.ignoring_stop().unless(self.prepare()).await??;
         if let (History::Held { .. }, Some(answer)) = (self.history, &sutured.settled) {
             return self.recall(&scope, answer, &sutured).await;
         }
@@ -105,7 +107,13 @@ impl Turn<'_> {
                     turn: sutured.answer.turn,
                 };
                 let words = by_code.answer(self.cortex, &scope, &models, branch);
-                let words = self.interruption.unless(words).await??;
+                let words = match self.interruption.unless(words).await.flatten() {
+                    Ok(words) => words,
+                    Err(error) if matches!(self.history, History::Client) => return Err(error),
+                    Err(error) => {
+                        return self.seal(&scope, Ending::Cut(error), sealer, speech).await;
+                    }
+                };
                 // Nothing may stand between a call that waits for a reply and its result.
                 if sutured.state.open.is_none() {
                     let said = Record::Said(scope.masker().mask(&words).into_owned());
@@ -207,7 +215,6 @@ impl Turn<'_> {
                 auto_compaction: scope.settings.auto_compaction && !sutured.starts_midway,
             },
             models: models.ids(),
-            daily_cap_usd: scope.account.daily_cap_usd,
             step_budget: STEP_BUDGET,
             auto_continue: self.draft.options.max_tokens.is_none(),
             mandate: self.mandate.clone(),
