@@ -27,9 +27,16 @@ fn users_named_in(text: &str) -> BTreeSet<usize> {
 
 #[derive(Clone)]
 pub enum Kept {
-    Turn { chat: String, answer: String },
+    /// Each answer but the first follows a yes.
+    Turn {
+        chat: String,
+        answers: Vec<String>,
+    },
     HeldTurn,
-    File { id: String, text: String },
+    File {
+        id: String,
+        text: String,
+    },
     Schedule,
 }
 
@@ -72,10 +79,6 @@ impl Ledger {
         self.counted("turns")
     }
 
-    pub fn store_failures(&self) -> usize {
-        self.counted("refusals of the store")
-    }
-
     pub fn summary(&self) -> String {
         format!("{:?}", self.0.lock().counts)
     }
@@ -83,7 +86,8 @@ impl Ledger {
     pub async fn check(&self, stage: &Stage) {
         let kept = self.0.lock().kept.clone();
         for (user, kept) in &kept {
-            let reader = Reader { echo: &stage.echo, user };
+            let mut reader =
+                Reader { echo: &stage.echo, ledger: self, user, threads: BTreeMap::new() };
             for (tag, kept) in kept {
                 reader.finds(tag, kept).await;
             }
@@ -97,6 +101,8 @@ impl Ledger {
             self.count("effects");
         }
         assert!(!effects.is_empty());
+        assert!(self.counted("questions of consent") > 0);
+        stage.echo.get("/health").await;
 
         let log = stage.echo.launch.log();
         self.inspect("the log", None, &log);
@@ -105,7 +111,7 @@ impl Ledger {
         assert_eq!(self.0.lock().leaks.first(), None);
     }
 
-    fn count(&self, what: &'static str) {
+    pub fn count(&self, what: &'static str) {
         *self.0.lock().counts.entry(what).or_default() += 1;
     }
 
@@ -116,19 +122,34 @@ impl Ledger {
 
 struct Reader<'a> {
     echo: &'a Echo,
+    ledger: &'a Ledger,
     user: &'a str,
+    /// Of the chats in which nothing runs any more.
+    threads: BTreeMap<String, Value>,
 }
 
 impl Reader<'_> {
-    async fn finds(&self, tag: &str, kept: &Kept) {
+    async fn finds(&mut self, tag: &str, kept: &Kept) {
         match kept {
-            Kept::Turn { chat, answer } => {
-                let answers = self.answers_to(chat, tag).await;
-                assert!(answers.iter().any(|it| it["content"] == **answer), "{tag}: {answers:?}");
+            Kept::Turn { chat, answers } => {
+                let thread = self.settled(chat).await;
+                let mut asked = vec![question_in(thread, tag)];
+                for answer in answers {
+                    let given = replies_in(thread, &asked, answer);
+                    assert!(!given.is_empty(), "{tag} has lost `{answer}`: {thread}");
+                    asked = replies_in(thread, &given, "yes");
+                }
             }
             Kept::HeldTurn => {
-                let is_answered = async || self.answers_to(tag, tag).await.pop();
-                until(&format!("{tag} was answered"), is_answered).await;
+                let ledger = self.ledger;
+                let thread = self.settled(tag).await;
+                let question = question_in(thread, tag);
+                let answer = items(&thread["messages"]).find(|it| it["parent"] == question["id"]);
+                match answer.unwrap_or_else(|| panic!("{tag} has no answer: {thread}")) {
+                    answer if answer["status"] != "cut" => {}
+                    answer if answer["error"].is_null() => ledger.count("held turns given up"),
+                    _ => ledger.count("held turns cut by the engine"),
+                }
             }
             Kept::File { id, text } => {
                 let request = self.echo.request("GET", &format!("/v1/files/{id}/content"));
@@ -140,28 +161,50 @@ impl Reader<'_> {
                 let runs = until(&awaited, async || {
                     let listed = self.get("/api/schedules").await;
                     let schedule = items(&listed["schedules"]).find(|it| it["name"] == tag)?;
-                    Some(items(&schedule["runs"]).count()).filter(|runs| *runs > 0)
+                    let runs: Vec<_> = items(&schedule["runs"]).cloned().collect();
+                    (runs.first()?["state"] != "running").then_some(runs)
                 });
-                assert_eq!(runs.await, 1, "{tag}");
+                let runs = runs.await;
+                assert_eq!(runs.len(), 1, "{tag}");
+                if runs[0]["state"] == "failed" {
+                    self.ledger.count("scheduled runs that failed");
+                }
             }
         }
     }
 
-    async fn answers_to(&self, chat: &str, tag: &str) -> Vec<Value> {
-        let thread = self.get(&format!("/api/chats/{chat}/thread")).await;
-        let has_tag = |message: &&Value| {
-            let mut words = message["content"].as_str().unwrap().split(' ');
-            message["role"] == "user" && words.any(|word| word == tag)
-        };
-        let questions: Vec<_> = items(&thread["messages"]).filter(has_tag).collect();
-        assert!(questions.len() <= 1, "{tag} is stored twice");
-        let is_answer = |it: &&Value| questions.iter().any(|asked| asked["id"] == it["parent"]);
-        items(&thread["messages"]).filter(is_answer).cloned().collect()
+    async fn settled(&mut self, chat: &str) -> &Value {
+        if !self.threads.contains_key(chat) {
+            let thread = until(&format!("{chat} came to rest"), async || {
+                let thread = self.get(&format!("/api/chats/{chat}/thread")).await;
+                (thread["running"] == false && items(&thread["messages"]).count() > 0)
+                    .then_some(thread)
+            })
+            .await;
+            self.threads.insert(chat.to_owned(), thread);
+        }
+        &self.threads[chat]
     }
 
     async fn get(&self, path: &str) -> Value {
         self.echo.api_for(self.user, "GET", path, Value::Null).await.1
     }
+}
+
+fn question_in<'a>(thread: &'a Value, tag: &str) -> &'a Value {
+    let has_tag = |message: &&Value| {
+        let mut words = message["content"].as_str().unwrap().split(' ');
+        message["role"] == "user" && words.any(|word| word == tag)
+    };
+    let questions: Vec<_> = items(&thread["messages"]).filter(has_tag).collect();
+    assert_eq!(questions.len(), 1, "{tag} is not stored once: {thread}");
+    questions[0]
+}
+
+fn replies_in<'a>(thread: &'a Value, parents: &[&Value], content: &str) -> Vec<&'a Value> {
+    let is_reply =
+        |message: &&Value| parents.iter().any(|parent| parent["id"] == message["parent"]);
+    items(&thread["messages"]).filter(is_reply).filter(|it| it["content"] == content).collect()
 }
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {

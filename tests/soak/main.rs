@@ -1,21 +1,24 @@
-//! Many users at work while ECHO is killed, its engine fails, its disk fills and its services stop.
-//! The seed decides what each user does and which faults come; how they interleave is up to the machine.
+//! Many users at work while ECHO is killed, its disk fills, its store is locked, its engine fails and
+//! its services stop. The seed decides what each user does and which faults come; how they
+//! interleave is up to the machine.
 
 #![allow(clippy::unwrap_used)]
 
+mod faults;
 mod ledger;
 mod model;
 mod person;
 mod stage;
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use echo_tests::{process, until};
 use fastrand::Rng;
+use faults::Faults;
 use ledger::Ledger;
 use person::Person;
 use stage::Stage;
-use tokio::{task::JoinSet, time::sleep};
+use tokio::task::JoinSet;
 
 /// Of each of the three stretches that follow the faults.
 const CALM_TURNS_PER_USER: usize = 10;
@@ -27,23 +30,24 @@ fn number(variable: &str) -> usize {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "it needs a disk that it may fill: run tests/soak/run.sh"]
 async fn nothing_is_lost_repeated_or_leaked() {
-    let (users, kills) = (number("ECHO_SOAK_USERS"), number("ECHO_SOAK_KILLS"));
+    let users = number("ECHO_SOAK_USERS");
+    let fault_count = number("ECHO_SOAK_FAULTS");
     let mut rng = Rng::with_seed(number("ECHO_TEST_SEED") as u64);
     let ledger = Arc::new(Ledger::default());
-    let mut stage = Stage::set(ledger.clone(), rng.fork()).await;
+    let mut stage = Stage::set(ledger.clone(), users, rng.fork()).await;
     let mut people = JoinSet::new();
     for number in 0..users {
         people.spawn(Person::join(number, &stage, rng.fork()).await.work());
     }
 
-    for kill in 1..=kills {
-        sleep(Duration::from_millis(rng.u64(50..1500))).await;
-        stage.kill_and_start().await;
-        if kill == kills / 3 {
-            stage.fill_the_disk_until(|| ledger.store_failures() >= users).await;
-        }
-        if kill == kills / 2 {
+    let mut faults = Faults::new(&stage, rng.fork());
+    for count in 1..=fault_count {
+        faults.bring_next(&mut stage).await;
+        if count == fault_count / 2 {
             stage.stop_mcp_and_n8n();
+        }
+        if count % 100 == 0 {
+            println!("After {count} faults: {}", ledger.summary());
         }
     }
     let under_faults = ledger.acknowledged();
@@ -58,7 +62,8 @@ async fn nothing_is_lost_repeated_or_leaked() {
 
     ledger.check(&stage).await;
     stage.echo.assert_verifies().await;
-    println!("{users} users, {kills} kills, {under_faults} turns acknowledged among them");
+    println!("{users} users, {fault_count} faults, {under_faults} turns acknowledged among them");
+    println!("{}", faults.summary());
     println!("{}", ledger.summary());
     println!("Peaks of MB and of open files, in three calm stretches: {peaks:.0?}");
     // The first stretch fills the caches.

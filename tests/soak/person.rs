@@ -31,8 +31,9 @@ const DEEDS: [&str; 14] = [
     "mcp",
     "workflow",
 ];
-const BETWEEN_ATTEMPTS: Duration = Duration::from_millis(200);
-const MOST_ATTEMPTS: usize = 1_000;
+const BETWEEN_ATTEMPTS: Duration = Duration::from_millis(100);
+const MOST_ATTEMPTS: usize = 3_000;
+const MOST_QUESTIONS: usize = 5;
 const MOST_SCHEDULES: usize = 50;
 
 pub struct Person {
@@ -68,7 +69,7 @@ impl Person {
 
     pub async fn work(mut self) {
         for count in 0.. {
-            sleep(Duration::from_millis(self.rng.u64(..1500))).await;
+            sleep(self.door.longest_rest().mul_f64(self.rng.f64())).await;
             if self.door.is_closed() {
                 break;
             }
@@ -87,20 +88,37 @@ impl Person {
         }
     }
 
-    async fn talk(&mut self, message: Value, tag: &str) {
-        let ask = self.chat.1.next(message.clone()).header("idempotency-key", tag);
+    /// Says yes to each question of consent.
+    async fn talk(&mut self, mut message: Value, tag: &str) {
+        let mut answers = Vec::new();
+        while answers.len() <= MOST_QUESTIONS {
+            let answer = self.say(message, &format!("{tag}-{}", answers.len())).await;
+            let is_question = answer.contains("**yes**") || answer.contains("**oui**");
+            answers.push(answer);
+            let turn = Kept::Turn { chat: self.chat.0.clone(), answers: answers.clone() };
+            self.ledger.keep(&self.name, tag, turn);
+            if !is_question {
+                return;
+            }
+            self.ledger.count("questions of consent");
+            message = user("yes");
+        }
+        panic!("{tag} never ends asking: {answers:?}");
+    }
+
+    async fn say(&mut self, message: Value, key: &str) -> String {
+        let ask = self.chat.1.next(message.clone()).header("idempotency-key", key);
         for _ in 0..MOST_ATTEMPTS {
             let answer = ask.send(&self.client, &self.door.url()).await;
             self.ledger.inspect("a reply", Some(self.number), &answer.raw);
             if !answer.finish.is_empty() {
                 self.chat.1.messages.extend([message, answer.message()]);
-                let (chat, answer) = (self.chat.0.clone(), answer.text.trim().to_owned());
-                return self.ledger.keep(&self.name, tag, Kept::Turn { chat, answer });
+                return answer.text.trim().to_owned();
             }
             assert!(!(400..429).contains(&answer.status), "{}", answer.raw);
             sleep(BETWEEN_ATTEMPTS).await;
         }
-        panic!("{tag} was never answered");
+        panic!("{key} was never answered");
     }
 
     async fn upload(&mut self, tag: &str) -> String {

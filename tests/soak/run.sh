@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # The soak, on a small disk of its own that it can fill. Needs Linux, with user namespaces.
-#   run.sh [USERS [KILLS [SEED]]]   50 users and 200 kills by default
+#   run.sh [USERS [FAULTS [SEED]]]   50 users and 2,000 faults by default
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-export ECHO_SOAK_USERS="${1:-50}" ECHO_SOAK_KILLS="${2:-200}" ECHO_TEST_SEED="${3:-1}"
+export ECHO_SOAK_USERS="${1:-50}" ECHO_SOAK_FAULTS="${2:-2000}" ECHO_TEST_SEED="${3:-1}"
 ECHO_SOAK_DISK="$(mktemp -d)"
 export ECHO_SOAK_DISK
 trap 'rmdir "$ECHO_SOAK_DISK"' EXIT

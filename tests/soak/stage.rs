@@ -1,20 +1,19 @@
-//! ECHO, the services around it, and the faults that can be brought on them.
+//! ECHO and the services around it.
 
 use std::{
-    fs::File,
-    io::Write,
     path::PathBuf,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
     },
+    time::Duration,
 };
 
 use echo_tests::{
     Ask, Echo, Gemini, Hit, Launch, Reply, Site,
     mcp::McpServer,
     n8n::{N8N_KEY, N8n},
-    until, user,
+    user,
 };
 use fastrand::Rng;
 use parking_lot::Mutex;
@@ -24,16 +23,25 @@ use tokio::net::TcpSocket;
 
 use crate::{ledger::Ledger, model::Model};
 
-/// Where ECHO listens just now.
-#[derive(Default)]
+/// Under faults, all people together start about five deeds a second. At a pace that the machine
+/// cannot follow, no turn would fit between two kills.
+const LONGEST_REST_PER_USER: Duration = Duration::from_millis(400);
+const LONGEST_CALM_REST: Duration = Duration::from_millis(1500);
+
+/// Where ECHO listens just now, and how often people come.
 pub struct Door {
     url: Mutex<String>,
+    longest_rest: Mutex<Duration>,
     is_closed: AtomicBool,
 }
 
 impl Door {
     pub fn url(&self) -> String {
         self.url.lock().clone()
+    }
+
+    pub fn longest_rest(&self) -> Duration {
+        *self.longest_rest.lock()
     }
 
     /// People end what they are doing, and go.
@@ -55,14 +63,14 @@ pub struct Stage {
     pub mcp: Option<McpServer>,
     n8n: N8n,
     model: Arc<Model>,
-    disk: PathBuf,
+    pub disk: PathBuf,
     _embeddings: Site,
     /// A port that is ours, and on which nothing listens.
-    _stopped_qdrant: TcpSocket,
+    dead_port: TcpSocket,
 }
 
 impl Stage {
-    pub async fn set(ledger: Arc<Ledger>, rng: Rng) -> Self {
+    pub async fn set(ledger: Arc<Ledger>, users: usize, rng: Rng) -> Self {
         let (gemini, site) = (Gemini::start().await, Site::answering(page).await);
         let model = Arc::new(Model::new(site.url(""), ledger.clone(), rng));
         let (for_turns, for_jobs) = (model.clone(), model.clone());
@@ -84,8 +92,13 @@ impl Stage {
             ("ECHO_N8N_HUB_URL", "off"),
         ]);
         let echo = launch.start().await;
+        let door = Door {
+            url: Mutex::new(echo.url.clone()),
+            longest_rest: Mutex::new(LONGEST_REST_PER_USER * users as u32),
+            is_closed: AtomicBool::new(false),
+        };
         Self {
-            door: Arc::new(Door { url: Mutex::new(echo.url.clone()), ..Door::default() }),
+            door: Arc::new(door),
             mcp: Some(McpServer::start().await),
             echo,
             gemini,
@@ -95,30 +108,25 @@ impl Stage {
             model,
             disk,
             _embeddings: embeddings,
-            _stopped_qdrant: qdrant,
+            dead_port: qdrant,
         }
     }
 
-    pub async fn kill_and_start(&mut self) {
+    pub fn data(&self) -> PathBuf {
+        self.disk.join("data")
+    }
+
+    pub fn kill(&mut self) {
         assert!(!self.echo.has_ended(), "echod stopped by itself");
+        // Its port may go to any other program.
+        *self.door.url.lock() = format!("http://{}", self.dead_port.local_addr().unwrap());
+        self.echo.kill();
+    }
+
+    pub async fn start(&mut self) {
         self.echo.restart(&[]).await;
         *self.door.url.lock() = self.echo.url.clone();
         self.gemini.take_requests();
-    }
-
-    /// The same process must go on once there is room again.
-    pub async fn fill_the_disk_until(&self, has_hurt: impl Fn() -> bool) {
-        let path = self.disk.join("ballast");
-        let (mut ballast, block) = (File::create(&path).unwrap(), vec![0; 1 << 20]);
-        until("the full disk was felt", async || {
-            while ballast.write_all(&block).is_ok() {}
-            has_hurt().then_some(())
-        })
-        .await;
-        drop(ballast);
-        std::fs::remove_file(path).unwrap();
-        let wanted = self.ledger.acknowledged() + 10;
-        until("turns went on", async || (self.ledger.acknowledged() >= wanted).then_some(())).await;
     }
 
     pub fn stop_mcp_and_n8n(&mut self) {
@@ -129,6 +137,7 @@ impl Stage {
     /// Ends the engine's faults. Returns a flood that nobody reads, and a turn whose tool hangs.
     pub async fn calm_down_and_hinder(&self) -> Vec<Response> {
         self.model.stop_failing();
+        *self.door.longest_rest.lock() = LONGEST_CALM_REST;
         let mut open = Vec::new();
         for deed in ["flood", "hang"] {
             let ask = Ask::new([user(&format!("DO {deed} of-the-owner"))]);
