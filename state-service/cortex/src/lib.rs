@@ -64,6 +64,9 @@ pub fn store_failure(error: StoreError) -> ApiError {
         return over_quota(used, quota, Language::English).or_french(french);
     }
     tracing::error!(%error, "the store failed");
+    if error.is_transient() {
+        return turn::outage::error();
+    }
     let message = "ECHO could not use its store, and has kept nothing new. Send the request again; \
                    if it fails again, the operator should read the log and run `echod doctor`.";
     let french = "ECHO n'a pas pu accéder à ses données, et n'a rien enregistré. Renvoyez la demande ; \

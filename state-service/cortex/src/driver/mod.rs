@@ -31,8 +31,9 @@ use crate::{
     preamble::Preamble,
     record::{Break, Record},
     state::TurnStart,
+    store_failure,
     tool::Finished,
-    turn::{Interruption, outage::store_failure},
+    turn::Interruption,
 };
 
 pub(crate) struct Driver<'a> {

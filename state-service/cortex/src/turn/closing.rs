@@ -7,12 +7,13 @@ use echo_shared::{
 };
 use echo_store::messages::{Header, Status};
 
-use super::{INTERRUPTED, Turn, outage::store_failure};
+use super::{INTERRUPTED, Turn};
 use crate::{
     Scope,
     agent::Outline,
     driver::{Sealed, Sealer, Speech},
     machine::Ending,
+    store_failure,
     suture::Sutured,
 };
 

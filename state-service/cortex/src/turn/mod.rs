@@ -29,12 +29,12 @@ use crate::{
     preamble::{Offer, Preamble},
     record::{Entry, Record},
     service::Models,
+    store_failure,
     suture::{Prefix, Resumption, Suture, Sutured},
 };
 use find::Found;
 pub use interruption::INTERRUPTED;
 pub(crate) use interruption::Interruption;
-use outage::store_failure;
 
 const STEP_BUDGET: u32 = 50;
 

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use echo_shared::error::ApiError;
-use echo_store::{Backoff, StoreError, UserId};
+use echo_store::{Backoff, UserId};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
@@ -58,13 +58,6 @@ impl Drop for ChatDeletion {
             }
         });
     }
-}
-
-/// As [`crate::store_failure`], but tells an outage from a failure that will not pass.
-pub(crate) fn store_failure(failure: StoreError) -> ApiError {
-    let is_transient = failure.is_transient();
-    let logged = crate::store_failure(failure);
-    if is_transient { error() } else { logged }
 }
 
 pub(crate) fn error() -> ApiError {
