@@ -4,6 +4,10 @@ use std::path::PathBuf;
 
 use echo_tests::{gemini::*, *};
 use serde_json::{Value, json};
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    net::TcpListener,
+};
 
 const SCRIPT: &str = include_str!("../src/resident.py");
 
@@ -146,4 +150,53 @@ async fn google_s_sign_in_can_be_finished_with_a_pasted_address() {
     assert!(!sent(&gemini).contains("example.org/"));
     echo.api("DELETE", "/api/mcp/office/sign-in", Value::Null).await;
     assert!(!home(&echo).exists());
+}
+
+/// Answers each client with what it sent, in capitals, once it has finished sending.
+async fn tcp_server() -> u16 {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let port = listener.local_addr().unwrap().port();
+    tokio::spawn(async move {
+        while let Ok((mut client, _)) = listener.accept().await {
+            let mut sent = String::new();
+            client.read_to_string(&mut sent).await.unwrap();
+            client.write_all(sent.to_uppercase().as_bytes()).await.unwrap();
+        }
+    });
+    port
+}
+
+#[tokio::test]
+async fn a_resident_reaches_only_the_local_ports_that_its_configuration_names() {
+    let (mailbox, database) = (tcp_server().await, tcp_server().await);
+    let (listed, other) = (tcp_server().await, tcp_server().await);
+    let env = json!({
+        "IMAP_HOST": "127.0.0.1", "IMAP_PORT": mailbox.to_string(),
+        "DATABASE_URL": format!("postgres://me@localhost:{database}/shop"),
+    });
+    let mut config: Value = serde_json::from_str(&config("plain", Value::Null, env)).unwrap();
+    config["mcpServers"]["Office"]["hosts"] = json!([format!("127.0.0.1:{listed}")]);
+    let (mut echo, gemini) = with_resident(config.to_string()).await;
+    let own_port = echo.url.rsplit(':').next().unwrap().parse().unwrap();
+    let greeting = async |echo: &Echo, host: &str, port: u16| {
+        let address = json!({"host": host, "port": port.to_string()});
+        office(echo, &gemini, "", "greeting", address).await
+    };
+    for (host, port, expected) in [
+        ("127.0.0.1", mailbox, "PING"),
+        ("localhost", database, "PING"),
+        ("::ffff:127.0.0.1", listed, "PING"),
+        ("127.0.0.1", other, "unreachable"),
+        ("::ffff:127.0.0.1", other, "unreachable"),
+        ("127.0.0.1", own_port, "unreachable"),
+    ] {
+        assert_eq!(greeting(&echo, host, port).await, expected, "{host}:{port}");
+    }
+    assert_eq!(office(&echo, &gemini, "", "own_server", json!({})).await, "reached");
+    assert!(echo.launch.log().contains(&format!("127.0.0.1:{other}")));
+
+    config["mcpServers"]["Office"]["network"] = json!(false);
+    std::fs::write(echo.launch.folder().join("mcp.json"), config.to_string()).unwrap();
+    echo.restart(&[]).await;
+    assert_eq!(greeting(&echo, "127.0.0.1", mailbox).await, "unreachable");
 }

@@ -1,9 +1,11 @@
 """A stand-in for a resident MCP server. Its argument makes it answer as one of the presets' servers does."""
 
 import ast
+import concurrent.futures
 import http.server
 import json
 import os
+import socket
 import sys
 import threading
 import uuid
@@ -19,6 +21,26 @@ def look(path):
         visits.write(".")
     visits = len((HOME / "visits").read_text())
     return {"process": PROCESS, "sees": os.path.exists(path), "variables": dict(os.environ), "visits": visits}
+
+
+def greeting(host, port):
+    """Speaks plain TCP from another thread, as a database driver might."""
+
+    def exchange():
+        try:
+            with socket.create_connection((host, int(port)), timeout=20) as connection:
+                connection.sendall(b"ping")
+                connection.shutdown(socket.SHUT_WR)
+                return connection.makefile().read()
+        except OSError:
+            return "unreachable"
+
+    return concurrent.futures.ThreadPoolExecutor().submit(exchange).result()
+
+
+def own_server():
+    with socket.create_server(("127.0.0.1", 0)) as server, socket.create_connection(server.getsockname()):
+        return "reached" if server.accept() else ""
 
 
 def crash():
@@ -67,7 +89,7 @@ def search_gmail_messages(user_google_email, query):
 
 
 FUNCTIONS = {
-    "plain": [look, crash],
+    "plain": [look, greeting, own_server, crash],
     "microsoft": [list_accounts, authenticate_account, complete_authentication, list_emails],
     "google": [start_google_auth, search_gmail_messages],
 }[sys.argv[1]]

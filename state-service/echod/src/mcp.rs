@@ -8,7 +8,6 @@ use echo_arsenal::{files::Files, net::Outbound};
 use echo_cortex::tool::Toolbox;
 use echo_mcp::{Broker, CallMcpFunction, Config, ListMcpFunctions, Native, Parts};
 use echo_recall::Recall;
-use echo_sandbox::confine::{Isolation, Unavailable};
 use echo_shared::say;
 
 use crate::{commands::doctor::Findings, settings::Settings};
@@ -46,13 +45,13 @@ pub fn build(
     files: &Arc<Files>,
 ) -> anyhow::Result<Arc<Broker>> {
     let config = settings.mcp.config()?;
-    let isolation =
-        if config.residents().next().is_some() { isolation(settings)?.ok() } else { None };
+    let has_residents = config.residents().next().is_some();
+    let gateways = if has_residents { crate::sandbox::gateways(settings, outbound)? } else { None };
     Ok(Arc::new(Broker::new(Parts {
         native: Native { recall: recall.clone(), files: files.clone() },
         config,
         outbound: outbound.clone(),
-        isolation,
+        gateways,
         callback: settings.public_url() + CALLBACK_PATH,
         idle_limit: Duration::from_secs(settings.mcp.mcp_idle_seconds.get().into()),
     })))
@@ -60,11 +59,6 @@ pub fn build(
 
 pub fn add_tools(toolbox: Toolbox, broker: &Arc<Broker>) -> Toolbox {
     toolbox.with(ListMcpFunctions(broker.clone())).with(CallMcpFunction(broker.clone()))
-}
-
-fn isolation(settings: &Settings) -> anyhow::Result<Result<Isolation, Unavailable>> {
-    let isolation = crate::sandbox::isolation(settings)?;
-    Ok(isolation.probe().map(|()| isolation))
 }
 
 pub fn check(settings: &Settings, findings: &mut Findings) -> anyhow::Result<()> {
@@ -79,8 +73,8 @@ pub fn check(settings: &Settings, findings: &mut Findings) -> anyhow::Result<()>
     if names.is_empty() {
         return Ok(());
     }
-    match isolation(settings)? {
-        Ok(_) => findings.good(say!(language,
+    match crate::sandbox::isolation(settings)?.probe() {
+        Ok(()) => findings.good(say!(language,
             en: "The resident MCP servers can be confined ({names}).",
             fr: "Les serveurs MCP résidents peuvent être confinés ({names}).")),
         Err(cause) => findings.problem(say!(language,

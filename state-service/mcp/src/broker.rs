@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use echo_arsenal::net::Outbound;
 use echo_cortex::{Secrets, tool::Context};
-use echo_sandbox::confine::Isolation;
+use echo_sandbox::Gateways;
 use echo_shared::{language::Language, secret::Secret};
 use echo_store::{ChatId, StoreError, UserStore, secrets::SecretKind};
 use rmcp::model::{CallToolResult, JsonObject, Tool};
@@ -25,7 +25,7 @@ pub struct Parts {
     pub config: Config,
     pub outbound: Arc<Outbound>,
     /// Without it, no resident runs.
-    pub isolation: Option<Isolation>,
+    pub gateways: Option<Gateways>,
     /// Where a browser comes back to after a sign-in.
     pub callback: String,
     pub idle_limit: Duration,
@@ -35,7 +35,7 @@ pub struct Broker {
     pub(crate) native: Native,
     config: Config,
     pub(crate) outbound: Arc<Outbound>,
-    isolation: Option<Isolation>,
+    gateways: Option<Gateways>,
     pub(crate) oauth: OAuth,
     pub(crate) sessions: Sessions,
 }
@@ -89,9 +89,9 @@ struct Lease {
 }
 
 impl Broker {
-    pub fn new(Parts { native, config, outbound, isolation, callback, idle_limit }: Parts) -> Self {
+    pub fn new(Parts { native, config, outbound, gateways, callback, idle_limit }: Parts) -> Self {
         let oauth = OAuth::new(outbound.clone(), callback);
-        Self { native, config, outbound, isolation, oauth, sessions: Sessions::new(idle_limit) }
+        Self { native, config, outbound, gateways, oauth, sessions: Sessions::new(idle_limit) }
     }
 
     pub async fn list(&self, store: &UserStore) -> Result<Vec<Listed>, StoreError> {
@@ -237,7 +237,7 @@ impl Broker {
             Service::Native => Err(McpError::Unknown),
             Service::Resident(resident) => {
                 let launch = resident.prepare(caller, name).await?;
-                slot.reuse_or(launch.fingerprint(), launch.start(self.isolation.as_ref())).await
+                slot.reuse_or(launch.fingerprint(), launch.start(self.gateways.as_ref())).await
             }
             Service::Remote(remote) => {
                 let token = self.oauth.token(caller.store, name, remote, false).await?;

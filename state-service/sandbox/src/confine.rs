@@ -77,7 +77,7 @@ impl Isolation {
 
     /// `program` is looked for inside: in [`PATH`], unless that variable is set.
     pub fn confine(&self, program: impl Into<OsString>, limits: Limits) -> Confinement {
-        let view = View { hidden: self.hidden.clone(), mounts: Vec::new(), has_network: false };
+        let view = View { hidden: self.hidden.clone(), mounts: Vec::new() };
         Confinement {
             command_line: vec![program.into()],
             variables: Vec::new(),
@@ -106,7 +106,7 @@ pub fn open_to_guest(file: &Path) -> io::Result<()> {
     fs::set_permissions(file, Permissions::from_mode(mode))
 }
 
-/// Without more, it has no network and can write only to a `/tmp` of its own, which is in memory.
+/// It has no network. Without more, it can write only to a `/tmp` of its own, which is in memory.
 #[derive(Clone)]
 #[must_use]
 pub struct Confinement {
@@ -159,12 +159,6 @@ impl Confinement {
         Self { folder: inside.into(), ..self }
     }
 
-    /// The machine's own network, loopback included, with no guard.
-    pub fn network(mut self, is_on: bool) -> Self {
-        self.view.has_network = is_on;
-        self
-    }
-
     /// Lets it make namespaces, for a program that has a sandbox of its own.
     pub fn with_own_sandbox(self) -> Self {
         Self { may_nest: true, ..self }
@@ -201,9 +195,8 @@ impl Confinement {
         let mut command = Command::new("bwrap");
         command.env_clear().env("PATH", PATH).kill_on_drop(true);
         command.args(["--die-with-parent", "--new-session", "--cap-drop", "ALL"]);
-        command.args(["--unshare-pid", "--unshare-ipc", "--unshare-cgroup-try"]);
+        command.args(["--unshare-pid", "--unshare-ipc", "--unshare-net", "--unshare-cgroup-try"]);
         command.args(["--unshare-uts", "--hostname", "sandbox"]);
-        command.args((!self.view.has_network).then_some("--unshare-net"));
         command.args(self.view.arguments(disk_bytes)?);
         if rustix::process::geteuid().is_root() {
             for folder in self.view.writable_sources() {

@@ -83,13 +83,12 @@ async fn a_variable_reaches_the_program_and_no_command_line() {
 }
 
 #[tokio::test]
-async fn the_network_is_off_unless_it_is_asked_for() {
+async fn the_network_is_off() {
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let port = listener.local_addr().unwrap().port();
     let code =
         format!("import socket; print(socket.socket().connect_ex(('127.0.0.1', {port})) == 0)");
     assert_eq!(printed(python(&code)).await, "False\n");
-    assert_eq!(printed(python(&code).network(true)).await, "True\n");
 }
 
 #[tokio::test]

@@ -2,6 +2,7 @@
 
 mod dwelling;
 pub(crate) mod google;
+mod hosts;
 mod microsoft;
 mod preset;
 mod process;
@@ -10,6 +11,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 pub(crate) use dwelling::Dwelling;
 use echo_arsenal::automation::{Spelling, Substitution};
+use hosts::Endpoint;
 pub(crate) use preset::Preset;
 pub(crate) use process::{Launch, Process};
 use serde::Deserialize;
@@ -30,11 +32,19 @@ pub(crate) struct Resident {
     #[serde(default)]
     read: Vec<PathBuf>,
     network: Option<bool>,
+    /// Where it may connect on the local network, beside the addresses in `args` and `env`.
+    #[serde(default)]
+    hosts: Vec<Endpoint>,
 }
 
 impl Resident {
     pub fn description(&self) -> &str {
         self.description.as_deref().or(self.preset.map(Preset::description)).unwrap_or_default()
+    }
+
+    fn local_hosts(&self) -> Vec<(String, u16)> {
+        let named = self.hosts.iter().cloned().chain(hosts::named_in(&self.args, &self.env));
+        named.map(|Endpoint(host, port)| (host, port)).collect()
     }
 
     /// Puts the user's secrets in the variables. To get here, one must be bound to `NAME.mcp`.

@@ -2,7 +2,11 @@
 
 use std::{collections::BTreeMap, io, net::Ipv4Addr, process::Stdio, time::Duration};
 
-use echo_sandbox::confine::{Confinement, Isolation, Limits};
+use echo_sandbox::{
+    Gateways,
+    confine::{Confinement, Limits},
+    tunnel::{Reach, Resolver, Tunnel},
+};
 use echo_shared::{
     hash::{Digest, Hasher},
     mask::Masker,
@@ -28,6 +32,7 @@ const KEPT_COMPLAINT_BYTES: usize = 1000;
 pub(crate) struct Process {
     /// Where it waits for a browser to come back from a sign-in.
     pub port: Option<u16>,
+    _tunnel: Option<Tunnel>,
     _watch: AbortOnDropHandle<()>,
     _complaints: AbortOnDropHandle<String>,
 }
@@ -47,8 +52,8 @@ impl Launch<'_> {
             .finish()
     }
 
-    pub async fn start(self, isolation: Option<&Isolation>) -> Result<Session> {
-        let isolation = isolation.ok_or_else(|| {
+    pub async fn start(self, gateways: Option<&Gateways>) -> Result<Session> {
+        let gateways = gateways.ok_or_else(|| {
             McpError::failed("Programs cannot be confined on this machine, so this service does not run. `echod doctor` tells the operator why.")
         })?;
         let not_started = |cause: io::Error| {
@@ -56,15 +61,13 @@ impl Launch<'_> {
         };
         let preset = self.resident.preset;
         self.dwelling.make(preset.map(|_| self.fingerprint())).await?;
-        let mut confinement = self.confinement(isolation);
-        let mut port = None;
-        if preset == Some(Preset::GoogleWorkspace) {
-            // Each user's process needs a port of its own, or one would be handed another's sign-in.
-            let free = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
-                .await
-                .and_then(|probe| probe.local_addr());
-            let free = port.insert(free.map_err(not_started)?.port());
-            confinement = confinement.variable(google::PORT_VARIABLE, free.to_string());
+        let published = self.sign_in_listener().await.map_err(not_started)?;
+        let address = published.as_ref().map(TcpListener::local_addr).transpose();
+        let port = address.map_err(not_started)?.map(|address| address.port());
+        let (confinement, tunnel) = self.confine(gateways, published).await.map_err(not_started)?;
+        let mut confinement = self.configure(confinement);
+        if let Some(port) = port {
+            confinement = confinement.variable(google::PORT_VARIABLE, port.to_string());
         }
         let (mut command, watch) = confinement.command().map_err(not_started)?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -86,7 +89,8 @@ impl Launch<'_> {
             AsyncRwTransport::new_client(output, input).with_max_line_length(MAX_MESSAGE_BYTES);
         match Session::open(transport, Greeting::Initialize, self.fingerprint()).await {
             Ok(mut session) => {
-                session.process = Some(Process { port, _watch: watch, _complaints: complaints });
+                session.process =
+                    Some(Process { port, _tunnel: tunnel, _watch: watch, _complaints: complaints });
                 Ok(session)
             }
             Err(error) => {
@@ -100,10 +104,33 @@ impl Launch<'_> {
         }
     }
 
-    fn confinement(&self, isolation: &Isolation) -> Confinement {
-        let Resident { command, args, read, network, preset, .. } = self.resident;
-        let mut confinement =
-            isolation.confine(command, LIMITS).args(args).network(network.unwrap_or(true));
+    /// Each user's process needs a port of its own, or one would be handed another's sign-in.
+    async fn sign_in_listener(&self) -> io::Result<Option<TcpListener>> {
+        if self.resident.preset != Some(Preset::GoogleWorkspace) {
+            return Ok(None);
+        }
+        TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map(Some)
+    }
+
+    async fn confine(
+        &self,
+        gateways: &Gateways,
+        published: Option<TcpListener>,
+    ) -> io::Result<(Confinement, Option<Tunnel>)> {
+        let command = &self.resident.command;
+        if self.resident.network == Some(false) {
+            return Ok((gateways.isolation.confine(command, LIMITS), None));
+        }
+        let resolver = Resolver::of_this_machine().await;
+        let reach = Reach { hosts: self.resident.local_hosts(), resolver, published };
+        let (confinement, tunnel) = gateways.tunnel(command, LIMITS, reach)?;
+        Ok((confinement, Some(tunnel)))
+    }
+
+    /// Gives the program its arguments, its folders and its variables.
+    fn configure(&self, confinement: Confinement) -> Confinement {
+        let Resident { args, read, preset, .. } = self.resident;
+        let mut confinement = confinement.args(args);
         for path in read {
             confinement = confinement.read_only(path, path);
         }

@@ -22,7 +22,6 @@ const CONFIGURATION: [&str; 10] = [
     "/etc/ssl/certs",
     "/etc/ssl/openssl.cnf",
 ];
-const NAME_SERVICE: [&str; 3] = ["/etc/hosts", "/etc/nsswitch.conf", "/etc/resolv.conf"];
 const ALWAYS_TEMPORARY: [&str; 2] = ["/tmp", "/dev/shm"];
 
 pub(super) fn is_system(path: &Path) -> bool {
@@ -41,7 +40,6 @@ pub(super) enum Mount {
 pub(super) struct View {
     pub hidden: Arc<[PathBuf]>,
     pub mounts: Vec<Mount>,
-    pub has_network: bool,
 }
 
 impl View {
@@ -64,8 +62,7 @@ impl View {
     pub fn arguments(&self, disk_bytes: u64) -> io::Result<Vec<OsString>> {
         let hidden = self.hidden.iter().filter_map(|path| path.canonicalize().ok()).collect();
         let mut layout = Layout { hidden, arguments: Vec::new(), to_seal: Vec::new() };
-        let name_service = NAME_SERVICE.iter().filter(|_| self.has_network);
-        let system = PROGRAMS.iter().chain(&CONFIGURATION).chain(name_service).map(Path::new);
+        let system = PROGRAMS.iter().chain(&CONFIGURATION).map(Path::new);
         for path in system.filter(|path| path.exists()) {
             layout.bind("--ro-bind", path, path)?;
         }
