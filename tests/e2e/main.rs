@@ -36,6 +36,7 @@ mod mcp_resident;
 mod memory;
 mod n8n;
 mod n8n_repair;
+mod n8n_unguarded;
 mod openai_engine;
 mod plans;
 mod reference;

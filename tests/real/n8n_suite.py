@@ -79,10 +79,15 @@ class Suite:
         def run(wanted, *steps, **payload):
             return self.expect(wanted, "run", payload=payload, **self.save(one_shot(*steps)))
 
-        run('[{"double":42}]', node("Double", "code", 2, jsCode="return [{double: $('Start').first().json.n * 2}]"), n=21)
-        long = run("is kept as file_", node("Long", "code", 2, jsCode="return [{text: 'é'.repeat(20000)}]"))
+        def run_code(wanted, step, **payload):
+            arguments = {"payload": payload, **self.save(one_shot(step))}
+            self.expect("**yes**", "run", **arguments)
+            return self.expect(wanted, "run", reply="yes", **arguments)
+
+        run_code('[{"double":42}]', node("Double", "code", 2, jsCode="return [{double: $('Start').first().json.n * 2}]"), n=21)
+        long = run_code("is kept as file_", node("Long", "code", 2, jsCode="return [{text: 'é'.repeat(20000)}]"))
         assert len(long.encode()) <= 8192
-        run("went well.\n[]", node("Nothing", "code", 2, jsCode="return []"))
+        run_code("went well.\n[]", node("Nothing", "code", 2, jsCode="return []"))
         run("Stop: Out of ink", node("Stop", "stopAndError", 1, errorMessage="Out of ink"))
         write = node("Write", "readWriteFile", 1, operation="write", fileName="=__ECHO_DOWNLOAD_DIR__/{{ 'été' }}.csv")
         run('"été.csv"', node("Table", "convertToFile", 1.1, operation="csv"), write, town="Brest")

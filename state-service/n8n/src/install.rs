@@ -25,6 +25,7 @@ use crate::{
         tokens::{self, Token},
         workflows::Workflow,
     },
+    unguarded,
 };
 
 /// All that it makes in n8n is held by its token, and so goes when that is revoked or expires.
@@ -47,6 +48,8 @@ impl<'a> Installation<'a> {
         definition: &'a Definition,
         is_trial: bool,
     ) -> Result<Self> {
+        // Every trial and every daemon starts here.
+        unguarded::check(store.user(), definition, workflow.setting.language.unwrap_or_default())?;
         // In the shape of ECHO's keys, so that it is masked like them.
         let value = Secret::new(format!("echo_sk_{}", hex::encode(store.world().random::<24>())));
         let marker = hex::encode(store.world().random::<8>());

@@ -17,6 +17,7 @@ mod repair;
 mod sweep;
 mod tool;
 mod trial;
+mod unguarded;
 
 use std::sync::Arc;
 
@@ -52,10 +53,11 @@ impl N8n {
         Arc::new(Self { settings, store, outbound, changing: tokio::sync::Mutex::default() })
     }
 
-    pub fn handlers(self: &Arc<Self>, cortex: &Arc<Cortex>) -> [Arc<dyn JobHandler>; 2] {
+    pub fn handlers(self: &Arc<Self>, cortex: &Arc<Cortex>) -> [Arc<dyn JobHandler>; 3] {
         [
             Arc::new(sweep::Sweep(self.clone())),
             Arc::new(repair::Repair { n8n: self.clone(), cortex: cortex.clone() }),
+            Arc::new(unguarded::Review { n8n: self.clone(), cortex: cortex.clone() }),
         ]
     }
 }

@@ -111,6 +111,13 @@ impl N8n {
                 to_json(&workflow.approved)
             )));
         }
+        let is_as_it_was = workflow.deployed.as_ref() == Some(&definition) && payload.is_empty();
+        if definition.feeds_an_unguarded_node() && !is_as_it_was {
+            return Err(N8nError::refused(
+                "This daemon has a step that ECHO cannot check, so only the user can change it. \
+                 Try it as it is, without `workflow` or `payload`, or stop and say what is needed.",
+            ));
+        }
         let sql = "UPDATE n8n_workflows SET repairs = repairs + 1 WHERE id = ? AND repairs < ?";
         if store.write(move |space| space.db().execute(sql, &[&id, &MOST_TRIES])).await? == 0 {
             return Err(N8nError::refused("All tries are spent. Stop, and say what is wrong."));
@@ -184,7 +191,7 @@ fn announce(
     tell(space, workflow, title, format!("{error}\n\n{change}"))
 }
 
-fn tell(
+pub(crate) fn tell(
     space: Space<'_>,
     workflow: &Workflow,
     title: String,

@@ -12,4 +12,4 @@ pub(crate) use compile::{Compiler, CredentialRef, Purpose, marked_start};
 pub(crate) use definition::Definition;
 pub(crate) use literals::refuse_literal_secrets;
 pub(crate) use reach::{Grant, Reach};
-pub(crate) use role::Role;
+pub(crate) use role::{Role, is_clock};

@@ -12,10 +12,12 @@ use serde_json::json;
 use super::{
     Definition, Role,
     definition::{BUILT_IN, Node, secrets_in},
+    role::is_clock,
 };
 use crate::error::{N8nError, Result};
 
 const GIVES: &str = "give n8n ";
+const RUNS: &str = "run node ";
 /// The question that asks for a yes shows no more of one argument.
 const MOST_SHOWN_CHARS: usize = 2000;
 
@@ -41,7 +43,7 @@ impl fmt::Display for Grant<'_> {
                 let mut essence = json!([name, kind, type_version, parameters, credentials]);
                 essence.sort_all_objects();
                 let digest = Digest::of(essence.to_string()).to_string();
-                write!(f, "run node {} #{}", kind.trim_start_matches(BUILT_IN), &digest[..16])
+                write!(f, "{RUNS}{} #{}", kind.trim_start_matches(BUILT_IN), &digest[..16])
             }
         }
     }
@@ -62,6 +64,12 @@ impl Reach {
 
     pub fn hands_over_a_secret(&self) -> bool {
         self.0.iter().any(|line| line.starts_with(GIVES))
+    }
+
+    /// Whether n8n would run a node outside of the guard.
+    pub fn has_unguarded_node(&self) -> bool {
+        let mut kinds = self.0.iter().filter_map(|line| line.strip_prefix(RUNS)?.rsplit_once(" #"));
+        kinds.any(|(kind, _digest)| !is_clock(kind))
     }
 
     pub fn into_lines(self) -> Vec<String> {

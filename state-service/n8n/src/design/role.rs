@@ -5,7 +5,7 @@ use http::Method;
 use serde_json::Value;
 use url::Url;
 
-use super::definition::{BUILT_IN, Node, secrets_in};
+use super::definition::{BUILT_IN, Definition, Node, secrets_in};
 
 const ASK: &str = "__ECHO_ASK__";
 const REPORT: &str = "__ECHO_REPORT__";
@@ -15,6 +15,14 @@ const DOWNLOAD_DIR: &str = "__ECHO_DOWNLOAD_DIR__/";
 const INERT: &str = "set if switch filter splitOut splitInBatches aggregate limit removeDuplicates \
     summarize dateTime renameKeys html markdown xml convertToFile extractFromFile noOp stickyNote stopAndError";
 
+/// The same, as long as this parameter is left out or has one of these values. Others would run SQL
+/// or code, or open an address.
+const INERT_WITH: [(&str, &str, &[&str]); 3] = [
+    ("merge", "mode", &["append", "combine", "chooseBranch"]),
+    ("sort", "type", &["simple", "random"]),
+    ("wait", "resume", &["timeInterval", "specificTime"]),
+];
+
 /// They reach what all of n8n's users share: its workflows, tables, disk, shell and addresses.
 const SHARED: &str = "executeWorkflow workflowTrigger errorTrigger n8n n8nTrigger messageAnAgent dataTable \
     evaluation evaluationTrigger dynamicCredentialCheck debugHelper executeCommand git localFileTrigger \
@@ -22,6 +30,8 @@ const SHARED: &str = "executeWorkflow workflowTrigger errorTrigger n8n n8nTrigge
 
 const ONE_SHOT_TRIGGERS: &str = "executeWorkflowTrigger manualTrigger";
 const OTHER_TRIGGERS: &str = "cron interval emailReadImap";
+/// Any other trigger of a daemon polls a service, or listens to one.
+const CLOCKS: [&str; 3] = ["scheduleTrigger", "cron", "interval"];
 
 #[derive(Debug, PartialEq)]
 pub(crate) enum Role {
@@ -40,6 +50,26 @@ pub(crate) enum Role {
     Download(String),
     /// n8n runs it as it is, and ECHO cannot tell what it does.
     Opaque,
+}
+
+pub(crate) fn is_clock(kind: &str) -> bool {
+    CLOCKS.contains(&kind.trim_start_matches(BUILT_IN))
+}
+
+impl Definition {
+    /// The nodes whose use of the network and the disk ECHO cannot judge.
+    pub(crate) fn unguarded_nodes(&self) -> impl Iterator<Item = &Node> {
+        self.nodes.iter().filter(|node| match node.role() {
+            Ok(Role::Trigger { is_one_shot }) => !is_one_shot && !is_clock(&node.kind),
+            Ok(role) => role == Role::Opaque,
+            Err(_) => true,
+        })
+    }
+
+    /// Whether a step's data can steer such a node. A trigger takes none.
+    pub(crate) fn feeds_an_unguarded_node(&self) -> bool {
+        self.nodes.iter().any(|node| node.role() == Ok(Role::Opaque))
+    }
 }
 
 impl Node {
@@ -65,7 +95,8 @@ impl Node {
             _ if kind.ends_with("Trigger") || is_among(OTHER_TRIGGERS) => {
                 Role::Trigger { is_one_shot: is_among(ONE_SHOT_TRIGGERS) }
             }
-            _ if is_among(INERT) && self.credentials.is_empty() => Role::Inert,
+            _ if !self.credentials.is_empty() => Role::Opaque,
+            _ if is_among(INERT) || self.is_inert_as_set(kind) => Role::Inert,
             _ => Role::Opaque,
         };
         if !matches!(role, Role::Relayed { .. }) && !secrets_in(&self.parameters).is_empty() {
@@ -76,6 +107,13 @@ impl Node {
             );
         }
         Ok(role)
+    }
+
+    fn is_inert_as_set(&self, kind: &str) -> bool {
+        INERT_WITH.iter().any(|(inert, parameter, values)| {
+            let is_left_out = !self.parameters.contains_key(*parameter);
+            *inert == kind && (is_left_out || values.contains(&self.text(parameter)))
+        })
     }
 
     fn role_of_request(&self) -> Result<Role, String> {

@@ -76,6 +76,32 @@ fn a_node_that_echo_cannot_see_into_is_pinned_by_its_content() {
     assert_ne!(pinned(json!({"jsCode": "1"})), pinned(json!({"jsCode": "2"})));
 }
 
+#[test]
+fn the_reach_shows_each_node_that_escapes_the_guard() {
+    let upload = json!({"url": "https://a.test/", "contentType": "binaryData"});
+    for (kind, parameters, is_unguarded) in [
+        ("code", json!({}), true),
+        ("httpRequest", upload, true),
+        ("rssFeedReadTrigger", json!({}), true),
+        ("emailReadImap", json!({}), true),
+        ("merge", json!({"mode": "combineBySql"}), true),
+        ("sort", json!({"type": "={{ 'code' }}"}), true),
+        ("wait", json!({"resume": "webhook"}), true),
+        ("httpRequest", json!({"url": "https://a.test/"}), false),
+        ("scheduleTrigger", json!({}), false),
+        ("merge", json!({"mode": "append"}), false),
+        ("wait", json!({}), false),
+    ] {
+        let mut nodes = vec![node(kind, parameters)];
+        if !kind.ends_with("Trigger") && kind != "emailReadImap" {
+            nodes.push(json!({"name": "Start", "type": "n8n-nodes-base.cron", "typeVersion": 1}));
+        }
+        let definition = Definition::parse(json!({"name": "Test", "nodes": nodes})).unwrap();
+        assert_eq!(definition.unguarded_nodes().count(), usize::from(is_unguarded), "{kind}");
+        assert_eq!(definition.reach().unwrap().has_unguarded_node(), is_unguarded, "{kind}");
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 

@@ -9,6 +9,7 @@ use echo_store::UserStore;
 
 use super::{Action, Arguments, Target};
 use crate::{
+    design::is_clock,
     error::Result,
     records::{templates, workflows},
 };
@@ -24,8 +25,10 @@ pub(super) fn of(Arguments { action, id, reach, .. }: &Arguments) -> Conduct {
         Action::Deploy | Action::Pause => (Class::Instruction, Effect::Idempotent),
         Action::Remove => (Class::Destructive, Effect::Idempotent),
     };
-    let person =
-        (class != Class::Inside && reach.hands_over_a_secret()).then_some(Person::Approval);
+    // Neither action does anything unless `reach` is the workflow's own.
+    let starts_it = matches!(action, Action::Run | Action::Deploy);
+    let escapes_echo = reach.hands_over_a_secret() || reach.has_unguarded_node();
+    let person = (starts_it && escapes_echo).then_some(Person::Approval);
     let id = abridge(id.as_deref().unwrap_or_default(), 60);
     let summary = format!("{} {id}", <&str>::from(action));
     Conduct { person, ..Conduct::new(class, effect, summary.trim_end()) }
@@ -95,6 +98,9 @@ fn explained(line: &str) -> (Words, &str) {
         }
         "ask" => {
             words!(en: "It can use the model, at your expense", fr: "Il peut utiliser le modèle, à vos frais")
+        }
+        "run" if line.split(' ').nth(2).is_some_and(is_clock) => {
+            words!(en: "It starts on a schedule", fr: "Il démarre selon un horaire")
         }
         "run" => {
             words!(en: "It has a step that ECHO cannot check, with its own access to the network and to files", fr: "Il a une étape qu'ECHO ne peut pas contrôler, avec son propre accès au réseau et aux fichiers")

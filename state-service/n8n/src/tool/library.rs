@@ -13,6 +13,7 @@ use crate::{
         templates::{self, MOST_TEMPLATES},
         workflows::{self, MOST_WORKFLOWS, Workflow},
     },
+    unguarded,
 };
 
 const RUNS_SHOWN: u32 = 5;
@@ -99,6 +100,7 @@ impl Call<'_> {
             }
         };
         let (reach, setting) = (definition.reach()?, self.context.scope.setting().clone());
+        unguarded::check(self.store().user(), &definition, self.context.scope.language())?;
         let saved = self.store().write(move |space| match existing {
             Some(id) => workflows::replace_draft(space, id, &definition),
             None => workflows::add(space, &definition, &setting),
