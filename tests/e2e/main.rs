@@ -49,6 +49,7 @@ mod skills;
 mod suture;
 mod tools;
 mod turn;
+mod typed_secrets;
 mod usage;
 mod users;
 mod vault;

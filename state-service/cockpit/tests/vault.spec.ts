@@ -35,3 +35,24 @@ test("a secret goes in, is never shown again, and its use is listed", async ({
   await expectAccessible(cockpit);
   await photograph(cockpit, "vault");
 });
+
+test("a short value is erased from the chat once the user agrees", async ({ cockpit, gemini }) => {
+  gemini.script(["Noted."]);
+  await say(cockpit, "The gate opens with zinnia");
+  await expect(answers(cockpit)).toContainText("Noted.");
+
+  const drawer = await openPanel(cockpit, "vault");
+  await drawer.getByRole("button", { name: "Add" }).click();
+  await cockpit.getByLabel("Name").fill("GATE");
+  await cockpit.getByLabel("Value").fill("zinnia");
+  await cockpit.getByLabel("Hosts").fill("gate.example.org");
+  await cockpit.getByRole("button", { name: "Save" }).click();
+  await expect(cockpit.getByText("Its value is also in 1 message")).toBeVisible();
+  await photograph(cockpit, "vault-erase");
+  await cockpit.getByRole("button", { name: "Erase" }).click();
+
+  await expect(drawer.getByText("was erased from 1 message")).toBeVisible();
+  await expect(cockpit.getByText("The gate opens with __ECHO_SECRET_GATE__").first()).toBeVisible();
+  await expectAccessible(cockpit);
+  await photograph(cockpit, "vault-erased");
+});

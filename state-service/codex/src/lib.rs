@@ -6,6 +6,7 @@ mod commit;
 mod history;
 mod path;
 pub mod quick_edit;
+mod redaction;
 mod repository;
 mod rows;
 mod sequel;
@@ -13,7 +14,7 @@ mod tool;
 mod uploads;
 pub mod visual;
 
-use std::{path::PathBuf, sync::Arc};
+use std::{fs::File, path::PathBuf, sync::Arc};
 
 pub use briefer::DocumentBriefer;
 pub use change::{Merge, Saved};
@@ -22,7 +23,7 @@ use echo_cortex::{
     refusal,
 };
 use echo_shared::mask::Masker;
-use echo_store::{ChatId, FileId, Space, UserStore};
+use echo_store::{ChatId, FileId, Space, StoreError, UserStore, private_file};
 pub use history::Version;
 use path::DocumentPath;
 use repository::Repository;
@@ -107,6 +108,14 @@ impl Workspace {
         self.store.chat_folder(self.chat).join("codex.git")
     }
 
+    /// `echod vault set` rewrites histories from another process. Blocks.
+    fn lock_folder(&self) -> echo_store::Result<File> {
+        let folder = self.store.chat_folder(self.chat);
+        private_file::create_folder(&folder)?;
+        let locked = File::open(&folder).and_then(|file| file.lock().map(|()| file));
+        locked.map_err(StoreError::at(&folder))
+    }
+
     /// The work goes on to its end, with the lock, even if the caller leaves.
     async fn locked<T: Send + 'static>(
         &self,
@@ -115,9 +124,11 @@ impl Workspace {
         let (workspace, chat) = (self.clone(), self.chat);
         let lock =
             self.codex.locks[chat.0.unsigned_abs() as usize % LOCKS].clone().lock_owned().await;
-        let head = self.store.read(move |space| rows::head(space, chat)).await?;
         problem::blocking(move || {
             let _lock = lock;
+            let _folder_lock = workspace.lock_folder()?;
+            let head = workspace.store.read(move |space| rows::head(space, chat));
+            let head = Handle::current().block_on(head)?;
             let repository = Repository::open(&workspace.folder(), head.as_deref())?;
             work(&mut Session { workspace, repository })
         })

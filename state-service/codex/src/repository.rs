@@ -62,6 +62,10 @@ impl Repository {
         }
     }
 
+    pub fn git(&self) -> &git2::Repository {
+        &self.git
+    }
+
     pub fn keep_text(&self, text: &str) -> Result<Oid> {
         self.git.blob(text.as_bytes()).map_err(failed)
     }

@@ -31,6 +31,7 @@ pub mod narration;
 mod preamble;
 pub mod problem;
 mod record;
+pub mod redaction;
 mod scope;
 mod service;
 mod state;

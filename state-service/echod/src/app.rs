@@ -41,6 +41,7 @@ use crate::{
     recall, sandbox,
     settings::Settings,
     supervisor::Supervisor,
+    vault::RedactHandler,
     voice::Voices,
     web,
 };
@@ -133,6 +134,7 @@ impl App {
                 public_url: self.settings.public_url(),
             }),
             Arc::new(self.eraser()),
+            Arc::new(RedactHandler { cortex: self.cortex.clone(), codex: self.codex.clone() }),
         ];
         handlers.extend(recall::jobs::handlers(&self.recall, &self.cortex));
         handlers.extend(echo_arsenal::files::handlers(&self.removal()));

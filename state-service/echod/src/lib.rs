@@ -22,6 +22,7 @@ mod server;
 mod settings;
 mod storage;
 mod supervisor;
+mod vault;
 mod voice;
 mod web;
 mod world;

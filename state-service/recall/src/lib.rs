@@ -12,6 +12,7 @@ pub mod jobs;
 pub mod memory;
 mod notes;
 mod passages;
+mod redaction;
 mod search;
 mod shortlist;
 mod terms;

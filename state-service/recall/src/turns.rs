@@ -21,11 +21,16 @@ type Batch = Vec<(MessageId, Vec<NewPassage>)>;
 impl UserRecall {
     /// Indexes some of the messages that wait, and returns whether there were any.
     pub async fn index_some_turns(&self) -> Result<bool> {
-        let batch = self.store.read(next_batch).await?;
+        let read = self.store.read(|space| Ok((next_batch(space)?, space.erasures()?)));
+        let (batch, erasures) = read.await?;
         if batch.is_empty() {
             return Ok(false);
         }
-        self.store.write(move |space| write_batch(space, batch)).await?;
+        // If a secret was erased meanwhile, these texts may hold it. They stay in the backlog.
+        let written = self.store.write(move |space| {
+            if space.erasures()? == erasures { write_batch(space, batch) } else { Ok(()) }
+        });
+        written.await?;
         Ok(true)
     }
 }

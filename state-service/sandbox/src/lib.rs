@@ -3,7 +3,9 @@
 mod code;
 pub mod confine;
 mod gateway;
+mod redaction;
 pub mod tunnel;
 
 pub use code::{CodeSettings, ExecuteCode, Language};
 pub use gateway::{Gateway, Gateways, PROXY_URL, run_if_relay};
+pub use redaction::redact_workspaces;

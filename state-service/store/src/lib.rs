@@ -31,6 +31,7 @@ pub mod off_runtime;
 mod outage;
 pub mod permissions;
 pub mod private_file;
+pub mod redaction;
 mod reserve;
 pub mod secrets;
 mod server;

@@ -20,6 +20,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/015_heads.sql"),
     include_str!("../migrations/016_scheduled_chats.sql"),
     include_str!("../migrations/017_unguarded_nodes.sql"),
+    include_str!("../migrations/018_redaction.sql"),
 ];
 
 /// The format that this version writes.

@@ -90,6 +90,18 @@ async fn reads_with_a_secret_are_allowed_once_and_end_with_that_secret() {
 }
 
 #[tokio::test]
+async fn reads_can_be_allowed_as_a_secret_is_stored_until_it_is_stored_again() {
+    let scene = Scene::set(&[]).await;
+    let secret = json!({"value": "the-value-of-key", "hosts": ["127.0.0.1"], "allow_reads": true});
+    scene.echo.api("PUT", "/api/vault/KEY", secret).await;
+    let using = |method| json!({"url": scene.other.url("/"), "method": method, "headers": {"x-key": "__ECHO_SECRET_KEY__"}});
+    assert!(!scene.asks_about(&using("GET")).await);
+    assert!(scene.asks_about(&using("POST")).await);
+    scene.store_secret("KEY", "the-value-of-key").await;
+    assert!(scene.asks_about(&using("GET")).await);
+}
+
+#[tokio::test]
 async fn a_schedule_s_grant_holds_for_it_alone_until_its_prompt_changes() {
     let mut scene = Scene::set(&[]).await;
     let (page, hook) = (scene.page.url("/"), scene.other.url("/hooks/a-secret-path"));

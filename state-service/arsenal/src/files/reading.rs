@@ -20,9 +20,11 @@ use super::{
 };
 
 const MOST_IMAGES: usize = 100;
+/// In a blob's derived folder.
+pub(super) const TEXT_FILE: &str = "text.md";
 
 pub(super) fn text_path(store: &UserStore, file: &StoredFile) -> PathBuf {
-    store.blobs().derived_folder(file.digest).join("text.md")
+    store.blobs().derived_folder(file.digest).join(TEXT_FILE)
 }
 
 /// At most `max_bytes` of a file's text: all of it, or excerpts from end to end.

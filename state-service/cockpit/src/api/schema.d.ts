@@ -1490,7 +1490,7 @@ export interface paths {
             cookie?: never;
         };
         get?: never;
-        /** Store or replace a secret */
+        /** Store or replace a secret, and erase its value from earlier chats */
         put: operations["put_secret"];
         post?: never;
         /** Delete a secret */
@@ -2682,8 +2682,12 @@ export interface components {
             prompt: string;
         };
         NewSecret: {
+            /** @description Reads with it from its hosts need no yes. */
+            allow_reads?: boolean | null;
             /** @description What it is for. The model reads this. */
             description?: string;
+            /** @description Erase the value from earlier chats even if it has under 12 characters, as a word might. */
+            erase?: boolean | null;
             /** @description The only hosts that may receive it: `api.example.org`, `*.example.org` or `10.0.0.5:8080`. */
             hosts: string[];
             value: string;
@@ -3036,6 +3040,27 @@ export interface components {
             has_key: boolean;
             kind: components["schemas"]["EngineKind"];
             model?: string | null;
+        };
+        StoredSecretView: components["schemas"]["SecretView"] & {
+            /**
+             * Format: int64
+             * @description The same for titles, memories, notes, documents and other texts.
+             */
+            erased_elsewhere: number;
+            /**
+             * Format: int64
+             * @description How many messages held the value, and now hold its placeholder.
+             */
+            erased_messages: number;
+            /** @description The files that hold it. ECHO does not change a file: delete them. */
+            files: string[];
+            /** Format: int64 */
+            kept_elsewhere: number;
+            /**
+             * Format: int64
+             * @description How many messages still hold it, since it is short. Store it again with `erase`.
+             */
+            kept_messages: number;
         };
         SuggestionRequest: {
             /** @description The answer to follow up on. */
@@ -5646,7 +5671,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["SecretView"];
+                    "application/json": components["schemas"]["StoredSecretView"];
                 };
             };
         };

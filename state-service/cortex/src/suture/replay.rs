@@ -2,7 +2,7 @@
 //! so that the next turn does not wait for that.
 
 use echo_shared::hash::Digest;
-use echo_store::MessageId;
+use echo_store::{MessageId, redaction::REDACTED_TAG};
 
 use super::{Loaded, known::KnownChat};
 use crate::{Scope, Secrets, record::Entry, state::State};
@@ -24,7 +24,8 @@ pub(crate) fn replay(loaded: &Loaded, scope: &Scope) -> State {
     state
 }
 
-/// A password that was typed in a chat, and put in the vault later, is not sent again.
+/// A password that was typed in a chat, and put in the vault later, is not sent again, even if it
+/// was too short to be erased.
 pub(super) fn replay_message(
     state: &mut State,
     position: usize,
@@ -34,6 +35,7 @@ pub(super) fn replay_message(
     state.enter_message(position);
     let masker = (!secrets.vault().is_empty()).then(|| secrets.stream_masker().without_shapes());
     for mut entry in shadow.iter().cloned() {
+        state.erased_parts += entry.tags.iter().filter(|tag| tag.starts_with(REDACTED_TAG)).count();
         state.erased_parts +=
             usize::from(masker.as_ref().is_some_and(|masker| entry.record.mask(masker)));
         state.apply(entry);

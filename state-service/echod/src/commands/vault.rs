@@ -8,17 +8,22 @@ use std::{
 use anyhow::{Context, bail};
 use clap::{Args, Subcommand};
 use echo_arsenal::automation::vault_entry;
+use echo_codex::Codex;
 use echo_shared::{
     language::Language,
     say,
     secret::{Secret, placeholder},
 };
 use echo_store::{
-    Access, UserId,
-    secrets::{Rotation, SecretKind},
+    Access, UserId, UserStore,
+    secrets::{Rotation, SecretKind, SecretLabel},
 };
 
-use crate::{app::open_store, settings::Settings};
+use crate::{
+    app::open_store,
+    settings::Settings,
+    vault::{self, Choices, Traces},
+};
 
 /// Over the vault's own limit, so that its message is the one given.
 const MOST_BYTES_READ: u64 = 1 << 20;
@@ -45,6 +50,12 @@ enum Action {
         /// What it is for. The model reads this
         #[arg(long, default_value = "")]
         description: String,
+        /// Erase the value from earlier chats even if it has under 12 characters, without asking
+        #[arg(long)]
+        erase: bool,
+        /// Let ECHO read from its hosts with it, without a yes
+        #[arg(long)]
+        allow_reads: bool,
     },
     /// List the names and hosts of the secrets
     List,
@@ -63,18 +74,25 @@ pub async fn run(
     };
     let store = store.of(user);
     match action {
-        Action::Set { name, hosts, description } => {
+        Action::Set { name, hosts, description, erase, allow_reads } => {
             let value = read_value(language).context(say!(language,
                 en: "cannot read the value",
                 fr: "impossible de lire la valeur"))?;
             let label = vault_entry(&name, &value, &hosts, &description)
                 .map_err(|refusal| refusal.said_in(language))?;
             let written = placeholder(&label.name);
-            store.write(move |space| space.put_secret(&label, &value)).await?;
+            let choices = Choices { erase, allow_reads };
+            let mut traces = set(&store, &label, &value, choices, language).await?;
             println!(
                 "{}",
                 say!(language, en: "Stored. The model writes {written}.", fr: "Enregistré. Le modèle écrit {written}.")
             );
+            let is_left = !traces.are_erased && traces.messages + traces.other_texts > 0;
+            if is_left && agrees_to_erase(&traces, language)? {
+                traces = set(&store, &label, &value, Choices { erase: true, ..choices }, language)
+                    .await?;
+            }
+            report(&traces, language);
         }
         Action::List => {
             for secret in store.read(|space| space.secrets_of_kind(SecretKind::Vault)).await? {
@@ -96,6 +114,56 @@ pub async fn run(
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+async fn set(
+    store: &UserStore,
+    label: &SecretLabel,
+    value: &Secret,
+    choices: Choices,
+    language: Language,
+) -> anyhow::Result<Traces> {
+    let (label, value) = (label.clone(), value.clone());
+    let stored = store.write(move |space| vault::store_secret(space, &label, &value, choices));
+    let traces = vault::erase_traces(store, &Codex::new(None), &stored.await?).await;
+    Ok(traces.map_err(|error| error.said_in(language))?)
+}
+
+/// Without a terminal, nobody can agree.
+fn agrees_to_erase(traces: &Traces, language: Language) -> std::io::Result<bool> {
+    if !std::io::stdin().is_terminal() {
+        return Ok(false);
+    }
+    let Traces { messages, other_texts, .. } = traces;
+    let question = say!(language,
+        en: "The value is in {messages} message(s) and {other_texts} other text(s). It is short, so it may be an ordinary word there. Erase it for good? [y/N] ",
+        fr: "La valeur figure dans {messages} message(s) et {other_texts} autre(s) texte(s). Elle est courte, et peut y être un mot ordinaire. L'effacer pour de bon ? [o/N] ");
+    eprint!("{question}");
+    let mut reply = String::new();
+    std::io::stdin().read_line(&mut reply)?;
+    Ok(["y", "yes", "o", "oui"].contains(&reply.trim().to_lowercase().as_str()))
+}
+
+fn report(Traces { are_erased, messages, other_texts, files }: &Traces, language: Language) {
+    if *are_erased {
+        let erased = say!(language,
+            en: "Erased from {messages} message(s) and {other_texts} other text(s).",
+            fr: "Effacée de {messages} message(s) et de {other_texts} autre(s) texte(s).");
+        println!("{erased}");
+    } else if messages + other_texts > 0 {
+        let kept = say!(language,
+            en: "The value is short, so it stays in {messages} message(s) and {other_texts} other text(s). To erase it, store it again with --erase.",
+            fr: "La valeur est courte, et reste donc dans {messages} message(s) et {other_texts} autre(s) texte(s). Pour l'effacer, enregistrez-la de nouveau avec --erase.");
+        println!("{kept}");
+    }
+    if !files.is_empty() {
+        // A user named them, and must not write to the operator's terminal.
+        let names = files.join(", ").replace(char::is_control, " ");
+        let kept = say!(language,
+            en: "These files hold it, and are unchanged: {names}. Delete them to be rid of it.",
+            fr: "Ces fichiers la contiennent, et sont inchangés : {names}. Supprimez-les pour vous en défaire.");
+        println!("{kept}");
+    }
 }
 
 /// Never from an argument, which other programs and the shell's history can see.

@@ -1,6 +1,12 @@
 //! The Identity Vault. A value goes in, and never comes out.
 
-use axum::{Json, extract::Path, http::StatusCode};
+use std::{sync::Arc, time::Duration};
+
+use axum::{
+    Json,
+    extract::{Path, State},
+    http::StatusCode,
+};
 use echo_arsenal::automation::vault_entry;
 use echo_shared::{error::ApiError, secret::Secret};
 use echo_store::secrets::{SecretKind, SecretLabel};
@@ -14,10 +20,16 @@ use super::{
     error::{Result, done_if},
     extract::JsonBody,
 };
+use crate::{
+    app::App,
+    vault::{self, Choices, Traces},
+};
 
 /// Each secret is looked for in all that a user's turns read and write.
 const MOST_SECRETS: usize = 500;
 const USES_SHOWN: u32 = 200;
+/// What a longer turn writes is erased afterwards, and is not counted in the reply.
+const WAIT_FOR_TURNS: Duration = Duration::from_secs(5);
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -35,6 +47,10 @@ struct NewSecret {
     /// What it is for. The model reads this.
     #[serde(default)]
     description: String,
+    /// Erase the value from earlier chats even if it has under 12 characters, as a word might.
+    erase: Option<bool>,
+    /// Reads with it from its hosts need no yes.
+    allow_reads: Option<bool>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -51,6 +67,36 @@ impl From<SecretLabel> for SecretView {
 }
 
 #[derive(Serialize, ToSchema)]
+struct StoredSecretView {
+    #[serde(flatten)]
+    secret: SecretView,
+    /// How many messages held the value, and now hold its placeholder.
+    erased_messages: u64,
+    /// The same for titles, memories, notes, documents and other texts.
+    erased_elsewhere: u64,
+    /// How many messages still hold it, since it is short. Store it again with `erase`.
+    kept_messages: u64,
+    kept_elsewhere: u64,
+    /// The files that hold it. ECHO does not change a file: delete them.
+    files: Vec<String>,
+}
+
+impl StoredSecretView {
+    fn new(label: SecretLabel, traces: Traces) -> Self {
+        let found = (traces.messages, traces.other_texts);
+        let (erased, kept) = if traces.are_erased { (found, (0, 0)) } else { ((0, 0), found) };
+        Self {
+            secret: label.into(),
+            erased_messages: erased.0,
+            erased_elsewhere: erased.1,
+            kept_messages: kept.0,
+            kept_elsewhere: kept.1,
+            files: traces.files,
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
 struct Secrets {
     secrets: Vec<SecretView>,
 }
@@ -62,20 +108,25 @@ async fn list_secrets(Caller(store): Caller) -> Result<Json<Secrets>> {
     Ok(Json(Secrets { secrets: secrets.into_iter().map(|secret| secret.label.into()).collect() }))
 }
 
-/// Store or replace a secret
-#[utoipa::path(put, path = "/api/vault/{name}", request_body = NewSecret, responses((status = OK, body = SecretView)))]
+/// Store or replace a secret, and erase its value from earlier chats
+#[utoipa::path(put, path = "/api/vault/{name}", request_body = NewSecret, responses((status = OK, body = StoredSecretView)))]
 async fn put_secret(
+    State(app): State<Arc<App>>,
     Caller(store): Caller,
     Path(name): Path<String>,
     JsonBody(new): JsonBody<NewSecret>,
-) -> Result<Json<SecretView>> {
+) -> Result<Json<StoredSecretView>> {
     let label = vault_entry(&name, &new.value, &new.hosts, &new.description)?;
+    let choices =
+        Choices { erase: new.erase == Some(true), allow_reads: new.allow_reads == Some(true) };
     let stored = store.write(move |space| {
         let others =
             space.secrets()?.iter().filter(|secret| secret.label.name != label.name).count();
-        (others < MOST_SECRETS)
-            .then(|| space.put_secret(&label, &new.value).map(|()| label))
-            .transpose()
+        if others >= MOST_SECRETS {
+            return Ok(None);
+        }
+        let redaction = vault::store_secret(space, &label, &new.value, choices)?;
+        Ok(Some((label, redaction)))
     });
     let full = || {
         ApiError::new(
@@ -85,7 +136,10 @@ async fn put_secret(
         )
         .or_french(format!("Le coffre contient {MOST_SECRETS} secrets. Supprimez-en un d'abord."))
     };
-    Ok(Json(stored.await?.ok_or_else(full)?.into()))
+    let (label, redaction) = stored.await?.ok_or_else(full)?;
+    tokio::time::timeout(WAIT_FOR_TURNS, app.cortex.wait_for_turns_of(store.user())).await.ok();
+    let traces = vault::erase_traces(&store, &app.codex, &redaction).await?;
+    Ok(Json(StoredSecretView::new(label, traces)))
 }
 
 /// Delete a secret

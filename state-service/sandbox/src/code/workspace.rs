@@ -23,7 +23,10 @@ use tempfile::NamedTempFile;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 
 use super::{blocking, failure};
-use crate::confine::{Confinement, Limits, open_to_guest};
+use crate::{
+    confine::{Confinement, Limits, open_to_guest},
+    redaction::WORKSPACE_ARCHIVE,
+};
 
 const MOST_FILES_SHOWN: usize = 20;
 const NOT_SHOWN: [&str; 2] = ["__pycache__", "node_modules"];
@@ -68,7 +71,7 @@ impl Workspace {
     }
 
     fn archive(&self) -> PathBuf {
-        self.folder.join("workspace.tar")
+        self.folder.join(WORKSPACE_ARCHIVE)
     }
 
     pub fn show(&self, confinement: Confinement) -> Confinement {

@@ -8,14 +8,16 @@ use super::xor;
 use crate::{ChatId, Db, Json, MessageId, Result, Row, ToSql, Value, keyring::MacKey};
 
 /// The texts that these queries build are a stored format. The cumulative hash stands for the
-/// parts; which of them are erased is added, so that a part cannot be blanked unnoticed.
+/// parts; which of them are erased or redacted is added, so that neither can be done unnoticed.
 macro_rules! messages_in {
     ($source:literal) => {
         concat!(
             "WITH own AS NOT MATERIALIZED (
                  SELECT messages.id, chat, format('message %d %d %s %s %s',
                      messages.id, user, hex(cumulative), hex(trail),
-                     (SELECT group_concat(seq) FROM parts WHERE message = messages.id AND body IS NULL)) AS item
+                     (SELECT group_concat(seq) FROM parts WHERE message = messages.id AND body IS NULL))
+                     || coalesce((SELECT ' redacted ' || group_concat(seq || ':' || hex(redacted)) FROM parts
+                                  WHERE message = messages.id AND redacted IS NOT NULL), '') AS item
                  FROM ",
             $source,
             ") SELECT chat, FALSE, item FROM own WHERE chat IS NOT NULL

@@ -165,6 +165,16 @@ fn verify_messages(db: &Db, report: &mut Report) -> Result<()> {
     )
 }
 
+/// The digest of what is left of a part, if a secret was erased from it.
+fn redacted_digest(db: &Db, message: MessageId, seq: u32) -> Result<Option<Digest>> {
+    let sql = "SELECT EXISTS (SELECT 1 FROM pragma_table_info('parts') WHERE name = 'redacted')";
+    // A store that has not been upgraded is checked as it is.
+    if !db.value::<bool>(sql, &[])? {
+        return Ok(None);
+    }
+    db.value("SELECT redacted FROM parts WHERE message = ? AND seq = ?", &[&message, &seq])
+}
+
 fn verify_message(db: &Db, id: MessageId, row: &mut Row, report: &mut Report) -> Result<()> {
     let damaged = |problem: &str| Err(StoreError::Damaged(problem.to_owned()));
     if row.take()? {
@@ -177,6 +187,7 @@ fn verify_message(db: &Db, id: MessageId, row: &mut Row, report: &mut Report) ->
         match part.take::<Option<Vec<u8>>>()? {
             None => report.erased_parts += 1,
             Some(body) if Digest::of(&body) == digest => {}
+            Some(body) if redacted_digest(db, id, seq)? == Some(Digest::of(&body)) => {}
             Some(_) => damaged(&format!("the bytes of part {seq} ({kind}) have changed"))?,
         }
         Ok((kind, digest))

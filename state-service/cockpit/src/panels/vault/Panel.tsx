@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { KeyRound, LockKeyhole, Pencil, Plus } from "lucide-react";
 import { useState } from "react";
-import { api, body, byName, refresh, type Schema, useAction } from "@/api";
+import { api, body, byName, type Schema, useAction } from "@/api";
 import { ago, splitList } from "@/format";
 import { t } from "@/i18n";
 import {
@@ -17,14 +17,17 @@ import {
   Loaded,
   Row,
   Section,
+  Select,
 } from "@/ui";
 import { ChatLink } from "@/ui/ChatLink";
+import { type Stored, storeSecret, Traces } from "./Traces";
 
 type Secret = Schema<"SecretView">;
 
 export default function Vault() {
   const vault = useQuery({ queryKey: ["vault"], queryFn: () => body(api.GET("/api/vault")) });
   const [edited, setEdited] = useState<Partial<Secret>>();
+  const [stored, setStored] = useState<Stored>();
   return (
     <Section
       hint={t({
@@ -37,6 +40,7 @@ export default function Vault() {
         </Button>
       }
     >
+      {stored && <Traces stored={stored} />}
       <Loaded query={vault}>
         {({ secrets }) =>
           secrets.length === 0 ? (
@@ -55,7 +59,9 @@ export default function Vault() {
           )
         }
       </Loaded>
-      {edited && <SecretForm secret={edited} onClose={() => setEdited(undefined)} />}
+      {edited && (
+        <SecretForm secret={edited} onStored={setStored} onClose={() => setEdited(undefined)} />
+      )}
     </Section>
   );
 }
@@ -121,17 +127,21 @@ function Uses({ name }: { name: string }) {
   );
 }
 
-function SecretForm({ secret, onClose }: { secret: Partial<Secret>; onClose: () => void }) {
+interface SecretFormProps {
+  secret: Partial<Secret>;
+  onStored: (stored: Stored) => void;
+  onClose: () => void;
+}
+
+function SecretForm({ secret, onStored, onClose }: SecretFormProps) {
   async function save(field: (name: string) => string) {
-    await api.PUT("/api/vault/{name}", {
-      ...byName(field("name").trim()),
-      body: {
-        value: field("value"),
-        hosts: splitList(field("hosts")),
-        description: field("description"),
-      },
-    });
-    await refresh("vault");
+    const entry = {
+      value: field("value"),
+      hosts: splitList(field("hosts")),
+      description: field("description"),
+      allow_reads: field("reads") === "allowed",
+    };
+    onStored(await storeSecret(field("name").trim(), entry));
   }
   const title = secret.name
     ? t({ en: "Replace a secret", fr: "Remplacer un secret" })
@@ -166,6 +176,19 @@ function SecretForm({ secret, onClose }: { secret: Partial<Secret>; onClose: () 
         hint={t({ en: "The model reads this.", fr: "Le modèle lit ce texte." })}
         defaultValue={secret.description}
       />
+      <Select
+        name="reads"
+        label={t({ en: "Reading with it", fr: "Lire avec ce secret" })}
+        hint={t({
+          en: "This is about reading only, not about sending or changing anything.",
+          fr: "Cela ne concerne que la lecture, pas les envois ni les modifications.",
+        })}
+      >
+        <option value="asked">
+          {t({ en: "Ask me when in doubt", fr: "Me demander en cas de doute" })}
+        </option>
+        <option value="allowed">{t({ en: "Always allow", fr: "Toujours autoriser" })}</option>
+      </Select>
     </FormDialog>
   );
 }
