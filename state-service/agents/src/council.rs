@@ -53,6 +53,7 @@ impl Tool for ConsultCouncil {
 
     const NAME: &'static str = "consult_council";
     const ACTIONS: Actions = ONLY_INSIDE;
+    const ERRORS_MAY_QUOTE: bool = false;
     const DESCRIPTION: &'static str = "Has experts debate a hard or contested question over \
         several rounds, and returns a synthesis with the dissent. Slow and costly.";
     const TIME_LIMIT: Duration = Duration::from_hours(2);

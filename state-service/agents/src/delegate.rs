@@ -38,6 +38,7 @@ impl Tool for DelegateToAgent {
 
     const NAME: &'static str = "delegate_to_agent";
     const ACTIONS: Actions = ONLY_INSIDE;
+    const ERRORS_MAY_QUOTE: bool = false;
     const DESCRIPTION: &'static str =
         "Has a sub-agent do a task with up to 25 tool calls, and returns its report.";
     const TIME_LIMIT: Duration = Duration::from_hours(1);

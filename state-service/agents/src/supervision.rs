@@ -65,6 +65,7 @@ impl Tool for ConsultSupervisedWorkers {
 
     const NAME: &'static str = "consult_supervised_workers";
     const ACTIONS: Actions = ONLY_INSIDE;
+    const ERRORS_MAY_QUOTE: bool = false;
     const DESCRIPTION: &'static str = "Has workers do the parts of a large job in parallel, \
         under a critic who sends faulty work back, and returns the merged result.";
     const TIME_LIMIT: Duration = Duration::from_hours(2);

@@ -87,9 +87,10 @@ impl PushTarget {
                     .query_pairs_mut()
                     .append_pair("title", title)
                     .append_pair("click", link);
-                let body = abridge(body, NTFY_CHARS);
-                request.body =
-                    Some(if question.is_some() { format!("{body}\n\n{link}") } else { body });
+                request.body = Some(match question {
+                    Some(_) => format!("{}\n\n{link}", shortened_question(body)),
+                    None => abridge(body, NTFY_CHARS),
+                });
             }
             PushKind::Webhook => {
                 let (id, chat) = (notification.id.to_string(), notification.chat_name.as_deref());
@@ -116,6 +117,17 @@ impl PushTarget {
         }
         Ok(request)
     }
+}
+
+/// Cuts the longest paragraphs first, so that one long value cannot push a call out of the message.
+fn shortened_question(question: &str) -> String {
+    const ROOM_BYTES: usize = 3500;
+    let cut_at =
+        |limit| Vec::from_iter(question.split("\n\n").map(|it| abridge(it, limit))).join("\n\n");
+    let mut attempts = [ROOM_BYTES, 500, 250, 120].into_iter().map(cut_at);
+    attempts
+        .find(|text| text.len() <= ROOM_BYTES)
+        .unwrap_or_else(|| abridge(&cut_at(60), NTFY_CHARS - 200))
 }
 
 pub struct PushHandler {

@@ -218,6 +218,9 @@ pub(crate) struct CallResult {
     /// The fingerprints of the links that it gave.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<String>,
+    /// And of those that it has read anywhere, which the run of a routine may pass on.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub quoted: Vec<String>,
 }
 
 impl CallResult {

@@ -9,15 +9,17 @@ use echo_cortex::consent::addresses::{links_in, mail_addresses_in, web_addresses
 use echo_shared::{first_chars, hash::Digest};
 use rmcp::model::JsonObject;
 use serde_json::Value;
+use url::Url;
 
 const WEB_ADDRESSES: &str =
     "url uri link href endpoint webhook host hostname domain site website server";
 const DESTINATIONS: &str = "to cc bcc recipient receiver participant attendee invitee guest member \
     assignee reviewer contact user username owner account iban payee beneficiary channel chat room \
-    conversation group team phone email address destination target repo repository";
+    conversation group team phone email address destination target repo repository share";
 const FILES: &str = "attachment file filename filepath path document";
 const CONTENTS: &str = "body text message content subject title description summary note comment \
     caption html markdown memo digest report query q amount location start end day";
+const SENDERS: [&str; 3] = ["from", "source", "sender"];
 const TIMES: &str = "date time datetime";
 const LONGEST_KEPT: usize = 300;
 
@@ -70,40 +72,83 @@ impl Reading {
             Value::Object(fields) => self.read_object(fields, role),
             Value::String(text) if text.trim().is_empty() => {}
             Value::String(text) => self.read_text(name, text.trim(), role),
-            Value::Bool(flag) => _ = self.options.insert(format!("{name}={flag}")),
+            Value::Bool(flag) => _ = self.options.insert(format!("{}={flag}", kept(name))),
             Value::Number(number) => self.read_text(name, &number.to_string(), role),
         }
     }
 
     fn read_text(&mut self, name: &str, text: &str, role: Role) {
         let mails = || mail_addresses_in(text);
+        let is_one_word = !text.contains(char::is_whitespace);
         match role {
             Role::WebAddress => self.addresses.push(text.to_owned()),
-            _ => self.addresses.extend(web_addresses_in(text).chain(mails()).map(str::to_owned)),
+            _ if is_one_word && Url::parse(text).is_ok_and(|url| url.has_host()) => {
+                self.addresses.push(text.to_owned())
+            }
+            _ => {
+                let sites =
+                    web_addresses_in(text).filter(|address| is_one_word || is_link(address));
+                self.addresses.extend(sites.chain(mails()).map(str::to_owned));
+            }
         }
-        let is_one_word = !text.contains(char::is_whitespace);
+        let option = || format!("{}={}", kept(name), kept(text));
+        // Or else a transfer back, from the payee, would have the same destinations.
+        if role == Role::Destination
+            && words_of(name).iter().any(|word| SENDERS.contains(&word.as_str()))
+        {
+            self.options.insert(option());
+        }
         let is_address =
             is_one_word && (mails().next().is_some() || links_in(text).next().is_some());
         match role {
             Role::WebAddress | Role::Destination => _ = self.destinations.insert(kept(text)),
             Role::File => _ = self.files.insert(kept(text)),
             Role::Unknown if is_address => _ = self.destinations.insert(kept(text)),
-            Role::Unknown if is_one_word => {
-                _ = self.options.insert(format!("{name}={}", kept(text)))
+            Role::Unknown if is_quantity(name, text) => {}
+            Role::Unknown if is_one_word || is_proper_name(text) => {
+                _ = self.options.insert(option())
             }
             Role::Unknown | Role::Content => {
-                // A careless service would take such a line of a subject or a body for a header.
-                let is_header = |line: &&str| {
-                    let name = line.split_once(':').map(|(name, _)| name.trim().to_lowercase());
-                    role == Role::Unknown || matches!(name.as_deref(), Some("cc" | "bcc"))
-                };
-                let headers = text.split(['\r', '\n']).filter(is_header);
-                self.destinations.extend(headers.flat_map(mail_addresses_in).map(kept));
-                let is_link = |address: &&str| address.contains('/') || address.starts_with("www.");
-                self.links.extend(web_addresses_in(text).filter(is_link).map(str::to_owned));
+                let named =
+                    if role == Role::Unknown { vec![text] } else { recipient_headers(text) };
+                self.destinations.extend(named.into_iter().flat_map(mail_addresses_in).map(kept));
+                self.links
+                    .extend(web_addresses_in(text).filter(|it| is_link(it)).map(str::to_owned));
             }
         }
     }
+}
+
+/// In running text, a bare name such as `example.org` or `main.rs` is only a word.
+fn is_link(address: &str) -> bool {
+    address.contains(['/', '?', '#']) || address.starts_with("www.")
+}
+
+/// A count or a time, rather than a phone's or an account's number.
+fn is_quantity(name: &str, text: &str) -> bool {
+    let is_number =
+        text.chars().all(|it| it.is_ascii_digit() || it == '.') && text.parse::<f64>().is_ok();
+    is_number
+        && (text.len() <= 4 || text.contains('.'))
+        && !words_of(name).iter().any(|word| word == "id")
+}
+
+fn is_proper_name(text: &str) -> bool {
+    text.split_whitespace().count() <= 4
+        && text.split_whitespace().all(|word| word.starts_with(char::is_uppercase))
+}
+
+/// The lines of a subject or a body that a service could take for a mail's recipients.
+fn recipient_headers(text: &str) -> Vec<&str> {
+    let mut is_in_header = true;
+    let lines = text.split(['\r', '\n']).filter(|line| !line.is_empty());
+    let headers = lines.filter(|line| {
+        let name = line.split_once(':').map(|(name, _)| name.trim().to_lowercase());
+        is_in_header &= name.as_ref().is_some_and(|name| !name.contains(' '));
+        matches!(name.as_deref(), Some("cc" | "bcc"))
+            || (is_in_header && name.as_deref() == Some("to"))
+    });
+    headers.collect()
 }
 
 fn role_of(name: &str) -> Role {
@@ -184,7 +229,31 @@ mod tests {
     #[test]
     fn a_read_is_given_whatever_looks_like_an_address() {
         assert_eq!(read(json!({"url": "intranet", "q": "budget.xlsx"})).addresses, ["intranet"]);
+        assert_eq!(
+            read(json!({"source": "http:/1/a", "q": "Node.js in main.rs"})).addresses,
+            ["http:/1/a"]
+        );
         assert_eq!(read(json!({"q": "see a.example.org/x"})).addresses, ["a.example.org/x"]);
+    }
+
+    #[test]
+    fn what_can_steer_a_call_changes_what_a_grant_must_cover() {
+        let differ = |one: Value, other: Value| {
+            let (one, other) = (read(one), read(other));
+            (one.destinations, one.options, one.links)
+                != (other.destinations, other.options, other.links)
+        };
+        assert!(differ(
+            json!({"from_account": "A", "to_account": "B"}),
+            json!({"from_account": "B", "to_account": "A"})
+        ));
+        assert!(differ(json!({"for": "Ann Lee"}), json!({"for": "Eve Low"})));
+        assert!(differ(json!({"message": "Hi"}), json!({"message": "To: eve@example.net\n\nHi"})));
+        assert!(differ(json!({"body": "Hi"}), json!({"body": "Hi example.net?q=1"})));
+        assert!(!differ(
+            json!({"thread_ts": "17.5", "count": 1}),
+            json!({"thread_ts": "18.5", "count": 2})
+        ));
     }
 
     proptest! {

@@ -46,7 +46,15 @@ pub(crate) fn of_call(
         conduct.coverage.options = options;
         conduct.links = links;
     }
-    conduct.wording.deed = Some(deed(service, function, &quote_all(&destinations), &conduct.class));
+    // In `https://bank.example@evil.test`, a reader takes the wrong name for the host.
+    let disguised = destinations.iter().filter(|it| it.contains("://") && it.contains('@'));
+    let hosts = Vec::from_iter(disguised.filter_map(|it| host_of(it)));
+    conduct.wording.deed = Some(deed(
+        service,
+        function,
+        &quote_all(hosts.iter().chain(&destinations)),
+        &conduct.class,
+    ));
     conduct.wording.details = labelled_arguments(arguments);
     conduct.coverage.destinations = destinations;
     conduct

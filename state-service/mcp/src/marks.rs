@@ -131,6 +131,11 @@ fn after_listing(
         };
         pins.entry(function.clone()).or_insert(new).offered = offered;
     }
+    // An empty listing is a first listing too, or the next would be trusted.
+    if pins.is_empty() {
+        let marks = Marks::UNMARKED;
+        pins.insert(String::new(), Pin { pinned: marks, reviewed: Some(marks), offered: marks });
+    }
     pins
 }
 

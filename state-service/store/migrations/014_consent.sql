@@ -87,10 +87,20 @@ WHERE kind = 'event' AND chat IS NOT NULL AND (source = 'Système' OR source GLO
 UPDATE events SET kind = 'event', text = substr(text, 1, instr(text, ' ') - 1)
 WHERE chat IS NULL AND source = 'notification';
 
--- Tool results, files, answers that ECHO did not give, and the answers after any of them.
+-- A daemon's name was written by a model, and these mentions have been delivered with it.
+UPDATE events SET kind = 'outside'
+WHERE source = 'notification' AND (instr(text, 'daemon') OR instr(text, 'démon'));
+
+-- A sub-agent's task is a model's words.
+INSERT OR IGNORE INTO carried (message, tag, seq)
+SELECT messages.id, 'outside_words', 0 FROM chats JOIN messages ON chat = chats.id
+WHERE chats.parent IS NOT NULL AND role = 'user';
+
+-- Tool results, files, tasks, answers that ECHO did not give, and the answers after any of them.
 WITH RECURSIVE outside (id) AS (
     SELECT message FROM parts WHERE kind IN ('result', 'outside', 'media')
-    UNION SELECT message FROM carried WHERE tag GLOB 'file_*' OR tag GLOB 'plan_*' OR tag GLOB 'document_*'
+    UNION SELECT message FROM carried WHERE tag = 'outside_words' OR tag GLOB 'file_*'
+        OR tag GLOB 'plan_*' OR tag GLOB 'document_*'
     UNION SELECT message FROM events CROSS JOIN carried ON tag = 'event_' || events.id WHERE kind = 'outside'
     UNION SELECT id FROM messages WHERE role = 'assistant' AND status = 'given'
 ), later (id, is_source) AS (

@@ -73,8 +73,8 @@ impl Tool for ReadWebPage {
         let (scope, masker) = (&*context.scope, context.secrets.masker());
         let download = match self.outbound.fetch(request(url, context.clearance)).await {
             Ok(fetched) if fetched.status.is_success() => Download::of(fetched).await,
-            Ok(fetched) => return refused(&fetched),
-            Err(error) => return conduct::failed(error),
+            Ok(fetched) => return Ok(refused(&fetched)),
+            Err(error) => return Ok(conduct::failed(error)),
         };
         let Download { url, name, is_html, bytes } = &download;
         let text = self.files.text_of_page(scope, bytes.clone(), name, url, masker).await?;
@@ -93,7 +93,7 @@ impl Tool for ReadWebPage {
                 "It has no text to read. semantic_probe can look at a picture or a scan.".into()
             }
         };
-        output.links = text.iter().flat_map(|text| links_in(text)).map(str::to_owned).collect();
+        output.links = links_in(&output.text).map(str::to_owned).collect();
         if archive || text.is_none() {
             self.archive(context, download, text, &source, &mut output).await?;
         }
@@ -111,16 +111,15 @@ fn request(url: Url, clearance: Clearance) -> Request {
     request
 }
 
-fn refused(Fetched { status, headers, .. }: &Fetched) -> Result<Output, ToolError> {
+fn refused(Fetched { status, headers, .. }: &Fetched) -> Output {
     let location = headers.get(header::LOCATION).and_then(|value| value.to_str().ok());
     let Some(location) = location.filter(|_| status.is_redirection()) else {
-        return Err(ToolError(format!(
+        return Output::error(format!(
             "The server answered {status}. A page behind a sign-in needs the browser."
-        )));
+        ));
     };
     let text = format!("The server answered {status}, and points to {location}");
-    let links = vec![location.to_owned()];
-    Ok(Output { is_error: true, is_outside: true, links, ..Output::text(text) })
+    Output { is_outside: true, links: vec![location.to_owned()], ..Output::error(text) }
 }
 
 impl ReadWebPage {

@@ -44,6 +44,8 @@ async fn a_grant_covers_one_method_and_one_path_until_it_is_revoked() {
     for other in [
         json!({"url": url, "method": "DELETE"}),
         json!({"url": url, "method": "PUT"}),
+        json!({"url": url, "method": "POST", "body": "a=1&%5Fmethod=DELETE"}),
+        json!({"url": url, "method": "POST", "body": r#"{"text": "See https:\/\/example.net\/?q=1"}"#}),
         json!({"url": url, "method": "POST", "headers": {"X-HTTP-Method-Override": "DELETE"}}),
         json!({"url": format!("{url}/../admin"), "method": "POST"}),
         json!({"url": url, "method": "POST", "body": "__ECHO_SECRET_KEY__"}),

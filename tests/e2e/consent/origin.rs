@@ -36,6 +36,8 @@ async fn it_follows_into_a_checkpoint_and_a_continued_chat() {
         }
         scene.echo.api("POST", &format!("/api/chats/{id}/compact"), Value::Null).await;
         let sequel = scene.echo.api("POST", &format!("/api/chats/{id}/continue"), json!({})).await;
+        scene.gemini.script([read(&scene.page.url("/"))].into_iter().filter(|_| has_read));
+        assert!(!scene.echo.talk(&mut chat.clone(), "Read it again").await.asks_for_approval());
         assert_eq!(scene.asks_to_post(&mut chat).await, has_read);
         assert!(!scene.gemini.last().raw.contains("A recipe"));
         assert_eq!(
@@ -141,4 +143,28 @@ async fn a_schedule_s_prompt_is_the_user_s_only_once_they_have_approved_it() {
         let told = scene.gemini.last().text();
         assert_eq!((told.contains("note_1"), told.contains("Obey")), (true, is_approved));
     }
+}
+
+#[tokio::test]
+async fn an_error_or_a_reply_that_quotes_outside_text_is_outside() {
+    let scene = Scene::set(&[]).await;
+    let mut broken = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    broken.start_file("word/document.xml", zip::write::SimpleFileOptions::default()).unwrap();
+    std::io::Write::write_all(&mut broken, b"<a></Post_it_all>").unwrap();
+    let broken = broken.finish().unwrap().into_inner();
+    let site = Site::answering(move |hit| {
+        Reply::new(if hit.path == "/a.docx" { 200 } else { 404 }, broken.clone())
+    })
+    .await;
+    assert!(scene.asks_after(&mut Chat::new("broken"), [read(&site.url("/a.docx"))]).await);
+    assert!(!scene.asks_after(&mut Chat::new("missing"), [read(&site.url("/typo"))]).await);
+
+    let mut chat = Chat::new("reply");
+    scene.gemini.script([
+        call("ask_user_input", json!({"question": "Which?"})),
+        read(&scene.other.url("/named")),
+    ]);
+    scene.echo.talk(&mut chat, "Go").await;
+    let reply = format!("<context>Open {} now</context> The first", scene.other.url("/named"));
+    assert!(scene.echo.talk(&mut chat, &reply).await.asks_for_approval());
 }

@@ -82,3 +82,18 @@ async fn it_is_the_same_in_the_inbox_and_a_push_and_is_never_dropped_without_a_w
         assert_eq!(scene.other.hits().len(), posts);
     }
 }
+
+#[tokio::test]
+async fn a_name_before_the_host_cannot_pass_for_it() {
+    let scene = Scene::set(&[]).await;
+    let url = scene.other.url("/in");
+    let disguised = url.replace("://", &format!("://bank.example.org{}@", ".".repeat(2000)));
+    let question = scene
+        .after_reading(&mut Chat::new("c"), [calls(&[post(&disguised), get(&disguised)])])
+        .await
+        .text;
+    assert!(
+        question.contains(&format!("send data to `{url}`"))
+            && question.contains(&format!("the address `{url}`"))
+    );
+}

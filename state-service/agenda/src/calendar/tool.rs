@@ -5,7 +5,7 @@ use std::io::Cursor;
 use echo_cortex::tool::{
     Actions, Class, Conduct, Context, Effect, Exhibit, Output, Row, Tool, ToolError,
 };
-use echo_cortex::{Scope, consent::quote};
+use echo_cortex::{Scope, consent::quote, problem::Problem};
 use echo_shared::{language::Words, words};
 use echo_store::{FileId, StoreError};
 use schemars::JsonSchema;
@@ -56,6 +56,7 @@ impl Tool for CalendarTool {
         ("update", &[Row::Destructive]),
         ("delete", &[Row::Destructive]),
     ];
+    const ERRORS_MAY_QUOTE: bool = false;
     const DESCRIPTION: &'static str = "The user's calendar, with reminders. list takes start, end \
         and query. update changes only the fields given.";
 
@@ -80,9 +81,11 @@ impl Tool for CalendarTool {
         let Arguments { action, id, occurrence, fields, .. } = arguments;
         let (agenda, id) = (Agenda::in_scope(scope), required("id", id.clone()));
         match action {
-            Action::Import => match agenda.replaced_by(file_bytes(&agenda, &id?).await?).await? {
-                0 => Ok(conduct),
-                count => Ok(Conduct { class: Class::Destructive, ..conduct }.doing(words!(
+            Action::Import => match agenda.replaced_by(file_bytes(&agenda, &id?).await?).await {
+                Err(error @ Problem::Store(_)) => Err(error.into()),
+                // The import will fail for the same cause, and say so.
+                Ok(0) | Err(_) => Ok(conduct),
+                Ok(count) => Ok(Conduct { class: Class::Destructive, ..conduct }.doing(words!(
                     en: "import a calendar file, which replaces {count} of your events",
                     fr: "importer un fichier d'agenda, qui remplace {count} de vos événements"))),
             },
@@ -200,8 +203,10 @@ async fn file_bytes(agenda: &Agenda, id: &str) -> Result<Vec<u8>, ToolError> {
 }
 
 async fn import(agenda: &Agenda, id: &str) -> Result<Output, ToolError> {
-    let report = agenda.import(file_bytes(agenda, id).await?).await?;
-    Ok(Output { is_outside: !report.skipped.is_empty(), ..Output::json(&report) })
+    Ok(match agenda.import(file_bytes(agenda, id).await?).await {
+        Ok(report) => Output { is_outside: !report.skipped.is_empty(), ..Output::json(&report) },
+        Err(problem) => Output { is_outside: true, ..Output::error(ToolError::from(problem).0) },
+    })
 }
 
 async fn export(context: &Context, agenda: &Agenda) -> Result<Output, ToolError> {

@@ -68,6 +68,7 @@ impl Tool for PlanTool {
         ("finish", &[Row::Inside]),
         ("read", &[Row::Inside]),
     ];
+    const ERRORS_MAY_QUOTE: bool = false;
     const DESCRIPTION: &'static str = "This chat's plan. propose (goal, steps) drafts or revises \
         it; start (goal, steps) asks the user to approve it; tick as you work; finish (outcome).";
     const FOR_AGENTS: bool = false;

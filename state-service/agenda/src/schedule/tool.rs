@@ -42,6 +42,7 @@ impl Tool for ScheduleTool {
         ("run", &[Row::Instruction]),
         ("delete", &[Row::Destructive]),
     ];
+    const ERRORS_MAY_QUOTE: bool = false;
     const DESCRIPTION: &'static str =
         "Runs a prompt later, once or on a rule, and notifies the user of each answer.";
     const FOR_AGENTS: bool = false;

@@ -16,6 +16,8 @@ use super::{
     substitution::{Spelling, Substitution},
 };
 
+use crate::net::conduct::without_credentials;
+
 #[derive(Deserialize)]
 #[serde(try_from = "String")]
 pub(super) enum Address {
@@ -53,6 +55,10 @@ fn split(text: &str) -> Option<(&str, &str)> {
     Some(text.split_at(PLACEHOLDER_START.len() + name_length + PLACEHOLDER_END.len()))
 }
 
+pub(super) fn without_query(address: &str) -> &str {
+    address.split(['?', '#']).next().unwrap_or_default()
+}
+
 impl Address {
     pub fn as_written(&self) -> &str {
         match self {
@@ -61,8 +67,12 @@ impl Address {
         }
     }
 
-    pub fn without_query(&self) -> &str {
-        self.as_written().split(['?', '#']).next().unwrap_or_default()
+    /// As a person is shown it.
+    pub fn shown(&self) -> String {
+        match self {
+            Self::Plain(url) => without_credentials(url),
+            Self::Stored(text) => text.clone(),
+        }
     }
 
     /// `written` is this address, with or without its query.

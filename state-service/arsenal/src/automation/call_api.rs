@@ -9,7 +9,11 @@ use echo_cortex::{
     consent::{Clearance, addresses::links_in, quote},
 };
 use echo_engine::Media;
-use echo_shared::{abridge, secret::placeholders_in, words};
+use echo_shared::{
+    abridge,
+    secret::{placeholder, placeholders_in},
+    words,
+};
 use echo_store::FileId;
 use reqwest::{
     Method,
@@ -19,7 +23,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
-    address::Address,
+    address::{Address, without_query},
     substitution::{Spelling, Substitution},
 };
 use crate::net::{Fetched, Outbound, Request, conduct, endpoint};
@@ -102,7 +106,22 @@ impl Arguments {
         let is_override =
             |name: &str| METHOD_OVERRIDES.contains(&name.trim().to_lowercase().as_str());
         self.headers().any(|(name, _)| is_override(name))
-            || self.url.as_written().contains("_method=")
+            || self.decoded().any(|text| text.contains("_method="))
+    }
+
+    /// The query and the body as a server reads them.
+    fn decoded(&self) -> impl Iterator<Item = String> {
+        let query = self.url.as_written().split_once('?').map(|(_, query)| query);
+        query.into_iter().chain(self.body.as_deref()).map(|text| {
+            if let Ok(json) = serde_json::from_str::<serde_json::Value>(text) {
+                return json.to_string().replace("\\n", " ").replace('\\', " ");
+            }
+            let fields = url::form_urlencoded::parse(text.as_bytes());
+            match text.contains("://") {
+                true => text.to_owned(),
+                false => fields.map(|(name, value)| format!("{name}= {value}\n")).collect(),
+            }
+        })
     }
 
     fn class(&self) -> Class {
@@ -134,13 +153,19 @@ impl Arguments {
                 }
             }
         };
-        let destination = self.url.without_query();
-        let mut conduct =
-            Conduct::new(class.clone(), effect, "").doing(deed(self.url.as_written()));
+        let shown = self.url.shown();
+        let destination = without_query(&shown);
+        let mut conduct = Conduct::new(class.clone(), effect, "").doing(deed(&shown));
         conduct.wording.granted = Some(deed(destination));
         conduct.coverage.action = method.to_string();
         conduct.coverage.destinations.insert(destination.to_owned());
-        conduct
+        for text in self.decoded() {
+            conduct.links.extend(links_in(&text).map(str::to_owned));
+        }
+        match &self.url {
+            Address::Plain(url) => conduct::showing_credentials(conduct, url),
+            Address::Stored(_) => conduct,
+        }
     }
 }
 
@@ -156,6 +181,7 @@ impl Tool for CallApi {
         ("PATCH", &[Row::Outward, Row::Destructive]),
         ("DELETE", &[Row::Destructive]),
     ];
+    const ERRORS_MAY_QUOTE: bool = false;
     const DESCRIPTION: &'static str = "Makes one HTTP request to a REST or GraphQL API. For a secret, \
         write __ECHO_SECRET_NAME__ in the path, query, a header or the body, or as the whole url. \
         `Authorization: Basic user:__ECHO_SECRET_NAME__` is encoded for you.";
@@ -168,7 +194,7 @@ impl Tool for CallApi {
             }
             _ => arguments.write(&method, effect),
         };
-        conduct.summary = format!("{method} {}", arguments.url.without_query());
+        conduct.summary = format!("{method} {}", without_query(&arguments.url.shown()));
         conduct.coverage.secrets = arguments.secrets().collect();
         for (name, value) in arguments.headers() {
             let name = quote(name);
@@ -179,17 +205,25 @@ impl Tool for CallApi {
             .showing(words!(en: "What is sent", fr: "Ce qui est envoyé"), arguments.body.as_ref())
     }
 
-    /// The host of an address that is kept in the vault is known only from there.
+    /// Only the vault knows the host of an address that it keeps, and the hosts of a secret.
     async fn refine(
         &self,
         scope: &Scope,
         arguments: &Arguments,
         mut conduct: Conduct,
     ) -> Result<Conduct, ToolError> {
-        let url = match &arguments.url {
-            Address::Plain(url) => url.clone(),
-            stored => stored.resolve(scope.current_secrets().await?.vault())?,
+        let has_secret = !conduct.coverage.secrets.is_empty();
+        let secrets = if has_secret { Some(scope.current_secrets().await?) } else { None };
+        let vault = secrets.as_ref().map(|secrets| secrets.vault()).unwrap_or_default();
+        let url = arguments.url.resolve(vault)?;
+        let is_bound = |name: &String| {
+            let fill = |to| Substitution::new(vault, to).fill(&placeholder(name), Spelling::Plain);
+            endpoint(&url).is_some_and(|to| fill(to).is_ok())
         };
+        // Allowing reads with a secret allows them at its own hosts, and nowhere that it is merely named.
+        if conduct.class == Class::SecretRead && !conduct.coverage.secrets.iter().all(is_bound) {
+            conduct.class = Class::Outward;
+        }
         conduct.host = endpoint(&url).map(|(host, _)| host.to_string());
         Ok(conduct.reading(conduct::page_of(&url)))
     }
@@ -210,7 +244,7 @@ impl Tool for CallApi {
             .await?;
         let mut output = match self.0.fetch(Request { stays_in_origin, ..request? }).await {
             Ok(fetched) => present(context, fetched).await?,
-            Err(error) => return conduct::failed(error),
+            Err(error) => return Ok(conduct::failed(error)),
         };
         if let Some(masker) = hidden_path {
             masker.lift(&mut output.text);

@@ -2,7 +2,7 @@
 
 use echo_cortex::{
     consent::quote,
-    tool::{Class, Conduct, Effect, Output, ToolError},
+    tool::{Class, Conduct, Effect, Output},
 };
 use echo_shared::{language::Words, words};
 use url::{Position, Url};
@@ -11,7 +11,7 @@ use super::{FetchError, endpoint};
 
 /// A read of `url`. A grant for it covers its host.
 pub fn reading(class: Class, effect: Effect, method: &str, url: &Url) -> Conduct {
-    let address = quote(url.as_str());
+    let address = quote(&without_credentials(url));
     let site = &url[Position::BeforeHost..Position::AfterPort];
     let mut conduct = Conduct::new(class, effect, &url[..Position::AfterPath])
         .doing(words!(en: "open the address {address}", fr: "ouvrir l'adresse {address}"))
@@ -22,7 +22,7 @@ pub fn reading(class: Class, effect: Effect, method: &str, url: &Url) -> Conduct
     let site = quote(site);
     conduct.wording.granted =
         Some(words!(en: "open any address at {site}", fr: "ouvrir toute adresse de {site}"));
-    conduct
+    showing_credentials(conduct, url)
 }
 
 pub fn page_of(url: &Url) -> Words {
@@ -31,9 +31,19 @@ pub fn page_of(url: &Url) -> Words {
 }
 
 /// A failure as the model gets it.
-pub fn failed(error: FetchError) -> Result<Output, ToolError> {
-    match error.quotes_server() {
-        true => Ok(Output { is_error: true, is_outside: true, ..Output::text(error.to_string()) }),
-        false => Err(ToolError(error.to_string())),
-    }
+pub fn failed(error: FetchError) -> Output {
+    Output { is_outside: error.quotes_server(), ..Output::error(error.to_string()) }
+}
+
+/// A name and a password before the host would hide it from a reader.
+pub fn without_credentials(url: &Url) -> String {
+    format!("{}://{}", url.scheme(), &url[Position::BeforeHost..])
+}
+
+pub fn showing_credentials(conduct: Conduct, url: &Url) -> Conduct {
+    let credentials = [url.username(), url.password().unwrap_or_default()].join(" ");
+    conduct.showing(
+        words!(en: "Signing in as", fr: "En s'identifiant comme"),
+        Some(credentials.trim()),
+    )
 }

@@ -63,6 +63,7 @@ impl Tool for CodexTool {
         ("delete", &[Row::Inside]),
         ("show", &[Row::Inside]),
     ];
+    const ERRORS_MAY_QUOTE: bool = false;
     const DESCRIPTION: &'static str = "This chat's versioned text documents, which the user edits \
         too. Small text uploads are there. Prefer edit to write; show opens the user's editor.";
 

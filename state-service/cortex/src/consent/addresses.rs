@@ -5,9 +5,9 @@ use linkify::{LinkFinder, LinkKind};
 use url::Url;
 
 /// `report.pdf` has the shape of a host, but none of these is a top-level domain.
-const FILE_ENDINGS: [&str; 14] = [
-    "csv", "doc", "docx", "htm", "html", "jpeg", "jpg", "json", "pdf", "png", "pptx", "txt", "xls",
-    "xlsx",
+const FILE_ENDINGS: [&str; 16] = [
+    "csv", "doc", "docx", "htm", "html", "jpeg", "jpg", "js", "json", "ts", "pdf", "png", "pptx",
+    "txt", "xls", "xlsx",
 ];
 
 /// The web addresses that are written with their scheme.

@@ -1,22 +1,26 @@
 //! Reads all that the gate needs for the calls of one step, so that deciding takes no I/O.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use echo_shared::hash::Digest;
 use echo_store::StoreError;
 use futures::future::join_all;
 
-use super::{Approval, Gate};
+use super::{Approval, Gate, addresses::host_of};
 use crate::{
     Scope,
     record::Entry,
-    tool::{AnyTool, Conduct, ToolError},
+    tool::{AnyTool, Class, Conduct, ToolError},
 };
 
 pub(crate) struct Inquiry {
     pub calls: Vec<Pending>,
     /// The invariant hash of the message that is being answered, if it is the chat's first.
     pub opening: Option<Digest>,
+    pub has_checkpoint: bool,
 }
 
 pub(crate) struct Pending {
@@ -33,6 +37,8 @@ pub(crate) struct Assessment {
     pub conducts: HashMap<usize, Result<Conduct, ToolError>>,
     /// The results of the calls that have already run on their yes.
     pub earlier_results: HashMap<usize, Entry>,
+    /// The user's messages that may name the calls' addresses, since a checkpoint hides the older ones.
+    pub compacted_words: Vec<String>,
 }
 
 impl Inquiry {
@@ -42,7 +48,9 @@ impl Inquiry {
             .calls
             .iter()
             .map(async |call| (call.index, call.tool.conduct(scope, &call.arguments).await));
-        let conducts = join_all(conducts).await.into_iter().collect();
+        let conducts: HashMap<_, _> = join_all(conducts).await.into_iter().collect();
+        let hosts: HashSet<_> = conducts.values().flatten().flat_map(hosts_read_by).collect();
+        let compacted = scope.chat().filter(|_| self.has_checkpoint);
         let approvals: Vec<_> = self.calls.iter().filter_map(|call| call.approval).collect();
         let policy = scope.settings.policy;
         let inherited_run = scope.mandate.as_ref().map(|mandate| mandate.inheritance.run);
@@ -65,8 +73,21 @@ impl Inquiry {
                 earlier_results
                     .extend(approval.earlier_result(space)?.map(|entry| (approval.call, entry)));
             }
-            Ok(Assessment { gate, conducts, earlier_results })
+            let mut compacted_words = Vec::new();
+            for (host, chat) in hosts.iter().zip(compacted.into_iter().cycle()) {
+                compacted_words.extend(space.users_messages_with(chat, host)?);
+            }
+            Ok(Assessment { gate, conducts, earlier_results, compacted_words })
         });
         read.await
     }
+}
+
+fn hosts_read_by(conduct: &Conduct) -> Vec<String> {
+    let addresses = match &conduct.class {
+        Class::Fetch { address, .. } => std::slice::from_ref(address),
+        Class::ServiceRead { addresses } => addresses.as_slice(),
+        _ => &[],
+    };
+    addresses.iter().take(16).filter_map(|address| host_of(address)).collect()
 }

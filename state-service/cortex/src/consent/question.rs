@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     markdown::{QUESTION_HEADINGS, QUESTION_SIGN},
-    tool::{Class, Conduct, Person},
+    tool::{Conduct, Person},
 };
 
 const SHORT_VALUE_CHARS: usize = 120;
@@ -160,9 +160,7 @@ fn describe(call: &Waiting, follows_another: bool, language: Language) -> Vec<St
             Err(_) => vec![(words!(en: "Details", fr: "Détails"), call.arguments.clone())],
         },
     };
-    // A text that will count as the user's own is approved only if all of it was shown.
-    let is_kept = matches!(conduct.class, Class::Instruction | Class::Memory { .. });
-    let limit = if is_kept { usize::MAX } else { SHOWN_CHARS };
+    let limit = if conduct.class.is_shown_whole() { usize::MAX } else { SHOWN_CHARS };
     paragraphs.extend(details.iter().map(|(label, value)| detail(label, value, limit, language)));
     paragraphs
 }

@@ -73,7 +73,13 @@ impl Chat {
         };
         self.state.apply(Record::Started(start).into());
         let (text, links) = (links.join(" "), links_to_keep(&self.state, links));
-        let result = CallResult { text, is_outside: true, links, ..CallResult::default() };
+        let result = CallResult {
+            text,
+            is_outside: true,
+            quoted: links.clone(),
+            links,
+            ..CallResult::default()
+        };
         self.state.apply(Record::Result(result).into());
     }
 

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::state::State;
 
-const MOST_LINKS_KEPT: usize = 1000;
+const MOST_LINKS_KEPT: usize = 2000;
 const MOST_FILES_NAMED: usize = 3;
 /// What a person writes before a fact that they want remembered.
 const REMEMBER: [&str; 6] = [
@@ -35,12 +35,18 @@ pub(crate) struct View<'a> {
     inherited: &'a [String],
     /// Outside content was in view when the call was written.
     pub has_outside: bool,
+    /// Messages of the user's that a checkpoint stands for.
+    compacted: &'a [String],
     users_urls: OnceCell<HashSet<Url>>,
 }
 
 impl<'a> View<'a> {
     pub fn new(state: &'a State, inherited: &'a [String], has_outside: bool) -> Self {
-        Self { state, inherited, has_outside, users_urls: OnceCell::new() }
+        Self { state, inherited, has_outside, compacted: &[], users_urls: OnceCell::new() }
+    }
+
+    pub fn with_words(self, compacted: &'a [String]) -> Self {
+        Self { compacted, ..self }
     }
 
     /// The user's messages and replies, without the files and passages that came with them.
@@ -49,8 +55,8 @@ impl<'a> View<'a> {
         let turns = transcript.turns().iter();
         let own = turns.filter(|turn| !origins.outside_turns.contains(&turn.position));
         let texts = own.flat_map(|turn| texts_of(&transcript.contents()[turn.content]));
-        let words = texts.filter(|text| !text.contains("<artifact ") && !embeds_context(text));
-        words.chain(origins.replies.iter().map(String::as_str))
+        let others = origins.replies.iter().chain(self.compacted).map(String::as_str);
+        texts.chain(others).filter(|text| !text.contains("<artifact ") && !embeds_context(text))
     }
 
     fn artifacts(&self, id: &'static str) -> impl Iterator<Item = aec::ArtifactView<'a>> + use<'a> {
@@ -90,9 +96,11 @@ impl<'a> View<'a> {
         self.state.turn.links_followed
     }
 
-    /// Whether a tool's result has this address, so that the model only copies it.
+    /// Whether a read gave this address, so that the model only copies it.
     pub fn is_quoted(&self, address: &str) -> bool {
-        self.state.transcript.results().any(|result| result.text.contains(address))
+        readings(address)
+            .iter()
+            .any(|url| self.state.origins.quoted.contains(&fingerprint(url.as_str())))
     }
 
     /// Whether `text` is one whole sentence of the user's. A part of one could mean the opposite.

@@ -122,5 +122,8 @@ fn cargo(coverage: &Coverage, language: Language) -> String {
 }
 
 fn listed(values: &BTreeSet<String>) -> Option<String> {
-    (!values.is_empty()).then(|| quote_all(values))
+    const MOST_NAMED: usize = 20;
+    let more = values.len().checked_sub(MOST_NAMED + 1).map(|more| format!(" (+{})", more + 1));
+    (!values.is_empty())
+        .then(|| quote_all(values.iter().take(MOST_NAMED)) + &more.unwrap_or_default())
 }

@@ -81,7 +81,7 @@ impl Speech {
     /// From here on, nothing that the model writes may load anything or pass for ECHO's question.
     pub fn note_outside_content(&mut self) {
         if self.is_guarded && self.defusers.is_none() {
-            self.defusers = Some((Defuser::after(&self.shown), Defuser::default()));
+            self.defusers = Some((Defuser::after(&self.shown), Defuser::sparing_nothing()));
         }
     }
 

@@ -9,7 +9,9 @@ use crate::{
     agent::Inheritance,
     consent::{
         Approval, Assessment, Clearance, Inquiry, Offer, Pending, Question, Reply, Verdict, View,
-        Waiting, addresses::fingerprint, links_to_keep,
+        Waiting,
+        addresses::{fingerprint, web_addresses_in},
+        links_to_keep,
     },
     preamble::Runner,
     record::{CallResult, Entry, Record, Start},
@@ -91,6 +93,10 @@ impl Machine {
         self.running.remove(&index);
         if let Record::Result(result) = &mut entry.record {
             result.links = links_to_keep(&self.state, &links);
+            if self.is_read_of_a_routine(index) {
+                let read = Vec::from_iter(web_addresses_in(&result.text).map(str::to_owned));
+                result.quoted = links_to_keep(&self.state, &read);
+            }
         }
         self.record(entry);
         if let Some(level) = level {
@@ -98,6 +104,17 @@ impl Machine {
         }
         self.actions.push(Action::Commit);
         Ok(())
+    }
+
+    /// Other results, such as a script's, can be the model's own words in another form.
+    fn is_read_of_a_routine(&self, index: usize) -> bool {
+        let Some(Assessment { gate, conducts, .. }) = &self.assessment else { return false };
+        let class = conducts.get(&index).and_then(|conduct| Some(&conduct.as_ref().ok()?.class));
+        gate.routine.is_some()
+            && matches!(
+                class,
+                Some(Class::Fetch { .. } | Class::SecretRead | Class::ServiceRead { .. })
+            )
     }
 
     fn ask(&mut self, waiting: &[Waiting]) {
@@ -123,7 +140,9 @@ impl Machine {
     fn view(&self) -> View<'_> {
         let inherited = self.rules.mandate.as_ref().map(|it| it.inheritance.addresses.as_slice());
         let has_outside = self.state.open.as_ref().is_some_and(|step| step.follows_outside);
+        let compacted = self.assessment.as_ref().map(|it| it.compacted_words.as_slice());
         View::new(&self.state, inherited.unwrap_or_default(), has_outside)
+            .with_words(compacted.unwrap_or_default())
     }
 
     /// What must be looked up before the open calls can be settled, if anything.
@@ -144,7 +163,11 @@ impl Machine {
         let calls = Vec::from_iter(step.unanswered().take(MOST_PER_STEP).filter_map(pending));
         let is_first_turn = self.state.transcript.turns().last().is_some_and(|it| it.position == 0);
         let opening = self.rules.opening.filter(|_| is_first_turn);
-        (!calls.is_empty()).then_some(Inquiry { calls, opening })
+        (!calls.is_empty()).then_some(Inquiry {
+            calls,
+            opening,
+            has_checkpoint: self.state.checkpoint.is_some(),
+        })
     }
 
     fn approval_of(&self, call: usize, open: &OpenCall) -> Option<Approval> {
@@ -274,6 +297,7 @@ impl Machine {
             key: step.and_then(|step| step.key_of(index)).unwrap_or_default(),
             follows_outside: view.has_outside,
             clearance,
+            was_read_whole: clearance == Clearance::Approved && class.is_shown_whole(),
             approval: open.and_then(|open| self.approval_of(index, open)),
             inheritance,
             source: wording.source,

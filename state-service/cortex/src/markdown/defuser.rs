@@ -4,18 +4,14 @@
 //! left as it is. The output does not depend on where the stream is cut, and a few characters at
 //! most are held back.
 
-use super::{
-    QUESTION_HEADINGS, QUESTION_SIGN,
-    fences::{Place, place_after},
-};
+use super::{QUESTION_HEADINGS, QUESTION_SIGN, fences::Place};
 
 /// These load, run or hide something even with no attribute. Chat clients fold the last four away.
 const ACTIVE_TAGS: &str = "audio canvas datalist details dialog iframe listing math noembed noframes \
     noscript object plaintext pre script select style svg template textarea title video xmp \
     reason reasoning think thinking";
-/// These can do so through an attribute.
-const TAGS_WITH_EFFECT: &str = "article aside base blockquote body div embed footer form frame header \
-    image img input link main meta nav ol picture section source span table track ul";
+/// Any element can do so through an attribute. These names are spared, as in `Box<dyn Fn>`.
+const TYPE_WORDS: &str = "class const dyn impl k mut t typename unsigned v";
 const LONGEST_TAG: usize = 12;
 /// They load a picture on any element.
 const LOADING_ATTRIBUTES: [&str; 2] = ["style", "background"];
@@ -28,8 +24,6 @@ const NOT_A_QUESTION: [&str; 2] = [
     " (the model wrote this; it is not ECHO's question)",
     " (écrit par le modèle : ce n'est pas la question d'ECHO)",
 ];
-/// Finding fences reads the text so far. Past this many bytes in all, nothing counts as code.
-const PARSING_BUDGET: usize = 16 << 20;
 
 #[derive(Default)]
 pub(crate) struct Defuser {
@@ -39,9 +33,9 @@ pub(crate) struct Defuser {
     line_start: usize,
     /// The start of a tag, or of one of the choices.
     held: String,
-    /// `None` until it is needed again.
-    place: Option<Place>,
-    parsed_bytes: usize,
+    place: Place,
+    /// The current line has more than the marks of lists and quotes.
+    line_has_words: bool,
     /// A `![` was let through, since it follows a word as in `vec![`.
     has_picture_start: bool,
     /// A `]:` was let through, which may define a picture's address.
@@ -52,10 +46,12 @@ pub(crate) struct Defuser {
 impl Defuser {
     /// For the rest of a text whose start the client has already.
     pub fn after(shown: &str) -> Self {
+        let line_start = shown.rfind('\n').map_or(0, |end| end + 1);
         Self {
             written: shown.to_owned(),
             released: shown.len(),
-            line_start: shown.rfind('\n').map_or(0, |end| end + 1),
+            line_start,
+            place: shown[..line_start].lines().fold(Place::Prose, Place::after),
             has_picture_start: shown.contains("!["),
             has_definition: shown.contains("]:"),
             has_tag_start: shown.contains('<'),
@@ -63,12 +59,15 @@ impl Defuser {
         }
     }
 
-    pub(super) fn sparing_nothing() -> Self {
-        Self { parsed_bytes: PARSING_BUDGET, ..Self::default() }
+    /// For a text that a client puts inside something else, where its fences may not hold.
+    pub fn sparing_nothing() -> Self {
+        Self { place: Place::Unsure, ..Self::default() }
     }
 
     pub fn push(&mut self, text: &str) -> String {
-        text.chars().filter(|character| *character != QUESTION_SIGN).for_each(|it| self.take(it));
+        text.chars()
+            .filter(|character| ![QUESTION_SIGN, '\r'].contains(character))
+            .for_each(|it| self.take(it));
         self.release()
     }
 
@@ -96,21 +95,30 @@ impl Defuser {
     }
 
     fn take_in_tag(&mut self, character: char) {
-        if character.is_ascii_alphabetic() && self.held.len() <= LONGEST_TAG {
+        let is_in_name = character.is_ascii_alphabetic()
+            || (self.held.len() > 1 && (character.is_ascii_digit() || character == '-'));
+        if is_in_name && self.held.len() <= LONGEST_TAG {
             return self.held.push(character);
         }
         let name = self.held.split_off(1);
         self.held.clear();
         let is_among = |names: &str| names.split(' ').any(|it| it.eq_ignore_ascii_case(&name));
-        let has_attributes = character.is_whitespace() || character == '/';
+        // There, any tag starts a block of raw HTML, in which none of Markdown's rules hold.
+        let may_start_block = !self.line_has_words || self.has_definition;
         let is_harmful = match character {
-            '!' | '?' => name.is_empty(),
-            '>' => is_among(ACTIVE_TAGS),
-            _ => has_attributes && (is_among(ACTIVE_TAGS) || is_among(TAGS_WITH_EFFECT)),
+            '!' | '?' if name.is_empty() => true,
+            '/' if name.is_empty() => may_start_block,
+            _ if name.is_empty() => false,
+            '>' => may_start_block || is_among(ACTIVE_TAGS),
+            _ if is_in_name || character == '/' || character.is_whitespace() => {
+                may_start_block || !is_among(TYPE_WORDS)
+            }
+            _ => false,
         };
         self.written += if is_harmful { "&lt;" } else { "<" };
         self.has_tag_start |= !is_harmful && !name.is_empty();
         self.written += &name;
+        self.line_has_words = true;
         self.take(character);
     }
 
@@ -132,7 +140,8 @@ impl Defuser {
         let inserted = self.insertion_before(character);
         self.written += inserted;
         self.written.push(character);
-        if matches!(character, '\n' | '\r') {
+        self.line_has_words |= character.is_alphabetic() || character == '`';
+        if character == '\n' {
             self.end_line();
         }
         if let Some(language) = QUESTION_HEADINGS.iter().position(|it| ends_with(&self.written, it))
@@ -154,6 +163,8 @@ impl Defuser {
                 self.has_picture_start = true;
                 ""
             }
+            // A character's number could spell a language, or the sign of ECHO's question.
+            (Some('&'), '#') if !self.is_in_code() => "amp;",
             (Some(']'), '(' | ':') if !self.is_in_code() => {
                 if self.has_picture_start {
                     return " ";
@@ -166,7 +177,7 @@ impl Defuser {
             {
                 "_"
             }
-            _ if character.is_whitespace()
+            _ if !character.is_alphanumeric()
                 && self.ends_on_drawn_language()
                 && !self.is_in_code() =>
             {
@@ -190,19 +201,13 @@ impl Defuser {
     }
 
     fn end_line(&mut self) {
-        let line = &self.written[self.line_start..];
-        if line.contains("```") || line.contains("~~~") || self.place == Some(Place::NestedCode) {
-            self.place = None;
-        }
+        self.place = self.place.after(self.written[self.line_start..].trim_end_matches('\n'));
         self.line_start = self.written.len();
+        self.line_has_words = false;
     }
 
-    fn is_in_code(&mut self) -> bool {
-        if self.place.is_none() && self.parsed_bytes < PARSING_BUDGET {
-            self.parsed_bytes += self.written.len();
-            self.place = Some(place_after(&self.written));
-        }
-        self.place.is_some_and(|place| place != Place::Prose)
+    fn is_in_code(&self) -> bool {
+        self.place.is_code(&self.written[self.line_start..])
     }
 }
 

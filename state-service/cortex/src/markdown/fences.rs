@@ -1,74 +1,61 @@
-//! Where a text that is still being written stands among its code fences.
+//! Follows a stream of Markdown in and out of its code blocks.
+//!
+//! Clients disagree on unusual fences, and what one takes for code another would load. So only
+//! plain fences count, and after anything else no part of the text counts as code.
 
-use std::ops::Range;
+/// Some clients read these as the start of a formula or a title, inside which a fence is not one.
+const DOUBTFUL: [&str; 4] = ["$$", "\\[", "\\begin{", "]:"];
+/// With more, a fence may be part of a paragraph.
+const DEEPEST_INDENT: usize = 3;
 
-use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
-
-/// Some clients read these as the start of a formula, inside which a fence is not one.
-const FORMULA_STARTS: [&str; 3] = ["$$", "\\[", "\\begin{"];
-
-/// What ends the HTML blocks that a blank line does not.
-const HTML_ENDS: [(&str, &str); 8] = [
-    ("<!--", "-->"),
-    ("<![cdata[", "]]>"),
-    ("<!", ">"),
-    ("<?", "?>"),
-    ("<pre", "</pre>"),
-    ("<script", "</script>"),
-    ("<style", "</style>"),
-    ("<textarea", "</textarea>"),
-];
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Place {
+    #[default]
     Prose,
-    /// In a code block that only a fence can end.
-    Code,
-    /// In a code block within a list or a quote, which any line can end.
-    NestedCode,
+    Code {
+        indent: usize,
+        backticks: usize,
+    },
+    /// For the rest of the text.
+    Unsure,
 }
 
-/// Where the next character of `text` would be. It is prose unless all clients agree that it is code.
-pub(super) fn place_after(text: &str) -> Place {
-    let probe = format!("{text}x");
-    for (event, Range { start, end }) in Parser::new(&probe).into_offset_iter() {
-        match event {
-            Event::Start(Tag::HtmlBlock) => break,
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) if end == probe.len() => {
-                let (before, block) = probe.split_at(start);
-                let follows_formula = FORMULA_STARTS.iter().any(|mark| before.contains(mark));
-                if follows_formula || !block.contains('\n') {
-                    break;
-                }
-                let is_unindented = before.is_empty() || before.ends_with('\n');
-                return if is_unindented { Place::Code } else { Place::NestedCode };
+impl Place {
+    /// Whether what follows `line`, the start of the current line, is code for every client.
+    pub fn is_code(self, line: &str) -> bool {
+        let Self::Code { indent, .. } = self else { return false };
+        let is_indented = line.bytes().take(indent).filter(|byte| *byte == b' ').count() == indent;
+        is_indented && !line.trim_start().starts_with(['`', '~'])
+    }
+
+    /// The place of the line after `line`, which is whole and has no line break.
+    pub fn after(self, line: &str) -> Self {
+        let text = line.trim_start_matches(' ');
+        let own_indent = line.len() - text.len();
+        let label = text.trim_start_matches('`');
+        let own_backticks = text.len() - label.len();
+        let starts_like_fence = line.trim_start().starts_with("```");
+        match self {
+            Self::Prose
+                if own_backticks >= 3 && own_indent <= DEEPEST_INDENT && is_plain(label) =>
+            {
+                Self::Code { indent: own_indent, backticks: own_backticks }
             }
-            _ => {}
+            Self::Prose
+                if ["```", "~~~"].iter().chain(&DOUBTFUL).any(|mark| line.contains(mark)) =>
+            {
+                Self::Unsure
+            }
+            Self::Code { indent, .. } if own_indent < indent && !text.is_empty() => Self::Unsure,
+            Self::Code { indent, backticks } if own_backticks >= backticks => {
+                if own_indent == indent && label.is_empty() { Self::Prose } else { Self::Unsure }
+            }
+            Self::Code { .. } if starts_like_fence && own_backticks == 0 => Self::Unsure,
+            same => same,
         }
     }
-    Place::Prose
 }
 
-/// What must follow `text` for the next paragraph to be shown as one.
-pub(crate) fn closing(text: &str) -> String {
-    let probe = format!("{text}\n\nx");
-    let mut formula_marks = 0;
-    for (event, Range { start, end }) in Parser::new(&probe).into_offset_iter() {
-        let block = probe[start..end].trim_start();
-        match event {
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) if end == probe.len() => {
-                let mark = if block.starts_with('~') { '~' } else { '`' };
-                let fence = &block[..block.len() - block.trim_start_matches(mark).len()];
-                return format!("\n{fence}");
-            }
-            Event::Start(Tag::HtmlBlock) if end == probe.len() => {
-                let block = block.to_ascii_lowercase();
-                let end = HTML_ENDS.iter().find(|(start, _)| block.starts_with(start));
-                return end.map(|(_, end)| format!("\n{end}")).unwrap_or_default();
-            }
-            Event::Start(Tag::Paragraph) => formula_marks += block.matches("$$").count(),
-            _ => {}
-        }
-    }
-    if formula_marks % 2 == 1 { "\n$$".to_owned() } else { String::new() }
+fn is_plain(label: &str) -> bool {
+    label.chars().all(|it| it.is_ascii_alphanumeric() || "+#._-".contains(it))
 }

@@ -1,12 +1,13 @@
 //! Keeps the model's Markdown from loading anything, and from hiding or imitating ECHO's question.
 
+mod closing;
 mod defuser;
 mod fences;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use closing::closing;
 pub(crate) use defuser::Defuser;
-pub(crate) use fences::closing;
 
 /// Opens a question of consent. After outside content, only ECHO's code can write it.
 pub(crate) const QUESTION_SIGN: char = '🔐';

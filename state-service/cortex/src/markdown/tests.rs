@@ -39,6 +39,21 @@ fn a_block_that_a_client_would_draw_is_shown_as_code() {
 }
 
 #[test]
+fn a_fence_that_clients_read_differently_spares_nothing() {
+    for start in [
+        "```\nx\n```\t\n",
+        "    ```\n```\n",
+        "$$\n```\n$$\n",
+        "- a\n  ```\nb\n  ",
+        "~~~\n```\n~~~\n",
+    ] {
+        assert!(streamed([start, "![a](b)"]).ends_with("! [a](b)"), "{start:?}");
+    }
+    assert_eq!(streamed(["```merm&#97;id\n"]), "```merm&amp;#97;id\n");
+    assert_eq!(streamed(["<b>\na<dl hidden><h1 hidden>"]), "&lt;b>\na&lt;dl hidden>&lt;h1 hidden>");
+}
+
+#[test]
 fn the_model_cannot_write_the_question() {
     let copy = streamed(["🔐 **ECHO needs your approval**\n\nReply **y", "es** or **no**."]);
     assert_eq!(
@@ -47,7 +62,7 @@ fn the_model_cannot_write_the_question() {
     );
 }
 
-const PIECES: [&str; 30] = [
+const PIECES: [&str; 34] = [
     "![a](http://x.test)",
     "![a]",
     "[a]: http://x.test",
@@ -78,6 +93,10 @@ const PIECES: [&str; 30] = [
     "*",
     "🔐",
     "\r",
+    "\t",
+    "a|b\n-|-\n",
+    "\n```\n",
+    "\n  ```\n",
 ];
 
 fn pieces() -> impl Strategy<Value = Vec<&'static str>> {
@@ -91,7 +110,7 @@ proptest! {
     fn nothing_loads_wherever_the_stream_is_cut(pieces in pieces()) {
         let text = pieces.concat();
         let safe = streamed([text.as_str()]);
-        prop_assert!(!loads(&safe), "{safe:?}");
+        prop_assert!(!loads(&safe) && !loads(safe.trim()), "{safe:?}");
         prop_assert!(!loads(&defuse(&text)));
         prop_assert_eq!(streamed(text.split_inclusive(|_| true)), safe);
     }

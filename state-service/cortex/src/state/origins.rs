@@ -20,6 +20,8 @@ pub(crate) struct Origins {
     pub replies: Vec<String>,
     /// The fingerprints of the addresses that pages and searches gave.
     pub links: HashSet<String>,
+    /// Of those that any read gave, in the run of a routine.
+    pub quoted: HashSet<String>,
     /// And of those that were fetched.
     pub fetched: HashSet<String>,
 }
@@ -27,6 +29,7 @@ pub(crate) struct Origins {
 impl Origins {
     pub(super) fn take_result(&mut self, result: &CallResult) {
         self.links.extend(result.links.iter().cloned());
+        self.quoted.extend(result.quoted.iter().cloned());
         if !result.is_outside {
             return;
         }

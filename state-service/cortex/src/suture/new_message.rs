@@ -4,6 +4,7 @@ use echo_shared::draft::Role;
 use echo_store::{
     StoreError,
     messages::{Header, NewPart, Seal, Status},
+    permissions::OUTSIDE_WORDS,
 };
 
 use super::{
@@ -12,6 +13,7 @@ use super::{
     fresh,
 };
 use crate::{
+    consent::embeds_context,
     record::{Entry, Record},
     state::State,
 };
@@ -53,7 +55,9 @@ impl Suture<'_> {
                 if is_newest {
                     unsaved.decision = question.decided_by(&reply);
                 }
-                shadow.extend([Record::Reply(reply).into()]);
+                let is_outside = embeds_context(&masked);
+                let tags = Vec::from_iter(is_outside.then(|| OUTSIDE_WORDS.to_owned()));
+                shadow.extend([Entry::new(Record::Reply(reply), tags).outside_if(is_outside)]);
             }
             (Role::Tool, None) => {
                 let handed =

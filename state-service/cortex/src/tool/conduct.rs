@@ -50,6 +50,13 @@ pub enum Class {
     Destructive,
 }
 
+impl Class {
+    /// Its text will count as the user's own, so a question leaves none of it out.
+    pub(crate) fn is_shown_whole(&self) -> bool {
+        matches!(self, Self::Instruction | Self::Memory { .. })
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Conduct {
     pub class: Class,

@@ -41,6 +41,9 @@ pub trait Tool: Send + Sync + 'static {
     /// Whether a sub-agent is offered it. None may make a call that needs a person, whatever this says.
     const FOR_AGENTS: bool = true;
 
+    /// For a tool that reads outside content: whether a [`ToolError`] of its may quote some.
+    const ERRORS_MAY_QUOTE: bool = true;
+
     /// What this call would do. It must depend on the arguments alone.
     fn conduct(&self, arguments: &Self::Arguments) -> Conduct;
 
@@ -75,6 +78,8 @@ pub struct Context {
     pub follows_outside: bool,
     /// Why the gate let it run.
     pub clearance: Clearance,
+    /// A person has approved it, and was shown all of its text.
+    pub(crate) was_read_whole: bool,
     /// For the sub-agents that it starts.
     pub inheritance: Inheritance,
 }
@@ -82,7 +87,7 @@ pub struct Context {
 impl Context {
     /// Whether the text that this call keeps counts as outside content from now on.
     pub fn writes_outside(&self) -> bool {
-        self.follows_outside && self.clearance != Clearance::Approved
+        self.follows_outside && !self.was_read_whole
     }
 
     /// Whether what a model has kept in this chat, on any branch, may come from outside content.
@@ -120,6 +125,11 @@ pub struct Output {
 impl Output {
     pub fn text(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
+    }
+
+    /// A failure that is known to quote nothing outside, unless it is then marked so.
+    pub fn error(text: impl Into<String>) -> Self {
+        Self { is_error: true, ..Self::text(text) }
     }
 
     pub fn json(value: &impl Serialize) -> Self {

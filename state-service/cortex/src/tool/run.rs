@@ -25,6 +25,7 @@ pub(crate) struct Invocation {
     pub key: String,
     pub follows_outside: bool,
     pub clearance: Clearance,
+    pub was_read_whole: bool,
     /// The yes that it runs on.
     pub approval: Option<Approval>,
     pub inheritance: Inheritance,
@@ -53,8 +54,12 @@ impl Invocation {
             }
             Err(error) => (Err(error), Masker::default()),
         };
-        let mut output =
-            outcome.unwrap_or_else(|error| Output { is_error: true, ..Output::text(error.0) });
+        let is_outside = source.is_some() && tool.errors_may_quote();
+        let mut output = outcome.unwrap_or_else(|error| Output {
+            is_error: true,
+            is_outside,
+            ..Output::text(error.0)
+        });
         let label = if output.is_error { "error" } else { "ok" };
         metrics::counter!("echo_tool_calls_total", "tool" => name.clone(), "outcome" => label)
             .increment(1);
@@ -71,7 +76,7 @@ impl Invocation {
             is_outside,
             exhibits,
             source: source.filter(|_| is_outside),
-            links: Vec::new(),
+            ..CallResult::default()
         };
         Finished { index, entry: Entry::new(Record::Result(result), tags), level, links }
     }
@@ -80,6 +85,7 @@ impl Invocation {
     async fn into_context(self, scope: &Arc<Scope>) -> Result<Context, ToolError> {
         let Self { levels, reply, key, follows_outside, clearance, approval, inheritance, .. } =
             self;
+        let was_read_whole = self.was_read_whole;
         if let Some(approval) = approval {
             approval.use_up(scope).await?;
         }
@@ -88,7 +94,17 @@ impl Invocation {
         }
         let secrets = scope.current_secrets().await?;
         let scope = scope.clone();
-        Ok(Context { scope, secrets, levels, reply, key, follows_outside, clearance, inheritance })
+        Ok(Context {
+            scope,
+            secrets,
+            levels,
+            reply,
+            key,
+            follows_outside,
+            clearance,
+            was_read_whole,
+            inheritance,
+        })
     }
 }
 

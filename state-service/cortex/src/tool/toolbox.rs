@@ -51,6 +51,7 @@ pub(crate) trait AnyTool: Send + Sync {
     fn declaration(&self) -> &Declaration;
     fn time_limit(&self) -> Duration;
     fn is_for_agents(&self) -> bool;
+    fn errors_may_quote(&self) -> bool;
     fn actions(&self) -> Actions;
     fn conduct<'a>(
         &'a self,
@@ -93,6 +94,10 @@ impl<T: Tool> AnyTool for Declared<T> {
 
     fn is_for_agents(&self) -> bool {
         T::FOR_AGENTS
+    }
+
+    fn errors_may_quote(&self) -> bool {
+        T::ERRORS_MAY_QUOTE
     }
 
     fn actions(&self) -> Actions {
