@@ -46,8 +46,9 @@ impl Fault {
 
 async fn start_faulty() -> (Echo, Gemini, Arc<Fault>) {
     let fault = Fault::new();
-    let (echo, gemini) =
-        start(&[("FAULT_FILE", &fault.file()), ("ECHO_TOOL_POLICY", "allow")]).await;
+    let (echo, gemini) = start(&[("FAULT_FILE", &fault.file())]).await;
+    // A sub-agent has an effect here, and cannot ask for a yes.
+    echo.api("PUT", "/api/permissions/call_api", json!({"rule": "allow"})).await;
     (echo, gemini, fault)
 }
 
