@@ -33,6 +33,7 @@ async fn a_grant_covers_one_method_and_one_path_until_it_is_revoked() {
     let scene = Scene::set(&[]).await;
     scene.store_secret("KEY", "the-value-of-key").await;
     let url = scene.other.url("/hook");
+    let users = scene.page.url("/");
     let granted = json!({"url": url, "method": "POST", "body": "first"});
     scene.always(&granted).await;
     assert!(scene.echo.get("/api/grants").await["grants"][0]["last_used"].is_null());
@@ -45,6 +46,8 @@ async fn a_grant_covers_one_method_and_one_path_until_it_is_revoked() {
         json!({"url": url, "method": "DELETE"}),
         json!({"url": url, "method": "PUT"}),
         json!({"url": url, "method": "POST", "body": "a=1&%5Fmethod=DELETE"}),
+        json!({"url": url, "method": "POST", "body": format!("a={users} &%5Fmethod=DELETE")}),
+        json!({"url": url, "method": "POST", "body": format!("a={users} &b=https%3A%2F%2Fexample.net%2F1")}),
         json!({"url": url, "method": "POST", "body": r#"{"text": "See https:\/\/example.net\/?q=1"}"#}),
         json!({"url": url, "method": "POST", "headers": {"X-HTTP-Method-Override": "DELETE"}}),
         json!({"url": format!("{url}/../admin"), "method": "POST"}),

@@ -116,11 +116,12 @@ impl Arguments {
             if let Ok(json) = serde_json::from_str::<serde_json::Value>(text) {
                 return json.to_string().replace("\\n", " ").replace('\\', " ");
             }
-            let fields = url::form_urlencoded::parse(text.as_bytes());
-            match text.contains("://") {
-                true => text.to_owned(),
-                false => fields.map(|(name, value)| format!("{name}= {value}\n")).collect(),
-            }
+            // A field that spells a link out is read as written, and the others are decoded.
+            let encoded = text.split('&').filter(|field| !field.contains("://"));
+            let fields = encoded.flat_map(|field| url::form_urlencoded::parse(field.as_bytes()));
+            let decoded: String =
+                fields.map(|(name, value)| format!("{name}= {value}\n")).collect();
+            if text.contains("://") { format!("{text}\n{decoded}") } else { decoded }
         })
     }
 
