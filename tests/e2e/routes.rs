@@ -124,6 +124,7 @@ async fn ids_of_the_owner(echo: &Echo) -> Ids {
         ("channels", "telegram"),
         ("chats", "work"),
         ("events", "cal_1"),
+        ("leases", "lease_0"),
         ("mcp", "ledger"),
         ("models", "echo"),
         ("permissions", "call_api"),

@@ -1560,6 +1560,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/search/encoder": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Describe the embedding model, for a browser that will run it */
+        get: operations["describe_encoder"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/search/encoder/weights": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a piece of the embedding model's weights, as little-endian 32-bit floats */
+        get: operations["read_encoder_weights"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/search/labels": {
         parameters: {
             query?: never;
@@ -1572,6 +1606,45 @@ export interface paths {
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/search/leases": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Lease a batch of your passages that have no vectors yet, to embed it in a browser */
+        post: operations["take_lease"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/search/leases/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Send a lease's vectors, which are kept if a sample agrees with the server's
+         * @description The body has a unit vector for each window, as little-endian 32-bit floats. A refusal is a 422,
+         *     and ends the lease.
+         */
+        put: operations["fulfil_lease"];
+        post?: never;
+        /** Give a lease back, so that the server embeds its batch at once */
+        delete: operations["release_lease"];
         options?: never;
         head?: never;
         patch?: never;
@@ -2508,6 +2581,13 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        AcceptedVectors: {
+            /**
+             * Format: float
+             * @description The lowest cosine between a sampled vector and the server's own.
+             */
+            cosine: number;
+        };
         Activity: {
             chat: string;
         };
@@ -2779,6 +2859,26 @@ export interface components {
             id: string;
             /** @description Always `file`. */
             object: string;
+        };
+        Encoder: {
+            heads: number;
+            layers: number;
+            /** Format: float */
+            norm_epsilon: number;
+            /** @description How many pieces hold those numbers. */
+            pieces: number;
+            /** @description `mean`, `max` or `first_token`. */
+            pooling: string;
+            /** @description In the order in which their numbers come. */
+            tensors: components["schemas"]["EncoderTensor"][];
+            /** @description Changes with the weights. */
+            version: string;
+            width: number;
+        };
+        EncoderTensor: {
+            columns: number;
+            name: string;
+            rows: number;
         };
         /** @enum {string} */
         EngineKind: "gemini" | "server" | "anthropic" | "openai" | "embedded";
@@ -3086,6 +3186,31 @@ export interface components {
         LabelledChats: {
             /** @description The most recently used first, but with the past runs of schedules last. */
             chats: components["schemas"]["ChatSummary"][];
+        };
+        LeasedBatch: {
+            id: string;
+            passages: number;
+            /** @description Rows of the vocabulary table: little-endian 32-bit floats, in base64. */
+            rows: string;
+            /**
+             * Format: int64
+             * @description After this long, the server embeds the batch itself.
+             */
+            seconds: number;
+            /** @description The tokens of each window, as indexes into `rows`. */
+            windows: number[][];
+        };
+        LeaseOffer: {
+            lease?: components["schemas"]["LeasedBatch"] | null;
+        };
+        LeaseRequest: {
+            /**
+             * Format: int32
+             * @description How many to take at most. A batch has up to 32.
+             */
+            passages: number;
+            /** @description The version of the encoder that the browser has loaded. */
+            version: string;
         };
         LevelEngine: {
             choice?: components["schemas"]["StoredEngine"] | null;
@@ -3669,6 +3794,11 @@ export interface components {
             embedded: number;
             /** @description More are being embedded just now. */
             embedding: boolean;
+            /**
+             * @description Where the embedding model runs. A browser can help only with one that is `in_process`.
+             * @enum {string}
+             */
+            model: "off" | "in_process" | "remote";
             /**
              * Format: int64
              * @description Those that can be found by their words.
@@ -6804,6 +6934,49 @@ export interface operations {
             };
         };
     };
+    describe_encoder: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Encoder"];
+                };
+            };
+        };
+    };
+    read_encoder_weights: {
+        parameters: {
+            query: {
+                /** @description From 0. */
+                piece: number;
+                /** @description The encoder's, so that a cached piece is never stale. */
+                version: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+        };
+    };
     find_chats_by_label: {
         parameters: {
             query: {
@@ -6823,6 +6996,73 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["LabelledChats"];
                 };
+            };
+        };
+    };
+    take_lease: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LeaseRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LeaseOffer"];
+                };
+            };
+        };
+    };
+    fulfil_lease: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AcceptedVectors"];
+                };
+            };
+        };
+    };
+    release_lease: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
         };
     };

@@ -29,7 +29,7 @@ mod voice;
 pub use budget::{Budget, Budgets};
 pub use credential::{Credential, Origin};
 pub use dispatcher::{Call, Dispatcher, Failure};
-pub use embedder::{EmbedError, Embedder};
+pub use embedder::{EmbedError, Embedder, EncoderLayout, Pooling, PortableEncoder, TensorLayout};
 pub use engine::{Engine, Model, Request};
 pub use fault::{Fault, FaultKind};
 pub use http::{describe, http_client};

@@ -18,6 +18,11 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self' 'u
     frame-src 'self'; manifest-src 'self'; worker-src 'self'; \
     base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
+/// A worker runs under the policy of its own script. This one alone may compile WebAssembly, and it
+/// can make no request.
+const EMBEDDING_WORKER: &str = "assets/embedding.worker-";
+const EMBEDDING_WORKER_POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'";
+
 /// What a phone needs to install the page. Their names never change.
 const APP_FILES: [&str; 4] =
     ["/manifest.json", "/service-worker.js", "/icon-192.png", "/icon-512.png"];
@@ -49,11 +54,12 @@ fn serve(path: &str, caching: &str, request: &HeaderMap) -> Option<Response> {
     let accepts_gzip =
         encodings.is_some_and(|list| list.split(',').any(|coding| coding.trim() == "gzip"));
     let asset = echo_cockpit::asset(path, accepts_gzip)?;
+    let policy = if path.starts_with(EMBEDDING_WORKER) { EMBEDDING_WORKER_POLICY } else { POLICY };
     let headers = [
         (header::CONTENT_TYPE, asset.mime.as_str()),
         (header::CACHE_CONTROL, caching),
         (header::VARY, "accept-encoding"),
-        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::CONTENT_SECURITY_POLICY, policy),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (header::REFERRER_POLICY, "same-origin"),
     ];

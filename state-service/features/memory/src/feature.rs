@@ -15,7 +15,7 @@ use crate::{
     App, Routes,
     briefer::MemoryBriefer,
     jobs::{self, AfterTurn},
-    routes::{memories, search},
+    routes::{encoder, leases, memories, search},
     tools::{
         ForgetMemory, SaveMemory, SaveSessionContext, SearchMemory, SearchSessionContext,
         UpdateMetaArtifact,
@@ -65,7 +65,11 @@ impl Feature for Memory {
     }
 
     fn routes() -> Routes {
-        memories::routes().route_layer(middleware::from_fn(require_memory)).merge(search::routes())
+        memories::routes()
+            .route_layer(middleware::from_fn(require_memory))
+            .merge(search::routes())
+            .merge(encoder::routes())
+            .merge(leases::routes())
     }
 
     fn jobs(app: &App) -> Vec<Arc<dyn JobHandler>> {

@@ -8,7 +8,7 @@ use echo_cortex::{Cortex, SealHook, SealedTurn, SideJob};
 use echo_engine::Content;
 use echo_jobs::{JobError, JobHandler};
 use echo_recall::{
-    Corpus, PassageId, Recall, RecallError, jobs,
+    Embedded, PassageId, Recall, RecallError, jobs,
     memory::{DISTIL_INSTRUCTIONS, exempt_from_distillation},
 };
 use echo_shared::{
@@ -104,8 +104,12 @@ impl JobHandler for Embed {
     async fn run(&self, store: UserStore, _: &Job) -> Outcome {
         let recall = self.0.of(&store);
         for _ in 0..BATCHES_PER_JOB {
-            if !recall.embed_some(&Corpus::ALL).await.map_err(failed)? {
-                return Ok(None);
+            match recall.embed_unleased().await.map_err(failed)? {
+                Embedded::OneBatch => {}
+                Embedded::AllButLeased(wait) => {
+                    return then(&store, Some(echo_recall::browser::takeover(wait))).await;
+                }
+                Embedded::All => return Ok(None),
             }
         }
         then(&store, Some(jobs::embed())).await

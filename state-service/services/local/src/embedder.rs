@@ -1,13 +1,13 @@
 //! The in-process model as an [`Embedder`]. It is fetched and loaded when it is first needed.
 
-use std::{num::NonZeroUsize, sync::Arc};
+use std::{num::NonZeroUsize, ops::Range, sync::Arc};
 
 use async_trait::async_trait;
-use echo_engine::{EmbedError, Embedder};
+use echo_engine::{EmbedError, Embedder, EncoderLayout, PortableEncoder};
 use echo_tasks::spawn_blocking;
 use tokio::sync::OnceCell;
 
-use crate::{EmbeddingModel, Hub, ModelKind, Progress};
+use crate::{EmbeddingModel, Error, Hub, ModelKind, Progress};
 
 const BYTES_BETWEEN_LOG_LINES: u64 = 50_000_000;
 
@@ -15,12 +15,22 @@ pub struct LocalEmbedder {
     hub: Hub,
     name: String,
     model: OnceCell<Arc<EmbeddingModel>>,
+    layout: OnceCell<Arc<EncoderLayout>>,
 }
 
 impl LocalEmbedder {
     /// `name` is a hub name or a folder.
     pub fn new(hub: Hub, name: &str) -> Self {
-        Self { hub, name: name.to_owned(), model: OnceCell::new() }
+        Self { hub, name: name.to_owned(), model: OnceCell::new(), layout: OnceCell::new() }
+    }
+
+    /// Runs `work` on a blocking thread, once the model is loaded.
+    async fn with_model<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&EmbeddingModel) -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, EmbedError> {
+        let model = self.model.get_or_try_init(|| self.load()).await?.clone();
+        spawn_blocking(move || work(&model)).await.map_err(failure)?.map_err(failure)
     }
 
     async fn load(&self) -> Result<Arc<EmbeddingModel>, EmbedError> {
@@ -60,10 +70,44 @@ impl Embedder for LocalEmbedder {
     }
 
     async fn embed(&self, texts: Vec<String>) -> Result<Vec<Vec<Vec<f32>>>, EmbedError> {
-        let model = self.model.get_or_try_init(|| self.load()).await?.clone();
-        let embed = move || model.embed(&texts.iter().map(String::as_str).collect::<Vec<_>>());
-        spawn_blocking(embed).await.map_err(failure)?.map_err(failure)
+        self.with_model(move |model| {
+            let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
+            model.embed(&texts)
+        })
+        .await
     }
+
+    fn portable(&self) -> Option<&dyn PortableEncoder> {
+        Some(self)
+    }
+}
+
+#[async_trait]
+impl PortableEncoder for LocalEmbedder {
+    async fn layout(&self) -> Result<Arc<EncoderLayout>, EmbedError> {
+        let read = || self.with_model(|model| model.layout().map(Arc::new));
+        self.layout.get_or_try_init(read).await.cloned()
+    }
+
+    async fn weights(&self, numbers: Range<usize>) -> Result<Vec<u8>, EmbedError> {
+        self.with_model(move |model| model.weights(numbers).map(little_endian)).await
+    }
+
+    async fn tokenize(&self, texts: Vec<String>) -> Result<Vec<Vec<Vec<u32>>>, EmbedError> {
+        self.with_model(move |model| texts.iter().map(|text| model.tokenize(text)).collect()).await
+    }
+
+    async fn vocabulary_rows(&self, tokens: Vec<u32>) -> Result<Vec<u8>, EmbedError> {
+        self.with_model(move |model| model.vocabulary_rows(&tokens).map(little_endian)).await
+    }
+
+    async fn embed_windows(&self, windows: Vec<Vec<u32>>) -> Result<Vec<Vec<f32>>, EmbedError> {
+        self.with_model(move |model| model.embed_windows(&windows)).await
+    }
+}
+
+fn little_endian(numbers: Vec<f32>) -> Vec<u8> {
+    numbers.into_iter().flat_map(f32::to_le_bytes).collect()
 }
 
 fn failure(cause: impl std::fmt::Display) -> EmbedError {

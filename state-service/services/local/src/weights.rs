@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -48,7 +49,7 @@ impl Weights {
         self.contains(name).then(|| self.vector(name, length)).transpose()
     }
 
-    fn tensor(&self, name: &str, shape: &[usize]) -> Result<Tensor, Error> {
+    pub fn tensor(&self, name: &str, shape: &[usize]) -> Result<Tensor, Error> {
         let (shard, info) = self
             .shards
             .iter()
@@ -141,6 +142,15 @@ pub enum Precision {
     Bf16,
 }
 
+impl Precision {
+    fn bytes(self) -> usize {
+        match self {
+            Self::F32 => 4,
+            Self::F16 | Self::Bf16 => 2,
+        }
+    }
+}
+
 /// A matrix on disk. Vocabulary tables stay there: a text needs only a few of their rows.
 pub struct Tensor {
     shard: Arc<Shard>,
@@ -151,20 +161,28 @@ pub struct Tensor {
 }
 
 impl Tensor {
+    pub fn without_first_rows(self, count: usize) -> Self {
+        let count = count.min(self.rows);
+        let skipped = count * self.columns * self.precision.bytes();
+        Self { start: self.start + skipped as u64, rows: self.rows - count, ..self }
+    }
+
     pub fn read_rows(&self, first: usize, count: usize) -> Result<Vec<f32>, Error> {
         let path = &self.shard.path;
         if first + count > self.rows {
             let cause = format!("row {first} is wanted from a table of {}", self.rows);
             return Err(Error::bad_file(path, cause));
         }
-        let row_bytes = match self.precision {
-            Precision::F32 => 4 * self.columns,
-            Precision::F16 | Precision::Bf16 => 2 * self.columns,
-        };
-        let mut bytes = vec![0; count * row_bytes];
+        self.read_numbers(first * self.columns..(first + count) * self.columns)
+    }
+
+    /// Those of `numbers` that the tensor has, counted row after row.
+    pub fn read_numbers(&self, numbers: Range<usize>) -> Result<Vec<f32>, Error> {
+        let count = numbers.end.min(self.rows * self.columns).saturating_sub(numbers.start);
+        let mut bytes = vec![0; count * self.precision.bytes()];
         self.shard
-            .read_at(self.start + (first * row_bytes) as u64, &mut bytes)
-            .map_err(|cause| Error::bad_file(path, cause))?;
+            .read_at(self.start + (numbers.start * self.precision.bytes()) as u64, &mut bytes)
+            .map_err(|cause| Error::bad_file(&self.shard.path, cause))?;
         Ok(match self.precision {
             Precision::F32 => decode(&bytes, f32::from_le_bytes),
             Precision::F16 => decode(&bytes, |pair| f16::from_le_bytes(pair).to_f32()),

@@ -5,17 +5,17 @@ use std::{sync::Arc, time::Duration};
 use echo_engine::{EmbedError, Embedder};
 use echo_shared::hash::Digest;
 use echo_store::{Space, UserStore};
+use parking_lot::Mutex;
 use quick_cache::sync::Cache;
 use tokio::sync::{OnceCell, Semaphore};
 
 use crate::{
     Corpus, PassageId, Result, UserRecall,
-    vectors::{self, Model, VectorIndex},
+    backlog::{self, BATCH_PASSAGES, Wanted},
+    leases::Leases,
+    vectors::{Model, VectorIndex},
 };
 
-/// Enough to keep several cores busy. Another user's batch has to wait for it.
-const BATCH_BYTES: usize = 16_000;
-const BATCH_PASSAGES: u32 = 32;
 const QUERY_CHARS: usize = 400;
 const SHORTLISTED: usize = 2048;
 const QUERIES_AT_ONCE: usize = 4;
@@ -27,6 +27,11 @@ pub(crate) struct Semantics {
     /// One batch at a time, in order of arrival, so that no passage is embedded twice and no user
     /// starves.
     batch: Semaphore,
+    /// What the server is embedding, which is not worth leasing.
+    pub current_batch: Mutex<Vec<PassageId>>,
+    pub leases: Leases,
+    /// One lease is prepared at a time, so that no two hold the same passage.
+    pub leasing: Semaphore,
     queries: Arc<Semaphore>,
     /// The vectors of texts that are in no index, which are made one at a time.
     pub shortlisted: Cache<Digest, Arc<[f32]>>,
@@ -41,6 +46,9 @@ impl Semantics {
             index,
             model: OnceCell::new(),
             batch: Semaphore::new(1),
+            current_batch: Mutex::default(),
+            leases: Leases::default(),
+            leasing: Semaphore::new(1),
             queries,
             shortlisted: Cache::new(SHORTLISTED),
             shortlisting: Semaphore::new(1),
@@ -71,62 +79,65 @@ impl Semantics {
     }
 }
 
-impl UserRecall {
-    /// Embeds a batch that the model in use has not seen, and returns whether there was one.
-    pub async fn embed_some(&self, corpora: &'static [Corpus]) -> Result<bool> {
-        let Some(semantics) = &self.semantics else { return Ok(false) };
-        let model = semantics.model(&self.store).await?;
-        let turn = semantics.batch.acquire().await;
-        let id = model.id;
-        let is_local = semantics.embedder.is_local();
-        let batch = self.store.read(move |space| next_batch(space, corpora, id, is_local)).await?;
-        let (passages, texts): (Vec<PassageId>, Vec<String>) = batch.into_iter().unzip();
-        let found_some = !passages.is_empty();
-        if found_some {
-            let embedded = semantics.embedder.embed(texts).await?;
-            if embedded.len() != passages.len() {
-                return Err(EmbedError("the model left texts out. Choose another".into()).into());
-            }
-            let write = move |space: Space<'_>| {
-                let mut pairs = passages.into_iter().zip(embedded);
-                pairs
-                    .try_for_each(|(passage, windows)| vectors::write(space, id, passage, &windows))
-            };
-            self.store.write(write).await?;
-        }
-        drop(turn);
-        semantics.index.sync(&self.store, model).await?;
-        Ok(found_some)
-    }
+/// What one round of background embedding found.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Embedded {
+    /// There may be more.
+    OneBatch,
+    /// Browsers have the rest, and the first of their leases ends after this long.
+    AllButLeased(Duration),
+    All,
 }
 
-fn next_batch(
-    space: Space<'_>,
-    corpora: &[Corpus],
-    model: i64,
-    is_model_local: bool,
-) -> echo_store::Result<Vec<(PassageId, String)>> {
-    for corpus in corpora {
-        // Two ranges of the index, where `<>` would read all of it.
-        let mut batch: Vec<(PassageId, String)> = space.db().all(
-            "SELECT id, text FROM (
-                 SELECT id, text FROM passages WHERE user = ?1 AND shelf = ?2 AND model < ?3
-                 UNION ALL SELECT id, text FROM passages WHERE user = ?1 AND shelf = ?2 AND model > ?3)
-             WHERE ?5 OR id NOT IN (SELECT passage FROM local_only_passages WHERE user = ?1)
-                 AND id NOT IN (SELECT passage FROM unclaimed_passages WHERE user = ?1)
-             LIMIT ?4",
-            &[&space.user(), corpus, &model, &BATCH_PASSAGES, &is_model_local],
-            |row| Ok((row.take()?, row.take()?)),
-        )?;
-        let mut bytes = 0;
-        batch.retain(|(_, text)| {
-            let is_first = bytes == 0;
-            bytes += text.len();
-            is_first || bytes <= BATCH_BYTES
-        });
-        if !batch.is_empty() {
-            return Ok(batch);
-        }
+impl UserRecall {
+    /// Embeds a batch that the model in use has not seen, and returns whether there was one. It is
+    /// for a caller who waits, so it also takes what a browser is working on.
+    pub async fn embed_some(&self, corpora: &'static [Corpus]) -> Result<bool> {
+        let Some(semantics) = &self.semantics else { return Ok(false) };
+        let turn = semantics.batch.acquire().await;
+        let found_some = self.embed_batch(semantics, corpora, Vec::new()).await?;
+        drop(turn);
+        semantics.index.sync(&self.store, semantics.model(&self.store).await?).await?;
+        Ok(found_some)
     }
-    Ok(Vec::new())
+
+    /// Embeds a batch that no browser is working on.
+    pub async fn embed_unleased(&self) -> Result<Embedded> {
+        let Some(semantics) = &self.semantics else { return Ok(Embedded::All) };
+        let turn = semantics.batch.acquire().await;
+        let leased = semantics.leases.held_by(&self.store);
+        let found_some = self.embed_batch(semantics, &Corpus::ALL, leased.passages).await?;
+        drop(turn);
+        semantics.index.sync(&self.store, semantics.model(&self.store).await?).await?;
+        Ok(match leased.first_ends_in {
+            _ if found_some => Embedded::OneBatch,
+            Some(wait) => Embedded::AllButLeased(wait),
+            None => Embedded::All,
+        })
+    }
+
+    async fn embed_batch(
+        &self,
+        semantics: &Semantics,
+        corpora: &'static [Corpus],
+        except: Vec<PassageId>,
+    ) -> Result<bool> {
+        let model = semantics.model(&self.store).await?.id;
+        let is_model_local = semantics.embedder.is_local();
+        let wanted = Wanted { corpora, model, is_model_local, except, limit: BATCH_PASSAGES };
+        let batch = self.store.read(move |space| backlog::next_batch(space, &wanted)).await?;
+        if batch.passages.is_empty() {
+            return Ok(false);
+        }
+        *semantics.current_batch.lock() = batch.passages.iter().map(|passage| passage.id).collect();
+        let embedded = semantics.embedder.embed(batch.texts).await?;
+        if embedded.len() != batch.passages.len() {
+            return Err(EmbedError("the model left texts out. Choose another".into()).into());
+        }
+        let write =
+            move |space: Space<'_>| backlog::write(space, model, &batch.passages, &embedded);
+        self.store.write(write).await?;
+        semantics.current_batch.lock().clear();
+        Ok(true)
+    }
 }

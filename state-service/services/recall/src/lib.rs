@@ -3,6 +3,8 @@
 //! Whatever can be found is a passage in the store, with its terms and, later, its vectors. A
 //! [`VectorIndex`] is only a faster copy. Everything is reached through a [`UserRecall`].
 
+mod backlog;
+pub mod browser;
 mod corpus;
 mod dates;
 mod embedding;
@@ -11,6 +13,7 @@ mod files;
 mod ids;
 pub mod import;
 pub mod jobs;
+mod leases;
 pub mod memory;
 mod notes;
 mod passages;
@@ -33,6 +36,7 @@ use echo_store::UserStore;
 use crate::{embedding::Semantics, vectors::VectorIndex};
 
 pub use corpus::Corpus;
+pub use embedding::Embedded;
 pub use error::{RecallError, Result};
 pub use files::FileBlock;
 pub use ids::{MemoryId, PassageId};

@@ -1,4 +1,6 @@
 //! The routes of this feature.
 
+pub mod encoder;
+pub mod leases;
 pub mod memories;
 pub mod search;

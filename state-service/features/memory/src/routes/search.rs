@@ -141,6 +141,17 @@ struct SearchProgress {
     embedded: u64,
     /// More are being embedded just now.
     embedding: bool,
+    #[schema(inline)]
+    model: ModelPlace,
+}
+
+/// Where the embedding model runs. A browser can help only with one that is `in_process`.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+enum ModelPlace {
+    Off,
+    InProcess,
+    Remote,
 }
 
 /// Show how much can be searched by meaning, as after a large import
@@ -152,5 +163,10 @@ async fn search_progress(
     let Coverage { passages, embedded } = app.recall.of(&store).coverage().await?;
     let is_at_work = store.read(|space| space.count_live_jobs(jobs::EMBED)).await? > 0;
     let embedding = is_at_work && app.recall.has_vectors() && embedded < passages;
-    Ok(Json(SearchProgress { passages, embedded, embedding }))
+    let model = match app.recall.embedder() {
+        None => ModelPlace::Off,
+        Some(embedder) if embedder.portable().is_some() => ModelPlace::InProcess,
+        Some(_) => ModelPlace::Remote,
+    };
+    Ok(Json(SearchProgress { passages, embedded, embedding, model }))
 }

@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::Path;
 
+use super::portable::PortableWeights;
 use crate::math::attention::{KeyValues, Mask};
 use crate::math::norm::LayerNorm;
 use crate::math::pointwise;
@@ -50,12 +51,14 @@ impl Config {
 }
 
 pub struct Bert {
-    vocabulary: Tensor,
+    pub vocabulary: Tensor,
     /// A row for each position, with the first segment's embedding already added.
     positions: Vec<f32>,
     input_norm: LayerNorm,
     layers: Vec<Layer>,
-    heads: usize,
+    pub heads: usize,
+    pub norm_epsilon: f32,
+    pub portable: PortableWeights,
 }
 
 impl Bert {
@@ -78,15 +81,21 @@ impl Bert {
             "bert" => 0,
             _ => usize::from(config.pad_token_id.unwrap_or(1)) + 1,
         };
-        let positions = table("position", config.max_position_embeddings)?;
-        let usable = positions.rows.saturating_sub(first_position);
-        let mut positions = positions.read_rows(first_position, usable)?;
-        let segment = table("token_type", config.type_vocab_size)?.read_rows(0, 1)?;
+        let position_table =
+            table("position", config.max_position_embeddings)?.without_first_rows(first_position);
+        let segment_table = table("token_type", config.type_vocab_size)?;
+        let mut positions = position_table.read_rows(0, position_table.rows)?;
+        let segment = segment_table.read_rows(0, 1)?;
         for row in positions.chunks_exact_mut(width) {
             pointwise::add(row, &segment);
         }
 
         let norm_name = format!("{root}embeddings.LayerNorm");
+        let mut portable = PortableWeights::new(position_table, segment_table);
+        portable.add_module(&weights, root, "embeddings.LayerNorm", &[width])?;
+        for n in 0..config.num_hidden_layers {
+            portable.add_layer(&weights, root, n, width, config.intermediate_size)?;
+        }
         Ok(Self {
             vocabulary: table("word", config.vocab_size)?,
             positions,
@@ -95,7 +104,13 @@ impl Bert {
                 .map(|n| Layer::load(&weights, &format!("{root}encoder.layer.{n}"), &config))
                 .collect::<Result<_, _>>()?,
             heads: config.num_attention_heads.get(),
+            norm_epsilon: config.layer_norm_eps,
+            portable,
         })
+    }
+
+    pub fn depth(&self) -> usize {
+        self.layers.len()
     }
 
     pub fn width(&self) -> usize {

@@ -2,20 +2,22 @@
 
 mod bert;
 mod pooling;
+mod portable;
 mod tokenizer;
 mod unigram;
 mod windows;
 
 use std::num::NonZeroUsize;
+use std::ops::Range;
 use std::path::Path;
 
+use echo_engine::{EncoderLayout, Pooling};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use crate::{Error, math};
 pub(crate) use bert::ARCHITECTURES;
 use bert::Bert;
-use pooling::Pooling;
 use windows::Splitter;
 
 /// Enough tokens to pay for a pass over the weights, few enough to stay in the cache.
@@ -36,7 +38,7 @@ impl EmbeddingModel {
     pub fn load(folder: &Path, threads: NonZeroUsize) -> Result<Self, Error> {
         let bert = Bert::load(folder)?;
         Ok(Self {
-            pooling: Pooling::read(folder)?,
+            pooling: pooling::read(folder)?,
             splitter: Splitter::load(folder, bert.max_tokens())?,
             background: math::background_pool("embed", threads)?,
             urgent: math::thread_pool("query", NonZeroUsize::MIN)?,
@@ -74,6 +76,38 @@ impl EmbeddingModel {
         })
     }
 
+    /// The tokens of each of the text's windows.
+    pub fn tokenize(&self, text: &str) -> Result<Vec<Vec<u32>>, Error> {
+        self.splitter.split(text)
+    }
+
+    /// A unit vector for each window that [`Self::tokenize`] gave.
+    pub fn embed_windows(&self, windows: &[Vec<u32>]) -> Result<Vec<Vec<f32>>, Error> {
+        self.background.install(|| self.embed_batch(windows))
+    }
+
+    /// Reads all the weights, for their digest.
+    pub fn layout(&self) -> Result<EncoderLayout, Error> {
+        Ok(EncoderLayout {
+            digest: self.bert.portable.digest()?,
+            width: self.dimensions(),
+            layers: self.bert.depth(),
+            heads: self.bert.heads,
+            norm_epsilon: self.bert.norm_epsilon,
+            pooling: self.pooling,
+            tensors: self.bert.portable.layout(),
+        })
+    }
+
+    /// A range of the numbers of the layout's tensors, which lie end to end.
+    pub fn weights(&self, numbers: Range<usize>) -> Result<Vec<f32>, Error> {
+        self.bert.portable.read(numbers)
+    }
+
+    pub fn vocabulary_rows(&self, tokens: &[u32]) -> Result<Vec<f32>, Error> {
+        self.bert.vocabulary.look_up(tokens)
+    }
+
     fn embed_batch(&self, batch: &[Vec<u32>]) -> Result<Vec<Vec<f32>>, Error> {
         let width = self.dimensions();
         let state = self.bert.forward(batch)?;
@@ -81,7 +115,7 @@ impl EmbeddingModel {
         let pool = |tokens: &Vec<u32>| {
             let rows;
             (rows, rest) = rest.split_at(tokens.len() * width);
-            self.pooling.apply(rows, width)
+            pooling::apply(self.pooling, rows, width)
         };
         Ok(batch.iter().map(pool).collect())
     }

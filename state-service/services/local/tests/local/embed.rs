@@ -63,6 +63,28 @@ fn a_vector_depends_neither_on_its_batch_nor_on_its_caller() {
 }
 
 #[test]
+fn portable_weights_are_the_same_in_any_precision_and_however_they_are_cut() {
+    let whole = |model: &EmbeddingModel| model.weights(0..usize::MAX).unwrap();
+    let model = load(&tiny::bert()).unwrap();
+    let layout = model.layout().unwrap();
+    let count: usize = layout.tensors.iter().map(|tensor| tensor.rows * tensor.columns).sum();
+    assert_eq!(whole(&model).len(), count);
+
+    let mut halved = tiny::bert();
+    halved.dtype = safetensors::Dtype::F16;
+    halved.shards = 3;
+    let halved = load(&halved).unwrap();
+    let pieces = (0..count).step_by(777).map(|first| halved.weights(first..first + 777).unwrap());
+    assert_eq!(pieces.flatten().collect::<Vec<_>>(), whole(&model));
+    assert_eq!(halved.layout().unwrap().digest, layout.digest);
+
+    // Its first position is the table's second row.
+    let roberta = load(&tiny::bert().set("config.json", "model_type", json!("roberta"))).unwrap();
+    assert_eq!(whole(&roberta), whole(&model)[tiny::WIDTH..]);
+    assert_ne!(roberta.layout().unwrap().digest, layout.digest);
+}
+
+#[test]
 fn lowercases_only_when_the_model_asks() {
     for asked in [false, true] {
         let model = tiny::bert().set("sentence_bert_config.json", "do_lower_case", json!(asked));
