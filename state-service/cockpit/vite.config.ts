@@ -25,6 +25,7 @@ function pack(): Plugin {
 export default defineConfig({
   plugins: [react(), pack()],
   resolve: { alias: { "@": join(import.meta.dirname, "src") } },
+  worker: { format: "es" },
   build: {
     assetsInlineLimit: 0,
     reportCompressedSize: false,

@@ -1,15 +1,19 @@
 import { PanelLeft } from "lucide-react";
 import { Dialog } from "radix-ui";
-import { useEffect, useState } from "react";
+import { lazy, useEffect, useState } from "react";
 import { useActivity } from "@/api/activity";
+import { useMe } from "@/api/me";
 import { Chat } from "@/chat/Chat";
 import { t } from "@/i18n";
+import { embedsFor } from "@/preferences";
 import { NARROW, openChat, useRoute } from "@/route";
-import { IconButton, useMedia } from "@/ui";
+import { Boundary, IconButton, useMedia } from "@/ui";
 import { Drawer, usePanels } from "./Drawer";
 import { SearchDialog } from "./SearchDialog";
 import { Sidebar } from "./Sidebar";
 import "./shell.css";
+
+const BrowserEmbedding = lazy(() => import("@/features/memory/browser/BrowserEmbedding"));
 
 const CHATS = t({ en: "Chats", fr: "Discussions" });
 
@@ -19,6 +23,7 @@ export function Shell() {
   const isNarrow = useMedia(NARROW);
   const isWideScreen = useMedia("(min-width: 1240px)");
   const isWidePanel = usePanels().some((panel) => panel.name === route.panel && panel.isWide);
+  const isEmbedding = embedsFor.use() === useMe().id;
   const [isCollapsed, setCollapsed] = useState(false);
   const [isSearching, setSearching] = useState(false);
   // The mobile sidebar is tied to the route it was opened on, so any navigation closes it.
@@ -75,6 +80,11 @@ export function Shell() {
       </main>
       {route.panel && <Drawer />}
       {isSearching && <SearchDialog onClose={() => setSearching(false)} />}
+      {isEmbedding && (
+        <Boundary fallback={null}>
+          <BrowserEmbedding />
+        </Boundary>
+      )}
     </div>
   );
 }

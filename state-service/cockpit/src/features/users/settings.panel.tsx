@@ -1,5 +1,6 @@
 import { useMe } from "@/api/me";
 import { Credentials } from "@/features/engines/Credentials";
+import { EmbeddingSetting } from "@/features/memory/browser/EmbeddingSetting";
 import { language, setLanguage, t } from "@/i18n";
 import { suggestions } from "@/preferences";
 import { setTheme, useTheme } from "@/theme";
@@ -79,6 +80,7 @@ function BrowserSettings() {
             />
           }
         />
+        <EmbeddingSetting />
       </List>
     </Section>
   );

@@ -1,0 +1,25 @@
+import { expect } from "./support";
+import {
+  addBacklog,
+  embedded,
+  lowestCosine,
+  openSetting,
+  recordVectors,
+  TINY_TEXTS,
+  test,
+  WITH_WEBGPU,
+} from "./support/embedding";
+
+test.use({ launchOptions: WITH_WEBGPU });
+
+test("WebGPU gives the backlog the server's vectors", async ({ cockpit, echod }) => {
+  await addBacklog(echod, TINY_TEXTS);
+  const vectors = recordVectors(cockpit);
+  const setting = await openSetting(cockpit);
+  await setting.getByLabel("On", { exact: true }).check();
+  await expect(setting).toContainText("40 texts prepared here, on the graphics card (WebGPU)", {
+    timeout: 120_000,
+  });
+  expect(await embedded(echod)).toBe(40);
+  expect(await lowestCosine(echod, TINY_TEXTS.slice(0, 29), vectors)).toBeGreaterThan(0.9995);
+});
