@@ -4,16 +4,17 @@ import type { Layout } from "./messages";
 
 type Affine = { weight: np.Array; bias: np.Array };
 
-type Layer = {
-  query: Affine;
-  key: Affine;
-  value: Affine;
-  attentionOutput: Affine;
+type Attention = { query: Affine; key: Affine; value: Affine };
+
+type Output = {
+  projection: Affine;
   attentionNorm: Affine;
   expand: Affine;
   contract: Affine;
   outputNorm: Affine;
 };
+
+type Layer = { attention: Attention; output: Output };
 
 export interface Tensor {
   numbers: Float32Array<ArrayBuffer>;
@@ -44,23 +45,22 @@ function normalise(input: np.Array, { weight, bias }: Affine, epsilon: number) {
   return centred.div(deviation).mul(weight).add(bias);
 }
 
-function attend(state: np.Array, mask: np.Array, layer: Layer, { heads, width }: Layout) {
+function attend(state: np.Array, mask: np.Array, weights: Attention, { heads, width }: Layout) {
   const [count = 0, length = 0] = mask.shape;
   const byHead = (rows: np.Array) => rows.reshape([count, length, heads, width / heads]);
-  const queries = byHead(dense(state.ref, layer.query));
-  const keys = byHead(dense(state.ref, layer.key));
-  const values = byHead(dense(state, layer.value));
+  const queries = byHead(dense(state.ref, weights.query));
+  const keys = byHead(dense(state.ref, weights.key));
+  const values = byHead(dense(state, weights.value));
   const bias = mask.reshape([count, 1, 1, length]);
-  const attended = nn.dotProductAttention(queries, keys, values, { bias });
-  return dense(attended.reshape([count * length, width]), layer.attentionOutput);
+  return nn.dotProductAttention(queries, keys, values, { bias }).reshape([count * length, width]);
 }
 
-function applyLayer(input: np.Array, mask: np.Array, layer: Layer, layout: Layout) {
-  const attended = input.ref.add(attend(input, mask, layer, layout));
-  const state = normalise(attended, layer.attentionNorm, layout.norm_epsilon);
-  const expanded = nn.gelu(dense(state.ref, layer.expand), { approximate: false });
-  const output = state.add(dense(expanded, layer.contract));
-  return normalise(output, layer.outputNorm, layout.norm_epsilon);
+function finishLayer(input: np.Array, attended: np.Array, weights: Output, epsilon: number) {
+  const projected = input.add(dense(attended, weights.projection));
+  const state = normalise(projected, weights.attentionNorm, epsilon);
+  const expanded = nn.gelu(dense(state.ref, weights.expand), { approximate: false });
+  const output = state.add(dense(expanded, weights.contract));
+  return normalise(output, weights.outputNorm, epsilon);
 }
 
 async function loadAffine(name: string, layout: Layout, read: ReadTensor): Promise<Affine> {
@@ -73,14 +73,18 @@ async function loadAffine(name: string, layout: Layout, read: ReadTensor): Promi
 async function loadLayer(index: number, layout: Layout, read: ReadTensor): Promise<Layer> {
   const load = (name: string) => loadAffine(`encoder.layer.${index}.${name}`, layout, read);
   return {
-    query: await load("attention.self.query"),
-    key: await load("attention.self.key"),
-    value: await load("attention.self.value"),
-    attentionOutput: await load("attention.output.dense"),
-    attentionNorm: await load("attention.output.LayerNorm"),
-    expand: await load("intermediate.dense"),
-    contract: await load("output.dense"),
-    outputNorm: await load("output.LayerNorm"),
+    attention: {
+      query: await load("attention.self.query"),
+      key: await load("attention.self.key"),
+      value: await load("attention.self.value"),
+    },
+    output: {
+      projection: await load("attention.output.dense"),
+      attentionNorm: await load("attention.output.LayerNorm"),
+      expand: await load("intermediate.dense"),
+      contract: await load("output.dense"),
+      outputNorm: await load("output.LayerNorm"),
+    },
   };
 }
 
@@ -95,15 +99,22 @@ export async function loadBert(layout: Layout, read: ReadTensor) {
   const runNorm = jit((input: np.Array, norm: Affine) =>
     normalise(input, norm, layout.norm_epsilon),
   );
-  const runLayer = jit((input: np.Array, mask: np.Array, layer: Layer) =>
-    applyLayer(input, mask, layer, layout),
+  // Compiled as one, these two lose SIMD in the projection, and a layer takes three times as long.
+  const runAttention = jit((state: np.Array, mask: np.Array, weights: Attention) =>
+    attend(state, mask, weights, layout),
+  );
+  const runOutput = jit((state: np.Array, attended: np.Array, weights: Output) =>
+    finishLayer(state, attended, weights, layout.norm_epsilon),
   );
 
   return async function forward({ count, length, ...block }: Block): Promise<Float32Array> {
     const inputs = np.array(block.inputs, { shape: [count * length, layout.width] });
     const mask = np.array(block.mask, { shape: [count, length] });
     let state = runNorm(inputs, tree.ref(inputNorm));
-    for (const layer of layers) state = runLayer(state, mask.ref, tree.ref(layer));
+    for (const { attention, output } of layers) {
+      const attended = runAttention(state.ref, mask.ref, tree.ref(attention));
+      state = runOutput(state, attended, tree.ref(output));
+    }
     mask.dispose();
     return (await state.data()) as Float32Array;
   };
