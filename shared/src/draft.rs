@@ -3,6 +3,7 @@
 use jiff::{Timestamp, tz::TimeZone};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use std::sync::Arc;
 use strum::{EnumString, IntoStaticStr};
 
 use crate::{
@@ -26,7 +27,10 @@ pub struct Draft {
     /// The client's system prompt, which follows the Kernel.
     pub system: String,
     /// The visible history, oldest first. Never empty.
-    pub messages: Vec<Message>,
+    pub messages: Vec<Arc<Message>>,
+    /// The invariants of the first messages, which were hashed for an earlier request.
+    #[serde(skip)]
+    pub known_invariants: Vec<Digest>,
     pub setting: Setting,
     /// Google keys that were masked in the newest message.
     pub pasted_keys: Vec<Secret>,
@@ -40,6 +44,10 @@ pub struct Draft {
 }
 
 impl Draft {
+    pub fn newest(&self) -> Option<&Message> {
+        self.messages.last().map(|message| &**message)
+    }
+
     /// A draft with this history and default values for everything else.
     pub fn new(model: ModelChoice, messages: Vec<Message>) -> Self {
         Self {
@@ -48,7 +56,8 @@ impl Draft {
             temporary: false,
             attempt: None,
             system: String::new(),
-            messages,
+            messages: messages.into_iter().map(Arc::new).collect(),
+            known_invariants: Vec::new(),
             setting: Setting::default(),
             pasted_keys: Vec::new(),
             tools: Vec::new(),

@@ -1,6 +1,8 @@
 //! ECHO's web page. A release build holds its files; a debug build reads them from disk.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, io::Read};
+
+use flate2::read::GzDecoder;
 
 include!(concat!(env!("OUT_DIR"), "/built.rs"));
 
@@ -12,11 +14,14 @@ pub struct Asset {
 
 /// `None` for every path if ECHO was built without Node.
 pub fn asset(path: &str, accepts_gzip: bool) -> Option<Asset> {
-    let plain = Built::get(path)?;
-    let gzipped = if accepts_gzip { Built::get(&format!("{path}.gz")) } else { None };
-    Some(Asset {
-        mime: plain.metadata.mimetype().to_owned(),
-        is_gzipped: gzipped.is_some(),
-        bytes: gzipped.unwrap_or(plain).data,
-    })
+    let mime = mime_guess::from_path(path).first_or_octet_stream().to_string();
+    let Some(gzipped) = Built::get(&format!("{path}.gz")) else {
+        return Some(Asset { bytes: Built::get(path)?.data, mime, is_gzipped: false });
+    };
+    if accepts_gzip {
+        return Some(Asset { bytes: gzipped.data, mime, is_gzipped: true });
+    }
+    let mut plain = Vec::new();
+    GzDecoder::new(&*gzipped.data).read_to_end(&mut plain).ok()?;
+    Some(Asset { bytes: plain.into(), mime, is_gzipped: false })
 }

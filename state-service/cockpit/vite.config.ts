@@ -6,7 +6,7 @@ import { defineConfig, type Plugin } from "vite";
 
 const echod = process.env.ECHO_URL ?? "http://127.0.0.1:8700";
 
-/** Adds the gzipped copies that echod serves, and drops the font formats that WOFF2 replaced. */
+/** Gzips the scripts and styles, as echod serves them, and drops the font formats that WOFF2 replaced. */
 function pack(): Plugin {
   return {
     name: "pack",
@@ -16,6 +16,7 @@ function pack(): Plugin {
         if (/\.(ttf|woff)$/.test(name)) await rm(path);
         if (/\.(js|css)$/.test(name)) {
           await writeFile(`${path}.gz`, gzipSync(await readFile(path), { level: 9 }));
+          await rm(path);
         }
       }
     },

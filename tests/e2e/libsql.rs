@@ -1,6 +1,14 @@
 //! What is particular to a libsql server. `tests/real/libsql.sh` also runs all the other tests on one.
 
 use echo_tests::*;
+use serde_json::json;
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
+    time::Duration,
+};
 
 use crate::backup::{back_up, restore, run};
 
@@ -52,4 +60,39 @@ async fn on_a_server_and_back_a_store_is_the_same() {
     let url = taken.launch.sqld.as_ref().unwrap().url();
     let launch = Launch::new(&gemini.url()).with(&[("ECHO_LIBSQL_URL", &url)]);
     assert!(run(&launch, "restore", &back_up(&echo).await).await.1.contains("is not empty"));
+}
+
+#[tokio::test]
+#[ignore = "needs a libsql server: run tests/real/libsql.sh"]
+async fn on_a_server_a_turn_takes_ten_round_trips_at_most_and_two_before_its_first_word() {
+    let gemini = Gemini::start().await;
+    let launch = Launch::new(&gemini.url());
+    let link = Arc::new(SlowLink::start(launch.sqld.as_ref().unwrap().url(), Duration::ZERO).await);
+    // The clock stands still, so that no indexing is counted.
+    let clock = Clock::at("2030-01-01T00:00:00Z");
+    let settings = [("ECHO_LIBSQL_URL", link.url()), ("CLOCK_FILE", &clock.file())];
+    let echo = launch.with(&settings).start().await;
+    let at_request = Arc::new(AtomicUsize::new(0));
+    let (counter, seen) = (link.clone(), at_request.clone());
+    gemini.otherwise(move |_| {
+        seen.store(counter.round_trips(), Ordering::Relaxed);
+        gemini::say("Noted.")
+    });
+    echo.api("POST", "/api/memories", json!({"text": "Lives in Lyon."})).await;
+
+    for is_named in [true, false] {
+        // The job queue is also read now and then, so each count is the least of three chats'.
+        let mut least = [(usize::MAX, usize::MAX); 3];
+        for number in 0..3 {
+            let mut chat = Chat::new(&if is_named { format!("c{number}") } else { String::new() });
+            for (turn, least) in least.iter_mut().enumerate() {
+                let before = link.round_trips();
+                echo.talk(&mut chat, &format!("Question {is_named} {number} {turn}")).await;
+                let first = at_request.load(Ordering::Relaxed) - before;
+                *least = (least.0.min(first), least.1.min(link.round_trips() - before));
+            }
+        }
+        assert!(least.iter().all(|(first, all)| *first <= 2 && *all <= 10), "{least:?}");
+    }
+    assert!(gemini.last().text().contains("Lives in Lyon."));
 }

@@ -12,6 +12,7 @@ mod crash;
 mod damage;
 mod directives;
 mod fairness;
+mod fast_path;
 mod import_circles;
 mod levels;
 mod libsql;

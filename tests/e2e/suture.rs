@@ -52,40 +52,6 @@ async fn replay_is_exact_across_kills_with_or_without_an_id() {
     }
 }
 
-/// A running service folds a history ahead of its next turn; one that has just started cannot.
-#[tokio::test]
-async fn a_request_is_the_same_whether_or_not_its_history_was_in_memory() {
-    for change in ["none", "edit", "secret", "compaction", "deleted file"] {
-        let (mut echo, gemini) = start(&[]).await;
-        let file = echo.upload("island.txt", b"ZANZIBAR").await;
-        let mut chat = Chat::new("c");
-        chat.say(&echo.client, &echo.url, cite("Read it", &file)).await;
-        for number in 0..8 {
-            gemini.script([say_signed(&"The door opens to open-sesame. ".repeat(40), "signed")]);
-            echo.talk(&mut chat, &format!("Question {number}")).await;
-        }
-        let before = gemini.last();
-        let secret = json!({"value": "open-sesame", "hosts": ["a.test"]});
-        match change {
-            "edit" => chat.messages[4] = user("Another question"),
-            "secret" => _ = echo.api("PUT", "/api/vault/DOOR", secret).await,
-            "compaction" => _ = echo.api("POST", "/api/chats/c/compact", Value::Null).await,
-            "deleted file" => {
-                _ = echo.api("DELETE", &format!("/v1/files/{file}"), Value::Null).await
-            }
-            _ => {}
-        }
-
-        let ask = chat.next(user("And now?"));
-        echo.send(&ask).await;
-        let warm = gemini.last();
-        assert_eq!(warm.prompt().starts_with(before.prompt()), change == "none", "{change}");
-        echo.restart(&[]).await;
-        echo.send(&ask).await;
-        assert_eq!(gemini.last().prompt(), warm.prompt(), "{change}");
-    }
-}
-
 #[tokio::test]
 async fn regenerating_editing_and_deleting_keep_what_is_unchanged() {
     for id in ["c", ""] {

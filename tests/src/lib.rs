@@ -17,6 +17,7 @@ pub mod process;
 pub mod responses;
 mod server;
 mod site;
+mod slow_link;
 mod stored_turns;
 mod tools;
 mod week;
@@ -33,6 +34,7 @@ pub use gemini::Gemini;
 pub use process::has_ended;
 pub use server::{Gate, Reply, Server};
 pub use site::{Hit, Site};
+pub use slow_link::SlowLink;
 pub use stored_turns::Following;
 pub use week::{PRIVATE_WORD, WEEK_SETTINGS};
 

@@ -22,8 +22,8 @@ use echo_shared::{error::ApiError, event::TurnEvent};
 use futures::{Stream, StreamExt, stream};
 pub use host::{DirectEngine, Host};
 pub use inlet::{
-    Admitted, LOCAL_ONLY_HEADER, WITHOUT_MEMORY_HEADER, Work, admit, admit_request, header_text,
-    is_set, setting_for, subject_of,
+    Admitted, HistoryCache, KnownHistory, LOCAL_ONLY_HEADER, WITHOUT_MEMORY_HEADER, Work, admit,
+    admit_knowing, admit_request, header_text, is_set, setting_for, subject_of,
 };
 pub use models::{Model, ModelList, model, model_list, model_named};
 pub use outlet::{Body, Reply, Style, event_stream_headers, for_client, in_writes, refusal};

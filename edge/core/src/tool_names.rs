@@ -10,7 +10,7 @@ const MAX_ENGINE_BYTES: usize = 64;
 const HASH_CHARS: usize = 8;
 
 /// The names of one request's tools.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct ToolNames {
     declared: HashSet<String>,
     by_alias: HashMap<String, String>,

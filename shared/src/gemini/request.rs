@@ -12,12 +12,12 @@ use crate::{
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Request<'a> {
+pub struct Request<'a, C = Content<'a>> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub system_instruction: Option<Content<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tools: Vec<Tool<'a>>,
-    pub contents: Vec<Content<'a>>,
+    pub contents: Vec<C>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tool_config: Option<ToolConfig<'a>>,
     pub generation_config: GenerationConfig<'a>,
@@ -25,8 +25,8 @@ pub struct Request<'a> {
     pub continuation_token: Option<String>,
 }
 
-impl<'a> Request<'a> {
-    pub fn new(contents: Vec<Content<'a>>, generation_config: GenerationConfig<'a>) -> Self {
+impl<'a, C> Request<'a, C> {
+    pub fn new(contents: Vec<C>, generation_config: GenerationConfig<'a>) -> Self {
         Self {
             system_instruction: None,
             tools: Vec::new(),

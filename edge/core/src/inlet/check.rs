@@ -1,6 +1,6 @@
 //! Checks again what the inlet guarantees, for work that comes from a deployed edge.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::Arc};
 
 use echo_shared::{
     draft::{Attachment, Draft, Message, Role, Source, ToolChoice},
@@ -26,9 +26,9 @@ fn require(holds: bool, field: &str) -> Result<(), ApiError> {
     if holds { Ok(()) } else { Err(ApiError::invalid(field, problem)) }
 }
 
-fn check_history(messages: &[Message]) -> Result<(), ApiError> {
+fn check_history(messages: &[Arc<Message>]) -> Result<(), ApiError> {
     require(messages.len() <= history::MAX_MESSAGES, "messages")?;
-    let before = std::iter::once(None).chain(messages.iter().map(Some));
+    let before = std::iter::once(None).chain(messages.iter().map(|message| Some(&**message)));
     if let Some(index) = messages.iter().zip(before).position(|pair| !is_sound(pair.0, pair.1)) {
         return require(false, &format!("messages[{index}]"));
     }

@@ -1,6 +1,6 @@
 //! Turns a client's messages into the Draft's, with keys lifted out of every one.
 
-use std::{borrow::Cow, collections::HashMap};
+use std::{borrow::Cow, collections::HashMap, sync::Arc};
 
 use echo_shared::{
     abridge,
@@ -25,11 +25,14 @@ pub(super) struct History {
     pub system: String,
     /// The attributes of `<echo_env>`.
     pub environment: HashMap<String, String>,
-    pub messages: Vec<Message>,
+    pub messages: Vec<Arc<Message>>,
     pub pasted_keys: Vec<Secret>,
+    /// For each of the client's messages, how many of `messages` there were before it.
+    pub counts: Vec<usize>,
 }
 
 pub(super) fn read(
+    known: Vec<Arc<Message>>,
     messages: Vec<ChatMessage>,
     tool_names: &ToolNames,
 ) -> Result<History, ApiError> {
@@ -39,9 +42,10 @@ pub(super) fn read(
             format!("send at most {MAX_MESSAGES} messages."),
         ));
     }
-    let mut history = History::default();
+    let mut history = History { messages: known, ..History::default() };
     let last = messages.iter().rposition(|message| message.role != ChatRole::System);
     for (index, message) in messages.into_iter().enumerate() {
+        history.counts.push(history.messages.len());
         let added = match message.role {
             ChatRole::System => history.add_system(&message.content),
             ChatRole::User => history.add_user(message.content, Some(index) == last),
@@ -111,7 +115,7 @@ impl History {
             keys.truncate(MAX_PASTED_KEYS);
             self.pasted_keys = keys;
         }
-        self.messages.push(message);
+        self.messages.push(Arc::new(message));
         Ok(())
     }
 
@@ -133,7 +137,7 @@ impl History {
         // Empty answers are dropped: some clients keep one for a failed turn and others do not, and
         // both histories must match.
         if !message.text.trim().is_empty() || !message.calls.is_empty() {
-            self.messages.push(message);
+            self.messages.push(Arc::new(message));
         }
         Ok(())
     }
@@ -142,7 +146,7 @@ impl History {
     fn add_result(&mut self, sent: ChatMessage) -> Result<(), String> {
         let call_id = sent.tool_call_id.ok_or("a tool message needs a `tool_call_id`.")?;
         if self.messages.last().is_none_or(|message| message.role != Role::Tool) {
-            self.messages.push(Message::new(Role::Tool, ""));
+            self.messages.push(Arc::new(Message::new(Role::Tool, "")));
         }
         let unknown = || {
             let id = abridge(&call_id, 100);
@@ -156,6 +160,7 @@ impl History {
         if results >= calls {
             return Err(unknown());
         }
+        let answered = Arc::make_mut(answered);
         answered.results.push(ClientResult { call_id, text: masked(into_text(sent.content).0) });
         let place = |id: &str| asked.calls.iter().position(|call| call.id == id);
         answered.results.sort_by_key(|result| place(&result.call_id));
@@ -163,7 +168,7 @@ impl History {
     }
 }
 
-pub(super) fn check_ending(messages: &[Message]) -> Result<(), &'static str> {
+pub(super) fn check_ending(messages: &[Arc<Message>]) -> Result<(), &'static str> {
     const UNANSWERED: &str =
         "answer each tool call of the last assistant message with a tool message.";
     match messages {

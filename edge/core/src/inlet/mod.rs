@@ -3,6 +3,7 @@
 mod attachments;
 mod check;
 mod history;
+mod known;
 mod open_webui;
 mod options;
 mod setting;
@@ -10,7 +11,7 @@ mod task;
 mod tools;
 
 use echo_shared::{
-    draft::Draft,
+    draft::{Draft, Message},
     error::ApiError,
     language::Language,
     openai::request::ChatRequest,
@@ -19,16 +20,19 @@ use echo_shared::{
 use http::HeaderMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 use crate::{Style, ToolNames, body::parse_json, models};
 
 pub(crate) use history::text_of;
+pub use known::{HistoryCache, KnownHistory, admit_knowing};
 pub(crate) use setting::language;
 pub use setting::{WITHOUT_MEMORY_HEADER, setting_for};
 
 /// Ids and names in headers are stored, so they are bounded.
 const CHAT_HEADERS: [&str; 2] = ["x-echo-chat", "x-openwebui-chat-id"];
 pub const LOCAL_ONLY_HEADER: &str = "x-echo-local-only";
+const TASK_HEADER: &str = "x-echo-task";
 const MAX_HEADER_BYTES: usize = 256;
 
 #[derive(Debug)]
@@ -64,9 +68,20 @@ pub fn admit(headers: &HeaderMap, body: &[u8], now: Timestamp) -> Result<Admitte
 /// [`admit`], for a request that was translated from another API.
 pub fn admit_request(
     headers: &HeaderMap,
-    mut request: ChatRequest,
+    request: ChatRequest,
     now: Timestamp,
 ) -> Result<Admitted, ApiError> {
+    admit_after(headers, Vec::new(), request, now).map(|(admitted, _)| admitted)
+}
+
+/// `known` are the messages that were cut out of `request`, after its first system prompts. Also
+/// returns how many of the Draft's messages come before each of the request's.
+fn admit_after(
+    headers: &HeaderMap,
+    known: Vec<Arc<Message>>,
+    mut request: ChatRequest,
+    now: Timestamp,
+) -> Result<(Admitted, Vec<usize>), ApiError> {
     let model = models::model_named(&request.model)?;
     if request.messages.is_empty() {
         return Err(ApiError::invalid("messages", "send at least one message."));
@@ -78,15 +93,17 @@ pub fn admit_request(
         includes_usage: request.stream_options.take().is_some_and(|options| options.include_usage),
         includes_events: wants_events(headers)?,
     };
-    let task_name = header_text(headers, &["x-echo-task"])?;
-    if let Some(task) = task::recognise(&request, task_name, language(headers)) {
+    let task_name = header_text(headers, &[TASK_HEADER])?;
+    if known.is_empty()
+        && let Some(task) = task::recognise(&request, task_name, language(headers))
+    {
         let work = Work::Task(Task { subject: subject_of(headers)?, ..task });
-        return Ok(Admitted { work, style, tool_names: ToolNames::default() });
+        return Ok((Admitted { work, style, tool_names: ToolNames::default() }, Vec::new()));
     }
 
     let (tools, tool_choice, tool_names) =
         tools::read(std::mem::take(&mut request.tools), request.tool_choice.take())?;
-    let history = history::read(std::mem::take(&mut request.messages), &tool_names)?;
+    let history = history::read(known, std::mem::take(&mut request.messages), &tool_names)?;
     let chat = header_text(headers, &CHAT_HEADERS)?;
     // Open WebUI reuses one id for all temporary chats, so that id cannot identify a chat.
     let chat_is_unnamed = chat.is_some_and(open_webui::is_temporary);
@@ -97,13 +114,14 @@ pub fn admit_request(
         attempt: header_text(headers, &["idempotency-key", "x-echo-msg"])?.map(str::to_owned),
         system: history.system,
         messages: history.messages,
+        known_invariants: Vec::new(),
         setting: setting::read(headers, &history.environment, now)?,
         pasted_keys: history.pasted_keys,
         options: options::read(request, tool_choice)?,
         tools,
         may_sign_in: false,
     };
-    Ok(Admitted { work: Work::Turn(Box::new(draft)), style, tool_names })
+    Ok((Admitted { work: Work::Turn(Box::new(draft)), style, tool_names }, history.counts))
 }
 
 /// The chat that a request outside of any turn is about, as far as its headers tell.

@@ -126,7 +126,10 @@ impl BriefingPreview {
             is_agent: scope.is_agent(),
             is_attended: scope.is_attended,
         };
-        scope.store.read(move |space| Self::read(space, &briefers, recipient, &delivered)).await
+        let read = move |space: Space<'_>| {
+            space.db().read_together(|| Self::read(space, &briefers, recipient, &delivered))
+        };
+        scope.store.read(read).await
     }
 }
 

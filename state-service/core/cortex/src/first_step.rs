@@ -33,6 +33,7 @@ impl Cortex {
             system: &[&own.kernel, ""],
             tools: &own.declarations,
             contents: &[Content::user_text(message)],
+            slots: &[],
             options,
             streamed: true,
         };

@@ -211,6 +211,7 @@ impl Scope {
             system: &[job.instruction],
             tools: &[],
             contents: &[job.input],
+            slots: &[],
             options: &job.options,
             streamed: false,
         };

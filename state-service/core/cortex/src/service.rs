@@ -29,7 +29,7 @@ use crate::{
     outage::OutageWaits,
     preamble::PreambleCache,
     settings::Settings,
-    suture::ChatCache,
+    suture::{ChatCache, ChatGuesses},
     tool::Toolbox,
 };
 
@@ -53,6 +53,7 @@ pub struct Cortex {
     engine: RwLock<Arc<Dispatcher>>,
     pub(crate) locks: Arc<ChatLocks>,
     pub(crate) chat_cache: Arc<ChatCache>,
+    pub(crate) chat_guesses: Arc<ChatGuesses>,
     pub(crate) stopping: CancellationToken,
     turns: TaskTracker,
     pub(crate) live: LiveTurns,
@@ -77,6 +78,7 @@ impl Cortex {
             parts,
             locks: Arc::default(),
             chat_cache: Arc::default(),
+            chat_guesses: Arc::default(),
             outage_waits: OutageWaits::new(stopping.clone()),
             stopping,
             turns: TaskTracker::new(),

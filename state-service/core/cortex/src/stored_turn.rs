@@ -92,7 +92,7 @@ impl Cortex {
     ) -> Result<(), ApiError> {
         let name = stored_turn.chat().to_owned();
         let after = stored_turn.after;
-        let invariant = stored_turn.draft.messages.last().map(Message::invariant);
+        let invariant = stored_turn.draft.newest().map(Message::invariant);
         let store = self.parts.store.of(stored_turn.user);
         let is_missing = store.read(move |space| {
             let Some(chat) = space.chat_named(&name)? else { return Ok(false) };

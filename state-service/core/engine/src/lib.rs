@@ -6,6 +6,7 @@
 
 mod attempt;
 mod budget;
+mod contents;
 mod cooldown;
 mod credential;
 mod dispatcher;
@@ -27,6 +28,7 @@ mod token_estimate;
 mod voice;
 
 pub use budget::{Budget, Budgets};
+pub use contents::{Contents, Rendering, RenderingSlot};
 pub use credential::{Credential, Origin};
 pub use dispatcher::{Call, Dispatcher, Failure};
 pub use embedder::{EmbedError, Embedder, EncoderLayout, Pooling, PortableEncoder, TensorLayout};

@@ -2,6 +2,7 @@
 
 use echo_shared::draft::{Declaration, Options};
 
+use crate::RenderingSlot;
 use crate::{ModelContent, media::Media};
 
 #[derive(Debug, Clone, Copy)]
@@ -11,6 +12,8 @@ pub struct Prompt<'a> {
     pub tools: &'a [Declaration],
     /// Neither starts nor ends with a model content. Each call has its result.
     pub contents: &'a [Content],
+    /// One for each content, or none if the contents will not be sent again.
+    pub slots: &'a [RenderingSlot],
     pub options: &'a Options,
     /// A turn streams. A side job does not.
     pub streamed: bool,

@@ -175,7 +175,7 @@ impl JobRunner {
     /// An idle queue is only read, so that it costs no disk sync.
     async fn next(&self, job_filter: JobFilter) -> Result<Next, StoreError> {
         let wanted = job_filter.clone();
-        let Some(due) = self.store.read(move |db| db.next_job_due(&wanted)).await? else {
+        let Some(due) = self.store.read_one(move |db| db.next_job_due(&wanted)).await? else {
             return Ok(Next::Wait(POLL));
         };
         let wait = self.store.world().now().duration_until(due);

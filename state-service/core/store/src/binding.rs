@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use crate::flag::Flag;
 use crate::{Db, Result, Row, StoreError, layout::DATABASE_FILE, migrations, private_file};
 
 /// In the data folder. It holds the same id as the table.
@@ -87,8 +88,14 @@ impl FencingToken {
         db.transaction("BEGIN IMMEDIATE", || db.value(sql, &[])).map(Self)
     }
 
-    pub fn check(&self, db: &Db) -> Result<()> {
-        let current: i64 = db.value("SELECT tenure FROM server_binding", &[])?;
-        if current == self.0 { Ok(()) } else { Err(StoreError::Superseded) }
+    /// Runs the work of a transaction, which must send at least one statement, and fails it if a
+    /// newer token has been taken.
+    pub fn guard(&self, db: &Db, work: impl FnOnce() -> Result<()>) -> Result<()> {
+        let is_superseded = Flag::default();
+        // An update, so that the check can travel with the work's first statement.
+        let sql = "UPDATE server_binding SET tenure = tenure WHERE tenure <> ?";
+        db.queue_raising(&is_superseded, sql, &[&self.0])?;
+        work()?;
+        if is_superseded.take() { Err(StoreError::Superseded) } else { Ok(()) }
     }
 }

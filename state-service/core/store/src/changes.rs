@@ -1,10 +1,10 @@
 //! What a write has announced that it will change, for the heads to follow.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use echo_shared::hash::Digest;
 
-use crate::{ChatId, MessageId};
+use crate::{ChatId, MessageId, sealing::Added};
 
 pub(crate) struct Item {
     pub chat: ChatId,
@@ -16,6 +16,8 @@ pub(crate) struct Item {
 #[derive(Default)]
 pub(crate) struct Changes {
     pub(crate) messages: HashSet<MessageId>,
+    /// Those of the messages that it has added.
+    pub(crate) added: HashMap<MessageId, Added>,
     pub(crate) checkpoints_of: HashSet<ChatId>,
     /// Those messages and checkpoints as they were before the write.
     pub(crate) before: Vec<Item>,

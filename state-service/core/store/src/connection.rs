@@ -5,7 +5,9 @@ use std::{cell::RefCell, collections::HashMap, path::Path, time::Duration};
 use futures::executor::block_on;
 
 use crate::{
-    Result, Row, Server, Value, private_file,
+    Result, Row, Server, Value,
+    flag::Flag,
+    private_file,
     server::{Client, Stream},
     sql::Visit,
 };
@@ -38,14 +40,14 @@ impl Database {
                 connection.busy_timeout(BUSY_TIMEOUT)?;
                 Ok(Connection::File(Embedded { statements: RefCell::default(), connection }))
             }
-            Self::Server(client) => Ok(Connection::Server(Stream::new(client.clone()))),
+            Self::Server(client) => Ok(Connection::Server(Box::new(Stream::new(client.clone())))),
         }
     }
 }
 
 pub(crate) enum Connection {
     File(Embedded),
-    Server(Stream),
+    Server(Box<Stream>),
 }
 
 impl Connection {
@@ -73,6 +75,30 @@ impl Connection {
         self.scan(sql, Vec::new(), &mut |_| Ok(())).map(drop)
     }
 
+    pub fn queue(&self, sql: &str, params: Vec<Value>, if_changed: Option<&Flag>) -> Result<()> {
+        match self {
+            Self::File(embedded) => {
+                let changed = embedded.scan(sql, params, &mut |_| Ok(()))?;
+                if_changed.filter(|_| changed > 0).into_iter().for_each(Flag::raise);
+                Ok(())
+            }
+            Self::Server(stream) => stream.queue(sql, params, if_changed),
+        }
+    }
+
+    /// Runs what is queued. Fails if any statement queued since the last flush did.
+    pub fn flush(&self) -> Result<()> {
+        if let Self::Server(stream) = self { stream.flush() } else { Ok(()) }
+    }
+
+    pub fn read_ahead(&self, rehearsal: &mut dyn FnMut()) -> Result<()> {
+        if let Self::Server(stream) = self { stream.read_ahead(rehearsal) } else { Ok(()) }
+    }
+
+    pub fn is_rehearsing(&self) -> bool {
+        matches!(self, Self::Server(stream) if stream.is_rehearsing())
+    }
+
     /// Several statements, inside a transaction.
     pub fn script(&self, sql: &str) -> Result<()> {
         match self {
@@ -81,11 +107,21 @@ impl Connection {
         }
     }
 
-    pub fn begin(&self, sql: &str) -> Result<()> {
+    pub fn begin(&self, sql: &'static str) -> Result<()> {
         match self {
-            Self::File(_) => self.execute(sql),
+            Self::File(_) => self.execute(sql)?,
             Self::Server(stream) => stream.begin(sql),
         }
+        Ok(())
+    }
+
+    /// Ends a transaction that has only read.
+    pub fn end_read(&self) -> Result<()> {
+        match self {
+            Self::File(_) => self.roll_back()?,
+            Self::Server(stream) => stream.end_read(),
+        }
+        Ok(())
     }
 
     pub fn commit(&self) -> Result<()> {

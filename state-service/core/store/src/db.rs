@@ -13,6 +13,7 @@ use crate::{
     FromSql, Result, Row, StoreError, ToSql, Value,
     changes::Changes,
     connection::{Connection, Database},
+    flag::Flag,
     keyring::Keyring,
     mark::{self, Mark},
 };
@@ -25,8 +26,9 @@ pub struct Db {
     /// The data folder.
     pub(crate) folder: PathBuf,
     pub(crate) changes: RefCell<Changes>,
-    pub(crate) has_moved_root: Cell<bool>,
-    pub(crate) has_new_jobs: Cell<bool>,
+    /// What the mark becomes once the transaction is committed.
+    pub(crate) next_mark: RefCell<Option<Mark>>,
+    pub(crate) has_new_jobs: Flag,
     pub(crate) has_erased: Cell<bool>,
 }
 
@@ -47,8 +49,8 @@ impl Db {
             keyring,
             folder: folder.to_owned(),
             changes: RefCell::default(),
-            has_moved_root: Cell::new(false),
-            has_new_jobs: Cell::new(false),
+            next_mark: RefCell::default(),
+            has_new_jobs: Flag::default(),
             has_erased: Cell::new(false),
         })
     }
@@ -64,6 +66,36 @@ impl Db {
     /// Runs a statement, and returns how many rows it changed.
     pub fn execute(&self, sql: &'static str, params: &[&dyn ToSql]) -> Result<u64> {
         self.connection.scan(sql, values(params), &mut |_| Ok(()))
+    }
+
+    /// Runs a statement of a write, when the number of changed rows is of no use. To a server it
+    /// travels with the next statement, which then reports its failure.
+    pub fn queue(&self, sql: &'static str, params: &[&dyn ToSql]) -> Result<()> {
+        self.connection.queue(sql, values(params), None)
+    }
+
+    /// As [`queue`](Self::queue), and raises `flag` if the statement changes a row.
+    pub(crate) fn queue_raising(
+        &self,
+        flag: &Flag,
+        sql: &'static str,
+        params: &[&dyn ToSql],
+    ) -> Result<()> {
+        self.connection.queue(sql, values(params), Some(flag))
+    }
+
+    /// Saves round trips to a server, and does nothing for a file. `rehearsal` runs against a
+    /// database that seems empty, and the queries that it makes are then sent together. Their rows
+    /// answer the same queries until the next change, so a wrong guess costs only time.
+    pub fn read_ahead(&self, mut rehearsal: impl FnMut()) -> Result<()> {
+        self.connection.read_ahead(&mut rehearsal)
+    }
+
+    /// Runs `reads`, whose queries do not depend on each other's rows, in one round trip. It may be
+    /// called twice, as for [`read_ahead`](Self::read_ahead).
+    pub fn read_together<T>(&self, reads: impl Fn() -> Result<T>) -> Result<T> {
+        self.read_ahead(|| _ = reads())?;
+        reads()
     }
 
     pub fn all<T>(
@@ -89,7 +121,11 @@ impl Db {
 
     /// For a query that always yields one value.
     pub fn value<T: FromSql>(&self, sql: &'static str, params: &[&dyn ToSql]) -> Result<T> {
-        let value = self.optional(sql, params, Row::take)?;
+        let mut value = self.optional(sql, params, Row::take)?;
+        // So that a rehearsal goes on to the next query.
+        if value.is_none() && self.connection.is_rehearsing() {
+            value = T::from_sql(Value::Integer(0));
+        }
         value.ok_or_else(|| StoreError::Damaged(format!("no row for `{sql}`")))
     }
 
@@ -110,8 +146,16 @@ impl Db {
 
     /// Lets the rest of a read see what has been written since it began.
     pub fn renew_snapshot(&self) -> Result<()> {
-        self.connection.commit()?;
+        self.connection.end_read()?;
         self.connection.begin("BEGIN")
+    }
+
+    /// Runs reads on one snapshot.
+    pub(crate) fn in_snapshot<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.connection.begin("BEGIN")?;
+        let outcome = work();
+        self.connection.end_read()?;
+        outcome
     }
 
     /// Runs `work` between `begin` and a commit, and undoes it if it fails.
@@ -122,19 +166,14 @@ impl Db {
     ) -> Result<T> {
         self.connection.begin(begin)?;
         let done = work().and_then(|value| self.connection.commit().map(|()| value));
-        let has_moved_root = self.has_moved_root.take();
+        let next_mark = self.next_mark.take();
         if done.is_err() {
             self.connection.roll_back()?;
-        } else if has_moved_root && let Err(error) = self.write_mark() {
+        } else if let Some(mark) = next_mark
+            && let Err(error) = mark::write(&self.folder, &mark)
+        {
             tracing::warn!(%error, "the mark of the history lags behind the database");
         }
         done
-    }
-
-    /// Copies the committed root to the mark. A store that never had a chat gets no mark.
-    fn write_mark(&self) -> Result<()> {
-        let sql = "SELECT key, sequence FROM root_head WHERE sequence > 0";
-        let read = |row: &mut Row| Ok(Mark { key_id: row.take()?, sequence: row.take()? });
-        self.optional(sql, &[], read)?.map_or(Ok(()), |mark| mark::write(&self.folder, &mark))
     }
 }

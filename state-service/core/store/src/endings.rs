@@ -16,7 +16,7 @@ impl Space<'_> {
     pub fn record_ending(self, answer: MessageId, Ending { usage, error }: &Ending) -> Result<()> {
         let output = usage.output.saturating_add(usage.thought);
         let sql = "INSERT INTO endings VALUES (?, ?, ?, ?, ?)";
-        self.db.execute(sql, &[&answer, &usage.prompt, &usage.cached, &output, error]).map(drop)
+        self.db.queue(sql, &[&answer, &usage.prompt, &usage.cached, &output, error])
     }
 
     pub fn ending(self, answer: MessageId) -> Result<Option<Ending>> {

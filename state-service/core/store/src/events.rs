@@ -98,7 +98,6 @@ impl Space<'_> {
     /// Ties an event that had no chat to the one that has just delivered it.
     pub fn settle_event(self, event: EventId, chat: ChatId) -> Result<()> {
         let sql = "UPDATE events SET chat = ? WHERE id = ? AND user = ? AND chat IS NULL";
-        self.db.execute(sql, &[&chat, &event, &self.user])?;
-        Ok(())
+        self.db.queue(sql, &[&chat, &event, &self.user])
     }
 }

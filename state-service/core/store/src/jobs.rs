@@ -70,16 +70,12 @@ impl Space<'_> {
     }
 
     pub(crate) fn enqueue_at(self, kind: &str, payload: &str, due: Timestamp) -> Result<()> {
-        let added = self.db.execute(
+        self.db.queue_raising(&self.db.has_new_jobs,
             "INSERT INTO jobs (user, kind, payload, state, attempts, due, created)
              SELECT ?1, ?2, ?3, 'queued', 0, ?4, ?5 WHERE NOT EXISTS (
                  SELECT 1 FROM jobs WHERE user = ?1 AND kind = ?2 AND payload = ?3 AND state = 'queued')",
             &[&self.user, &kind, &payload, &due, &self.db.now()],
-        )?;
-        if added > 0 {
-            self.db.has_new_jobs.set(true);
-        }
-        Ok(())
+        )
     }
 
     /// For clean-up that must outlive this user. The job runs as the owner's.
@@ -113,7 +109,7 @@ impl Space<'_> {
 
     /// Gives a dead job a new set of attempts. Returns whether there was one.
     pub fn revive_job(self, id: JobId) -> Result<bool> {
-        self.db.has_new_jobs.set(true);
+        self.db.has_new_jobs.raise();
         let revived = self.db.execute(
             "UPDATE jobs SET state = 'queued', attempts = 0, due = ? WHERE user = ? AND id = ? AND state = 'dead'",
             &[&self.db.now(), &self.user, &id],
@@ -178,7 +174,7 @@ impl Db {
     }
 
     pub fn finish_job(&self, id: JobId) -> Result<()> {
-        self.execute("DELETE FROM jobs WHERE id = ?", &[&id]).map(drop)
+        self.queue("DELETE FROM jobs WHERE id = ?", &[&id])
     }
 
     /// Queues the job again after `retry_in`, or without one gives it up.

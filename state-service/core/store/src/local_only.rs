@@ -19,7 +19,7 @@ impl Space<'_> {
     /// Also marks, or unmarks, the chat's sub-agents.
     pub fn set_local_only(self, chat: ChatId, is_local_only: bool) -> Result<()> {
         let sql = "UPDATE chats SET local_only = ?1 WHERE (id = ?2 OR parent = ?2) AND +user = ?3";
-        self.db.execute(sql, &[&is_local_only, &chat, &self.user]).map(drop)
+        self.db.queue(sql, &[&is_local_only, &chat, &self.user])
     }
 
     /// Marks `to` if `from` is marked. Call it before anything of `from` is copied.

@@ -16,6 +16,16 @@ impl Space<'_> {
         next: Option<Digest>,
         temporary: bool,
     ) -> Result<Option<ChatId>> {
+        let some = self.db.all(
+            "SELECT chat FROM messages CROSS JOIN chats ON chats.id = chat
+             WHERE messages.user = ?1 AND trail = ?2 AND role = 'assistant' AND status <> 'given'
+               AND temporary = ?3 AND NOT deleted LIMIT 2",
+            &[&self.user, &trail, &temporary],
+            Row::take,
+        )?;
+        if let [] | [_] = some[..] {
+            return Ok(some.first().copied());
+        }
         self.db.optional(
             "SELECT chat FROM (
                  SELECT answer.id, chat FROM messages AS answer CROSS JOIN chats ON chats.id = chat
@@ -61,14 +71,16 @@ impl Space<'_> {
         since: Timestamp,
         or_whole: bool,
     ) -> Result<Option<ChatId>> {
-        self.db.optional(
-            "SELECT chat FROM (
+        let newest: Option<(ChatId, Timestamp)> = self.db.optional(
+            "SELECT chat, created FROM (
                  SELECT chat, status, created FROM messages WHERE user = ? AND request = ?
                  ORDER BY id DESC LIMIT 1
-             ) WHERE chat IS NOT NULL AND created >= ? AND (? OR status IN ('open', 'cut'))",
-            &[&self.user, &request, &since, &or_whole],
-            Row::take,
-        )
+             ) WHERE chat IS NOT NULL AND (? OR status IN ('open', 'cut'))",
+            &[&self.user, &request, &or_whole],
+            |row| Ok((row.take()?, row.take()?)),
+        )?;
+        // Compared here, so that the query does not depend on the clock and can be read ahead.
+        Ok(newest.filter(|(_, created)| *created >= since).map(|(chat, _)| chat))
     }
 
     /// The chat in which the visible history `trail` was last left with an unfinished answer.

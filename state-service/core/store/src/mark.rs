@@ -11,6 +11,7 @@ use crate::{Result, StoreError};
 
 pub(crate) const MARK_FILE: &str = "history.mark";
 
+#[derive(Clone)]
 pub(crate) struct Mark {
     pub key_id: String,
     pub sequence: u64,

@@ -58,7 +58,7 @@ impl Space<'_> {
             self.db
                 .execute("INSERT INTO quiet_hours VALUES (?, ?)", &[&self.user, &Json(hours)])?;
         }
-        self.db.has_new_jobs.set(true);
+        self.db.has_new_jobs.raise();
         self.db.execute(
             "UPDATE jobs SET due = ? WHERE user = ? AND state = 'queued' AND attempts = 0
              AND kind IN (SELECT value FROM json_each(?))",

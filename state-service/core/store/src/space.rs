@@ -39,6 +39,18 @@ impl<'a> Sql<'a> {
         self.0.execute(sql, params)
     }
 
+    pub fn queue(self, sql: &'static str, params: &[&dyn ToSql]) -> Result<()> {
+        self.0.queue(sql, params)
+    }
+
+    pub fn read_ahead(self, rehearsal: impl FnMut()) -> Result<()> {
+        self.0.read_ahead(rehearsal)
+    }
+
+    pub fn read_together<T>(self, reads: impl Fn() -> Result<T>) -> Result<T> {
+        self.0.read_together(reads)
+    }
+
     pub fn all<T>(
         self,
         sql: &'static str,

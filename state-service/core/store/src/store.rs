@@ -10,9 +10,12 @@ use std::{
 };
 
 use echo_shared::world::SharedWorld;
+use futures::future::BoxFuture;
 use parking_lot::Mutex;
-use tokio::sync::{Notify, Semaphore, mpsc, watch};
+use tokio::sync::{Notify, Semaphore, watch};
 
+use crate::work::{AnyValue, Operation, Work};
+use crate::write_queue::{Priority, WriteQueue, WriteSender};
 use crate::{
     CommitObserver, Db, FORMAT, MessageId, Result, Server, Space, StoreError, UserId,
     binding::{self, FencingToken},
@@ -22,7 +25,7 @@ use crate::{
     layout::{DATABASE_FILE, LOCK_FILE},
     loss, migrations, off_runtime, private_file,
     reserve::Reserve,
-    writer::{self, Write, Writer},
+    writer::{Write, Writer},
 };
 
 const READERS: usize = 8;
@@ -85,7 +88,7 @@ struct Shared {
     database: Database,
     world: SharedWorld,
     keyring: Arc<Keyring>,
-    writes: mpsc::Sender<Box<dyn Write>>,
+    writes: WriteSender,
     /// Connections are opened on demand. The most recently used is reused first, since its cache is
     /// warm.
     idle_readers: Mutex<Vec<Db>>,
@@ -123,7 +126,7 @@ impl Store {
             &[],
         )?;
 
-        let (writes, queue) = mpsc::channel(writer::QUEUE_LENGTH);
+        let (writes, queue) = WriteQueue::new();
         let jobs_changed = Arc::new(Notify::new());
         let keyring = db.keyring.clone();
         let (is_writable, writable) = watch::channel(true);
@@ -148,38 +151,62 @@ impl Store {
     }
 
     /// Runs `work` on one snapshot of the store.
-    pub async fn read<T: Send + 'static>(
+    pub fn read<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Db) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let shared = self.0.clone();
-        let slot = shared.reader_slots.clone().acquire_owned().await;
-        off_runtime::run(move || {
-            let _slot = slot;
-            shared.read(work)
-        })
-        .await
+    ) -> Operation<'_, T> {
+        Operation::new(work, |work| self.run_in_snapshot(work))
+    }
+
+    /// As [`read`](Self::read), for a single query. It needs no transaction around it.
+    pub fn read_one<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Db) -> Result<T> + Send + 'static,
+    ) -> Operation<'_, T> {
+        Operation::new(work, |work| self.run_read(work))
     }
 
     /// Runs `work` whole or not at all, and returns once it is on disk.
-    pub async fn write<T: Send + 'static>(
+    pub fn write<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Db) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let reserve = self.0.reserve.clone();
-        let span = tracing::Span::current();
-        let (write, outcome) = writer::prepare(move |db| {
-            let _entered = span.enter();
-            match &reserve {
-                // Empty the log at each commit, so that it does not outgrow the released reserve.
-                Some(reserve) if reserve.is_lent() => db.scrub_after_commit(),
-                Some(reserve) => reserve.grow(),
-                None => {}
-            }
-            db.updating_heads(|| work(db))
-        });
-        self.0.writes.send(write).await.map_err(|_| StoreError::Stopped)?;
-        outcome.await.map_err(|_| StoreError::Stopped)?
+    ) -> Operation<'_, T> {
+        Operation::new(work, |work| self.run_write(Priority::Foreground, work))
+    }
+
+    fn run_in_snapshot(&self, work: Work) -> BoxFuture<'_, Result<AnyValue>> {
+        self.run_read(Box::new(move |db| db.in_snapshot(|| work(db))))
+    }
+
+    fn run_read(&self, work: Work) -> BoxFuture<'_, Result<AnyValue>> {
+        Box::pin(async move {
+            let shared = self.0.clone();
+            let slot = shared.reader_slots.clone().acquire_owned().await;
+            let read = move || {
+                let _slot = slot;
+                shared.read(work)
+            };
+            off_runtime::run(read).await
+        })
+    }
+
+    fn run_write(&self, priority: Priority, work: Work) -> BoxFuture<'_, Result<AnyValue>> {
+        Box::pin(async move {
+            let reserve = self.0.reserve.clone();
+            let span = tracing::Span::current();
+            let (write, outcome) = Write::new(Box::new(move |db| {
+                let _entered = span.enter();
+                match &reserve {
+                    // Empty the log at each commit, so that it does not outgrow the released reserve.
+                    Some(reserve) if reserve.is_lent() => db.scrub_after_commit(),
+                    Some(reserve) => reserve.grow(),
+                    None => {}
+                }
+                db.updating_heads(|| work(db))
+            }));
+            self.0.writes.send((priority, write)).await.map_err(|_| StoreError::Stopped)?;
+            outcome.await.map_err(|_| StoreError::Stopped)?
+        })
     }
 
     /// Runs a deletion. If the disk is nearly full, the reserved space is released meanwhile.
@@ -221,7 +248,7 @@ impl Shared {
     fn read<T>(&self, work: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
         let idle = self.idle_readers.lock().pop();
         let db = idle.map_or_else(|| self.new_reader(), Ok)?;
-        let outcome = db.transaction("BEGIN", || work(&db));
+        let outcome = work(&db);
         self.idle_readers.lock().push(db);
         outcome
     }
@@ -287,20 +314,30 @@ impl UserStore {
         MessageId(self.store.0.last_message_id.fetch_add(1, Ordering::Relaxed) + 1)
     }
 
-    pub async fn read<T: Send + 'static>(
+    pub fn read<T: Send + 'static>(
         &self,
         work: impl FnOnce(Space<'_>) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
+    ) -> Operation<'_, T> {
         let user = self.user;
-        self.store.read(move |db| work(db.space(user))).await
+        self.store.read(move |db| work(db.space(user)))
     }
 
-    pub async fn write<T: Send + 'static>(
+    pub fn write<T: Send + 'static>(
         &self,
         work: impl FnOnce(Space<'_>) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
+    ) -> Operation<'_, T> {
         let user = self.user;
-        self.store.write(move |db| work(db.space(user))).await
+        self.store.write(move |db| work(db.space(user)))
+    }
+
+    /// As [`write`](Self::write), for work that nobody waits for. Other writes go first.
+    pub fn write_in_background<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(Space<'_>) -> Result<T> + Send + 'static,
+    ) -> Operation<'_, T> {
+        let user = self.user;
+        let work = move |db: &Db| work(db.space(user));
+        Operation::new(work, |work| self.store.run_write(Priority::Background, work))
     }
 }
 

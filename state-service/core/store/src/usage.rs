@@ -33,15 +33,13 @@ impl Space<'_> {
     pub fn record_spending(self, message: Option<MessageId>, spending: &Spending) -> Result<()> {
         let Spending { model, calls, usage: Usage { prompt, cached, thought, output }, cost_usd } =
             spending;
-        self.db.execute(
-            "INSERT INTO usage_by_day VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
+        self.db.queue("INSERT INTO usage_by_day VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
              ON CONFLICT DO UPDATE SET calls = calls + ?4, prompt = prompt + ?5, cached = cached + ?6,
                  thought = thought + ?7, output = output + ?8, cost_usd = cost_usd + ?9",
             &[&self.user, &self.today().to_string(), model, calls, prompt, cached, thought, output, cost_usd],
         )?;
         if let Some(message) = message {
-            self.db.execute(
-                "INSERT INTO usage_by_turn VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+            self.db.queue("INSERT INTO usage_by_turn VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
                  ON CONFLICT DO UPDATE SET calls = calls + ?3, prompt = prompt + ?4, cached = cached + ?5,
                      thought = thought + ?6, output = output + ?7, cost_usd = cost_usd + ?8",
                 &[&message, model, calls, prompt, cached, thought, output, cost_usd],

@@ -6,12 +6,15 @@ use std::{
     time::Duration,
 };
 
-use tokio::sync::{Notify, mpsc, oneshot, watch};
+use tokio::sync::{Notify, oneshot, watch};
 
-use crate::{Db, Result, StoreError, binding::FencingToken};
+use crate::{
+    Db, Result, StoreError,
+    binding::FencingToken,
+    work::{AnyValue, Work},
+    write_queue::WriteQueue,
+};
 
-const MAX_PER_COMMIT: usize = 128;
-pub(crate) const QUEUE_LENGTH: usize = 1024;
 /// How long an erasure waits for the reads that began before it. Every write waits with it.
 const READS_END_WITHIN: Duration = Duration::from_secs(3);
 /// During an outage, how often the writer looks whether it is over.
@@ -26,38 +29,36 @@ pub enum CommitPhase {
 /// Called on the writer's thread around each commit. An error before the commit fails it.
 pub type CommitObserver = Arc<dyn Fn(CommitPhase) -> Result<()> + Send + Sync>;
 
-pub(crate) trait Write: Send {
-    /// Returns the work's failure, if it failed.
-    fn run(&mut self, db: &Db) -> Option<&StoreError>;
-
-    fn answer(self: Box<Self>, commit: &Result<()>);
+pub(crate) struct Write {
+    work: Option<Work>,
+    outcome: Result<AnyValue>,
+    reply: oneshot::Sender<Result<AnyValue>>,
 }
 
-struct Pending<F, T> {
-    work: Option<F>,
-    outcome: Result<T>,
-    reply: oneshot::Sender<Result<T>>,
-}
+impl Write {
+    pub fn new(work: Work) -> (Self, oneshot::Receiver<Result<AnyValue>>) {
+        let (reply, receiver) = oneshot::channel();
+        let outcome = Err(StoreError::NotCommitted("it panicked; the log has the cause".into()));
+        (Self { work: Some(work), outcome, reply }, receiver)
+    }
 
-pub(crate) fn prepare<T: Send + 'static>(
-    work: impl FnOnce(&Db) -> Result<T> + Send + 'static,
-) -> (Box<dyn Write>, oneshot::Receiver<Result<T>>) {
-    let (reply, receiver) = oneshot::channel();
-    let outcome = Err(StoreError::NotCommitted("it panicked; the log has the cause".into()));
-    (Box::new(Pending { work: Some(work), outcome, reply }), receiver)
-}
-
-impl<T: Send, F: FnOnce(&Db) -> Result<T> + Send> Write for Pending<F, T> {
+    /// Releases the write's savepoint, or else returns the work's failure.
     fn run(&mut self, db: &Db) -> Option<&StoreError> {
         if let Some(work) = self.work.take()
             && let Ok(outcome) = catch_unwind(AssertUnwindSafe(|| work(db)))
         {
             self.outcome = outcome;
         }
+        if self.outcome.is_err() {
+            // The write's savepoint may still be queued, and must exist to be rolled back.
+            let _ = db.connection.flush();
+        } else if let Err(error) = db.queue("RELEASE write", &[]).and(db.connection.flush()) {
+            self.outcome = Err(error);
+        }
         self.outcome.as_ref().err()
     }
 
-    fn answer(self: Box<Self>, commit: &Result<()>) {
+    fn answer(self, commit: &Result<()>) {
         let failed_by_itself = self.work.is_none() && self.outcome.is_err();
         let outcome = match commit {
             // The transaction may have ended because of this very write, so report that cause.
@@ -81,11 +82,10 @@ pub(crate) struct Writer {
 }
 
 impl Writer {
-    pub fn run(self, mut queue: mpsc::Receiver<Box<dyn Write>>) {
-        let mut batch = Vec::new();
+    pub fn run(self, mut queue: WriteQueue) {
         let mut is_scrub_owed = false;
         let db = &self.db;
-        while self.wait_for_writes(&mut queue, &mut batch) {
+        while let Some(mut batch) = self.wait_for_writes(&mut queue) {
             let commit = self.commit(db, || run_all(db, &mut batch));
             if db.has_erased.take() || is_scrub_owed {
                 // A long read, such as a backup, is waited for only once.
@@ -96,7 +96,7 @@ impl Writer {
                 self.probe_if_out(db);
             }
             let has_new_jobs = db.has_new_jobs.take();
-            for write in batch.drain(..) {
+            for write in batch {
                 write.answer(&commit);
             }
             if has_new_jobs {
@@ -105,19 +105,15 @@ impl Writer {
         }
     }
 
-    /// Returns false once the store is dropped.
-    fn wait_for_writes(
-        &self,
-        queue: &mut mpsc::Receiver<Box<dyn Write>>,
-        batch: &mut Vec<Box<dyn Write>>,
-    ) -> bool {
-        while !*self.is_writable.borrow() && queue.is_empty() && !queue.is_closed() {
+    /// `None` once the store is dropped.
+    fn wait_for_writes(&self, queue: &mut WriteQueue) -> Option<Vec<Write>> {
+        while !*self.is_writable.borrow() && queue.is_idle() {
             std::thread::sleep(PROBE_EVERY);
-            if queue.is_empty() {
+            if queue.is_idle() {
                 self.probe_if_out(&self.db);
             }
         }
-        queue.blocking_recv_many(batch, MAX_PER_COMMIT) > 0
+        Some(queue.next_batch()).filter(|batch| !batch.is_empty())
     }
 
     /// Only a probe ends an outage, because a commit that changes nothing succeeds even on a full
@@ -133,10 +129,10 @@ impl Writer {
     fn commit(&self, db: &Db, work: impl FnOnce() -> Result<()>) -> Result<()> {
         let transaction = AssertUnwindSafe(|| {
             let commit = db.transaction("BEGIN IMMEDIATE", || {
-                self.fencing_token
-                    .as_ref()
-                    .map_or(Ok(()), |fencing_token| fencing_token.check(db))?;
-                work()?;
+                match &self.fencing_token {
+                    Some(fencing_token) => fencing_token.guard(db, work)?,
+                    None => work()?,
+                }
                 self.observe(CommitPhase::Before)
             });
             let _ = self.observe(CommitPhase::After);
@@ -165,17 +161,19 @@ impl Writer {
 }
 
 /// A savepoint around each write keeps its failure from undoing the others.
-fn run_all(db: &Db, batch: &mut [Box<dyn Write>]) -> Result<()> {
+fn run_all(db: &Db, batch: &mut [Write]) -> Result<()> {
     for write in batch {
-        db.execute("SAVEPOINT write", &[])?;
+        db.queue("SAVEPOINT write", &[])?;
+        let mark_before = db.next_mark.borrow().clone();
         if let Some(failure) = write.run(db) {
+            db.next_mark.replace(mark_before);
             // On a full or failing disk, SQLite has already undone the whole transaction.
             db.execute("ROLLBACK TO write", &[]).map_err(|error| match failure.is_transient() {
                 true => StoreError::Unavailable(failure.to_string()),
                 false => error,
             })?;
+            db.execute("RELEASE write", &[])?;
         }
-        db.execute("RELEASE write", &[])?;
     }
     Ok(())
 }

@@ -429,3 +429,61 @@ async fn on_a_server_one_folder_and_one_process_have_the_store() {
     let refused = first.write(|db| db.ensure_user("old")).await.unwrap_err();
     assert!(refused.to_string().contains("another echod"), "{refused}");
 }
+
+#[tokio::test]
+async fn a_queued_statement_that_fails_undoes_its_write_and_no_other() {
+    let test = TestStore::new();
+    let write = |handle: &'static str, fails: bool| {
+        test.store.write(move |db| {
+            db.queue("INSERT INTO users (handle, created) VALUES (?, 0)", &[&handle])?;
+            if fails {
+                db.queue("INSERT INTO users (id, created) VALUES (1, 0)", &[])?;
+                // On a server, the failure shows only here, and this write overlooks it.
+                let _ = db.users();
+            }
+            Ok(())
+        })
+    };
+    let (before, failed, after) =
+        tokio::join!(write("before", false), write("failed", true), write("after", false));
+    assert!(before.is_ok() && failed.is_err() && after.is_ok());
+    let users = test.store.read(|db| db.users()).await.unwrap();
+    assert_eq!(
+        Vec::from_iter(users.into_iter().filter_map(|user| user.handle)),
+        ["before", "after"]
+    );
+}
+
+#[tokio::test]
+async fn a_rehearsal_changes_nothing_and_its_rows_do_not_outlive_a_change() {
+    let test = TestStore::new();
+    let counts = test.store.write(|db| {
+        db.read_ahead(|| _ = (db.users(), db.ensure_user("rehearsed")))?;
+        let before = db.users()?.len();
+        db.queue("INSERT INTO users (handle, created) VALUES ('new', 0)", &[])?;
+        Ok((before, db.users()?.len()))
+    });
+    assert_eq!(counts.await.unwrap(), (1, 2));
+}
+
+#[tokio::test]
+async fn background_writes_wait_for_the_others() {
+    let test = TestStore::new();
+    let owner = test.owner();
+    let (began, has_begun) = tokio::sync::oneshot::channel();
+    let (release, gate) = std::sync::mpsc::channel::<()>();
+    let add = |handle: &'static str| {
+        move |space: echo_store::Space<'_>| {
+            space.db().queue("INSERT INTO users (handle, created) VALUES (?, 0)", &[&handle])
+        }
+    };
+    let busy = owner.write(move |_| Ok((began.send(()), gate.recv())));
+    let waiting = async {
+        has_begun.await.unwrap();
+        let released = async { drop(release) };
+        tokio::join!(biased; owner.write_in_background(add("index")), owner.write(add("turn")), released)
+    };
+    let _ = tokio::join!(busy, waiting);
+    let users = test.store.read(|db| db.users()).await.unwrap();
+    assert_eq!(Vec::from_iter(users.into_iter().filter_map(|user| user.handle)), ["turn", "index"]);
+}

@@ -18,6 +18,11 @@ where
 pub fn spawn_blocking<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> JoinHandle<T> {
+    spawn_boxed_blocking(Box::new(work))
+}
+
+/// Tokio's task is compiled for each type of closure, so they are all given the same one.
+fn spawn_boxed_blocking<T: Send + 'static>(work: Box<dyn FnOnce() -> T + Send>) -> JoinHandle<T> {
     let span = Span::current();
     tokio::task::spawn_blocking(move || span.in_scope(work))
 }

@@ -60,24 +60,31 @@ pub fn router(app: &Arc<App>) -> anyhow::Result<Router> {
     let budget = admission::MemoryBudget::new(settings.request_budget_mib);
     let admission = middleware::from_fn_with_state(budget, admission::admit);
     let Routers { keyed, open, relays } = all_routes(app);
+    // In a tuple, the outermost layer comes first. Each call of `layer` costs every request a copy
+    // of the layers inside it, so there are few calls.
     Ok(keyed
         .route("/api/openapi.json", get(|| async { Json(description) }))
-        .layer(middleware::from_fn_with_state(site.clone(), deletion::see_deletions_through))
-        .layer(metrics::recorder()?)
+        .layer((
+            metrics::recorder()?,
+            middleware::from_fn_with_state(site.clone(), deletion::see_deletions_through),
+        ))
         .fallback(error::no_such_route)
-        .layer(admission.clone())
         // Every route above needs a key or a session; those below do not.
-        .layer(middleware::from_fn_with_state(site.clone(), auth::require_key))
+        .layer((middleware::from_fn_with_state(site.clone(), auth::require_key), admission.clone()))
         .merge(open.layer(admission.clone()))
         .merge(cockpit::routes())
-        .layer(middleware::map_response(error::in_openai_shape))
-        .layer(middleware::map_response(language::in_callers_language))
+        .layer((
+            middleware::map_response(language::in_callers_language),
+            middleware::map_response(error::in_openai_shape),
+        ))
         // These pass other servers' errors on as they are.
         .merge(relays.layer(admission))
-        .layer(middleware::from_fn_with_state(site.clone(), cors::apply))
-        // Before any key is read, since it decides which of a request's headers to believe.
-        .layer(middleware::from_fn_with_state(site.clone(), hop::authenticate))
-        .layer(Extension(site))
-        .layer(middleware::map_request(linger::after_refusal))
-        .layer(middleware::from_fn(trace::in_span)))
+        .layer((
+            middleware::from_fn(trace::in_span),
+            middleware::map_request(linger::after_refusal),
+            Extension(site.clone()),
+            // Before any key is read, since it decides which of a request's headers to believe.
+            middleware::from_fn_with_state(site.clone(), hop::authenticate),
+            middleware::from_fn_with_state(site, cors::apply),
+        )))
 }

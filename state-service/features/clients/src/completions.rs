@@ -44,9 +44,12 @@ async fn complete(
     body: HttpBody,
 ) -> Result<Response> {
     let now = app.world.now();
-    let mut admitted =
-        read_with(headers, body, move |headers, bytes| echo_edge::admit(headers, bytes, now))
-            .await?;
+    let claimant = claim.claimant();
+    let reader = app.clone();
+    let admit = move |headers: &HeaderMap, bytes: &[u8]| {
+        echo_edge::admit_knowing(headers, bytes, now, &reader.feature.histories.of(claimant))
+    };
+    let mut admitted = read_with(headers, body, admit).await?;
     claim.vouch_for(&mut admitted.work);
     // Only now, so that a bad request stores nothing, not even its user.
     let store = claim.store().await?;
@@ -57,9 +60,20 @@ pub fn into_http(reply: Reply<impl Stream<Item = String> + Send + 'static>) -> R
     reply.into_response().map(|body| match body {
         Body::Json(json) => json.into(),
         Body::Events(chunks) => {
-            HttpBody::from_stream(echo_edge::in_writes(chunks).map(Ok::<_, Infallible>))
+            HttpBody::from_stream(pausing(echo_edge::in_writes(chunks)).map(Ok::<_, Infallible>))
         }
     })
+}
+
+/// Lets other tasks run after each write. The engine's pieces come one at a time even when they
+/// arrived together, and a busy server would otherwise spend a system call on each.
+fn pausing(writes: impl Stream<Item = String>) -> impl Stream<Item = String> {
+    async_stream::stream! {
+        for await write in writes {
+            yield write;
+            tokio::task::yield_now().await;
+        }
+    }
 }
 
 /// The edge's host inside `echod`. It has no direct engine: the state service is just as close, and

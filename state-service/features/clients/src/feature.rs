@@ -3,9 +3,12 @@
 use echo_feature::{Feature, NoSettings, Services};
 use echo_store::tables::Table;
 
-use crate::{Routes, completions, edge, embeddings, responses};
+use crate::{Routes, completions, edge, embeddings, histories::Histories, responses};
 
-pub struct Clients;
+#[derive(Default)]
+pub struct Clients {
+    pub histories: Histories,
+}
 
 impl Feature for Clients {
     type Settings = NoSettings;
@@ -13,7 +16,7 @@ impl Feature for Clients {
     const TABLES: &'static [Table] = responses::TABLES;
 
     fn new(_: &NoSettings, _: &Services) -> anyhow::Result<Self> {
-        Ok(Self)
+        Ok(Self::default())
     }
 
     fn routes() -> Routes {

@@ -4,6 +4,7 @@ mod completions;
 mod edge;
 mod embeddings;
 mod feature;
+mod histories;
 mod responses;
 
 use echo_feature::Registration;

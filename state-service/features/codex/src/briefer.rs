@@ -19,6 +19,7 @@ pub(crate) fn tag_of(path: &str) -> String {
 #[async_trait]
 impl Briefer for DocumentBriefer {
     fn may_have_news(&self, space: Space<'_>, chat: Option<ChatId>) -> Result<bool, StoreError> {
+        let Some(chat) = chat else { return Ok(false) };
         space.db().value("SELECT EXISTS (SELECT 1 FROM documents WHERE chat = ?)", &[&chat])
     }
 

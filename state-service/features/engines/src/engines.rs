@@ -141,8 +141,14 @@ pub async fn try_out(
     let contents = [Content::user_text("Say OK.")];
     let blobs = store.blobs();
     let options = Options { max_tokens: Some(16), ..Options::default() };
-    let prompt =
-        Prompt { system: &[], tools: &[], contents: &contents, options: &options, streamed: true };
+    let prompt = Prompt {
+        system: &[],
+        tools: &[],
+        contents: &contents,
+        slots: &[],
+        options: &options,
+        streamed: true,
+    };
     let written = tokio::time::timeout(Duration::from_secs(seconds), async {
         let model = engine.model(level).await.id;
         let request =

@@ -13,6 +13,7 @@ pub struct RegistryBriefer;
 #[async_trait]
 impl Briefer for RegistryBriefer {
     fn may_have_news(&self, space: Space<'_>, chat: Option<ChatId>) -> Result<bool, StoreError> {
+        let Some(chat) = chat else { return Ok(false) };
         space.db().value("SELECT EXISTS (SELECT 1 FROM chat_files WHERE chat = ?)", &[&chat])
     }
 

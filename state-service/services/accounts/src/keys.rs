@@ -89,7 +89,7 @@ pub async fn bearer(store: &Store, value: &Secret) -> Result<Option<Bearer>> {
     }
     let digest = token::digest(value);
     let now = store.world().now();
-    let found = store.read(move |db| {
+    let found = store.read_one(move |db| {
         db.optional(
             "SELECT user, accounts.name, memory, used FROM api_keys LEFT JOIN accounts USING (user)
              WHERE digest = ?",

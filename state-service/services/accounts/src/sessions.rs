@@ -107,7 +107,7 @@ pub fn end(space: Space<'_>, id: &str) -> Result<bool> {
 pub async fn bearer(store: &Store, value: &Secret) -> Result<Option<Bearer>> {
     let digest = token::digest(value);
     let now = store.world().now();
-    let found = store.read(move |db| {
+    let found = store.read_one(move |db| {
         db.optional(
             "SELECT user, name, used FROM sessions LEFT JOIN accounts USING (user)
              WHERE digest = ? AND NOT awaits_code",

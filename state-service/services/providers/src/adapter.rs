@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use echo_engine::{Fault, Media, Prompt, ProviderId, Stop, ToolResponse};
+use echo_engine::{Content, Fault, Media, Prompt, ProviderId, Stop, ToolResponse};
 use echo_shared::{
     draft::{Declaration, Format, ToolChoice},
     hash::Digest,
@@ -35,8 +35,11 @@ pub(crate) trait Reader: Send {
 }
 
 /// All that one request is written from.
+#[derive(Clone, Copy)]
 pub(crate) struct Job<'a> {
     pub prompt: Prompt<'a>,
+    /// The place in the chat of the prompt's first content.
+    pub first_position: usize,
     pub model: &'a str,
     pub thinking: Thinking,
     /// A side job streams too where it could otherwise time out.
@@ -51,6 +54,11 @@ pub(crate) struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
+    /// The prompt's contents, each with its place in the chat.
+    pub fn contents(&self) -> impl Iterator<Item = (usize, &'a Content)> + use<'a> {
+        (self.first_position..).zip(self.prompt.contents)
+    }
+
     /// Not every server can be told to call one named tool, so the others are left out instead.
     pub fn tools(&self) -> impl Iterator<Item = &'a Declaration> + use<'a> {
         let takes_tools = !self.dialect.has(Quirk::NoTools);

@@ -10,6 +10,7 @@ mod collector;
 mod dialect;
 mod embeddings;
 mod errors;
+mod exchanges;
 pub mod gemini;
 mod locality;
 mod messages;

@@ -37,15 +37,13 @@ impl NewPassage {
     }
 
     /// A block that its file already has is left as it is.
-    fn insert(&self, space: Space<'_>) -> Result<Option<PassageId>> {
+    fn insert(&self, space: Space<'_>, id: PassageId) -> Result<()> {
         let Provenance { chat, message, file, memory, position, lines, place, created } =
             &self.provenance;
         let (first_line, last_line) = lines.unzip();
-        space.db().optional(
-            "INSERT INTO passages (user, shelf, chat, message, file, memory, position, first_line,
+        space.db().queue("INSERT INTO passages (id, user, shelf, chat, message, file, memory, position, first_line,
                                    last_line, place, asks, created, text)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id",
-            &[
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING", &[&id,
                 &space.user(),
                 &self.corpus,
                 chat,
@@ -59,19 +57,29 @@ impl NewPassage {
                 &self.text.contains(['?', '？']),
                 &created.unwrap_or_else(|| space.db().now()),
                 &self.text,
-            ],
-            Row::take,
-        )
+            ])
     }
 }
 
 /// The terms go in last and together, since FTS5 writes a segment whenever a row comes between.
 pub(crate) fn write(space: Space<'_>, passages: &[NewPassage]) -> Result<()> {
-    let ids = passages.iter().map(|passage| passage.insert(space)).collect::<Result<Vec<_>>>()?;
-    for (passage, id) in passages.iter().zip(ids) {
-        if let Some(id) = id {
-            passage.terms.write(space, id)?;
-        }
+    if passages.is_empty() {
+        return Ok(());
     }
-    Ok(())
+    // The ids are chosen here, so that no insert has to wait for a server's answer.
+    let last = last_id(space)?;
+    let numbered = || (last.0 + 1..).map(PassageId).zip(passages);
+    numbered().try_for_each(|(id, passage)| passage.insert(space, id))?;
+    let sql = "SELECT id FROM passages WHERE id > ? ORDER BY id";
+    let inserted: Vec<i64> = space.db().all(sql, &[&last], Row::take)?;
+    numbered()
+        .filter(|(id, _)| inserted.binary_search(&id.0).is_ok())
+        .try_for_each(|(id, passage)| passage.terms.write(space, id))
+}
+
+/// The highest id that any passage has had.
+fn last_id(space: Space<'_>) -> Result<PassageId> {
+    space
+        .db()
+        .value("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'passages'", &[])
 }

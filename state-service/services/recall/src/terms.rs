@@ -67,7 +67,7 @@ impl Terms {
 
     pub fn write(&self, space: Space<'_>, passage: PassageId) -> Result<()> {
         let sql = "INSERT INTO passage_terms (rowid, terms) VALUES (?, ?)";
-        space.db().execute(sql, &[&passage, &self.0]).map(drop)
+        space.db().queue(sql, &[&passage, &self.0])
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use echo_store::{ChatId, MessageId, Row, Space};
+use echo_store::{ChatId, Json, MessageId, Row, Space};
 use jiff::Timestamp;
 
 use crate::{
@@ -20,36 +20,62 @@ const MAX_PASSAGES: usize = 128;
 const FORMAT_12_QUESTIONS: [&str; 2] =
     ["**ECHO needs your approval to run this", "**ECHO a besoin de votre accord pour lancer ceci"];
 
+/// A message, its parent, its chat and its time.
+type Waiting = (MessageId, Option<MessageId>, ChatId, Timestamp);
 type Batch = Vec<(MessageId, Vec<NewPassage>)>;
 
 impl UserRecall {
-    /// Indexes some of the messages that wait, and returns whether there were any.
+    /// Indexes some of the messages that wait, and returns whether any were left. Those that
+    /// are sealed meanwhile have queued another job, and share its batch.
     pub async fn index_some_turns(&self) -> Result<bool> {
-        let read = self.store.read(|space| Ok((next_batch(space)?, space.erasures()?)));
-        let (batch, erasures) = read.await?;
+        let read = self.store.read(|space| {
+            let (waiting, erasures) =
+                space.db().read_together(|| Ok((waiting(space)?, space.erasures()?)))?;
+            let batch = next_batch(space, &waiting)?;
+            let are_left = batch.len() < waiting.len() || batch.len() == BATCH_MESSAGES as usize;
+            Ok((batch, are_left, erasures))
+        });
+        let (batch, are_left, erasures) = read.await?;
         if batch.is_empty() {
             return Ok(false);
         }
         // If a secret was erased meanwhile, these texts may hold it. They stay in the backlog.
-        let written = self.store.write(move |space| {
-            if space.erasures()? == erasures { write_batch(space, batch) } else { Ok(()) }
+        let written = self.store.write_in_background(move |space| {
+            space.db().read_ahead(|| {
+                _ = space.erasures();
+                batch.iter().for_each(|(message, _)| _ = chat_if_due(space, *message));
+            })?;
+            if space.erasures()? != erasures {
+                return Ok(true);
+            }
+            write_batch(space, batch).map(|()| are_left)
         });
-        written.await?;
-        Ok(true)
+        Ok(written.await?)
     }
 }
 
-fn next_batch(space: Space<'_>) -> echo_store::Result<Batch> {
-    let waiting: Vec<(MessageId, Option<MessageId>, ChatId, Timestamp)> = space.db().all(
+fn waiting(space: Space<'_>) -> echo_store::Result<Vec<Waiting>> {
+    space.db().all(
         "SELECT id, parent, chat, created FROM backlog CROSS JOIN messages ON id = message
          WHERE backlog.user = ? AND task = 'index' ORDER BY message LIMIT ?",
         &[&space.user(), &BATCH_MESSAGES],
         |row| Ok((row.take()?, row.take()?, row.take()?, row.take()?)),
-    )?;
+    )
+}
+
+fn next_batch(space: Space<'_>, waiting: &[Waiting]) -> echo_store::Result<Batch> {
+    space.db().read_ahead(|| {
+        for &(message, parent, ..) in waiting {
+            _ = searchable_text(space, message);
+            if waiting.iter().all(|other| Some(other.0) != parent) {
+                _ = position(space, message);
+            }
+        }
+    })?;
     let mut batch = Batch::new();
     let mut size = 0;
     let mut positions = HashMap::new();
-    for (message, parent, chat, created) in waiting {
+    for &(message, parent, chat, created) in waiting {
         let position = match parent.and_then(|parent| positions.get(&parent)) {
             Some(of_parent) => of_parent + 1,
             None => position(space, message)?,
@@ -126,22 +152,29 @@ fn position(space: Space<'_>, message: MessageId) -> echo_store::Result<u64> {
 
 /// Since the batch was read, a message may have been indexed by someone else, moved or erased.
 fn write_batch(space: Space<'_>, batch: Batch) -> echo_store::Result<()> {
+    let messages = Vec::from_iter(batch.iter().map(|(message, _)| *message));
     let mut due = Vec::new();
     for (message, mut passages) in batch {
-        let sql = "DELETE FROM backlog WHERE message = ? AND task = 'index'";
-        if space.db().execute(sql, &[&message])? == 0 {
-            continue;
-        }
-        let chat = space.db().optional(
-            "SELECT chat FROM messages JOIN parts ON message = id
-             WHERE id = ? AND kind = 'visible' AND body IS NOT NULL",
-            &[&message],
-            Row::take,
-        )?;
-        if chat.is_some() {
-            passages.iter_mut().for_each(|passage| passage.provenance.chat = chat);
+        if let Some(chat) = chat_if_due(space, message)? {
+            passages.iter_mut().for_each(|passage| passage.provenance.chat = Some(chat));
             due.append(&mut passages);
         }
     }
+    space.db().queue(
+        "DELETE FROM backlog WHERE message IN (SELECT value FROM json_each(?)) AND task = 'index'",
+        &[&Json(messages)],
+    )?;
     passages::write(space, &due)
+}
+
+/// The chat of a message that still waits to be indexed, and still has its text.
+fn chat_if_due(space: Space<'_>, message: MessageId) -> echo_store::Result<Option<ChatId>> {
+    let chat = space.db().optional(
+        "SELECT chat FROM messages CROSS JOIN parts ON message = id
+         WHERE id = ?1 AND kind = 'visible' AND body IS NOT NULL
+           AND EXISTS (SELECT 1 FROM backlog WHERE message = ?1 AND task = 'index')",
+        &[&message],
+        Row::take,
+    );
+    Ok(chat?.flatten())
 }

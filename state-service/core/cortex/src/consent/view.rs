@@ -157,7 +157,7 @@ pub(crate) fn links_to_keep(state: &State, links: &[String]) -> Vec<String> {
         return Vec::new();
     }
     let mut written = String::new();
-    for content in state.transcript.contents() {
+    for content in state.transcript.contents().iter() {
         if let Content::Model(step) = content {
             written += &step.text();
             for call in step.calls() {

@@ -153,10 +153,12 @@ impl Driver<'_> {
     }
 
     async fn call_engine(&mut self, level: Level, thinking: Thinking) -> Event {
+        let contents = self.machine.state().transcript.contents();
         let prompt = Prompt {
             system: &[&self.preamble.own.kernel, &self.preamble.client_system],
             tools: &self.preamble.declarations,
-            contents: self.machine.state().transcript.contents(),
+            contents,
+            slots: contents.slots(),
             options: &self.draft.options,
             streamed: true,
         };

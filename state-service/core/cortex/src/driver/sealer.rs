@@ -16,6 +16,10 @@ use echo_store::{
 };
 
 use crate::{
+    Cortex,
+    suture::{ChatGuess, ChatGuesses},
+};
+use crate::{
     Scope,
     preamble::Preamble,
     record::{Entry, Record},
@@ -54,6 +58,7 @@ pub(crate) struct Sealed {
 
 pub(crate) struct Sealer {
     scope: Arc<Scope>,
+    guesses: Arc<ChatGuesses>,
     hooks: Arc<[Arc<dyn SealHook>]>,
     answer: MessageId,
     /// The trail of the answer's parent.
@@ -77,8 +82,8 @@ struct FirstWrite {
 
 impl Sealer {
     pub fn new(
+        cortex: &Cortex,
         scope: Arc<Scope>,
-        hooks: Arc<[Arc<dyn SealHook>]>,
         unsaved: Unsaved,
         fork_of: Option<ChatId>,
         answer: Header,
@@ -88,7 +93,8 @@ impl Sealer {
         let first_write = Some(FirstWrite { unsaved, fork_of, answer, preamble: None });
         Self {
             scope,
-            hooks,
+            guesses: cortex.chat_guesses.clone(),
+            hooks: cortex.parts.seal_hooks.clone(),
             answer: id,
             trail,
             first_write,
@@ -132,8 +138,11 @@ impl Sealer {
         let invariant = Message { calls, ..Message::new(Role::Assistant, resent) }.invariant();
         let visible = NewPart::visible(self.scope.masker().mask(&text).trim());
         self.parts.push(NewPart { tags: std::mem::take(&mut self.quoted), ..visible });
-        let chat =
-            self.write(Some(Seal { status, invariant, trail: self.trail.then(invariant) })).await?;
+        let trail = self.trail.then(invariant);
+        let chat = self.write(Some(Seal { status, invariant, trail })).await?;
+        let Scope { store, chat_name, temporary, .. } = &*self.scope;
+        let stored = ChatGuess { id: chat, name: chat_name.clone(), temporary: *temporary };
+        self.guesses.note(store.user(), trail, stored);
         Ok(Sealed { chat, answer: self.answer, status, text, outline: self.outline })
     }
 
@@ -235,6 +244,17 @@ impl FirstWrite {
     /// Returns the client's messages that it sealed.
     fn write(&self, space: Space<'_>, chat: ChatId) -> Result<Vec<MessageId>> {
         let Unsaved { messages, decision, settled_questions, matched, .. } = &self.unsaved;
+        let first = messages.first().map_or(&self.answer, |message| &message.header);
+        let keep_preamble = || {
+            let Some(Preamble { own, .. }) = self.preamble.as_deref() else { return Ok(()) };
+            space.keep_preamble(own.kernel_digest, &own.kernel)?;
+            space.keep_preamble(own.tools_digest, &own.tools_json)
+        };
+        space.db().read_ahead(|| {
+            _ = keep_preamble();
+            _ = first.parent.map(|parent| space.cumulative_of(parent));
+        })?;
+        keep_preamble()?;
         if let Some(origin) = self.fork_of {
             space.borrow_messages(chat, origin, matched)?;
         }
@@ -247,10 +267,6 @@ impl FirstWrite {
         settled_questions
             .iter()
             .try_for_each(|question| space.mark_answered(*question).map(drop))?;
-        if let Some(preamble) = &self.preamble {
-            space.keep_preamble(preamble.own.kernel_digest, &preamble.own.kernel)?;
-            space.keep_preamble(preamble.own.tools_digest, &preamble.own.tools_json)?;
-        }
         space.open_message(chat, &self.answer)?;
         Ok(messages.iter().map(|message| message.header.id).collect())
     }

@@ -151,6 +151,10 @@ impl Machine {
         &self.state
     }
 
+    pub fn into_state(self) -> State {
+        self.state
+    }
+
     pub fn handle(&mut self, event: Event) -> Vec<Action> {
         let outcome = match event {
             Event::Begin => self.on_begin(),

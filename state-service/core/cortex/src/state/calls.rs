@@ -19,7 +19,7 @@ const NOT_RUN: &str =
 const NOT_ANSWERED: &str = "No result: ECHO asked the user about this call, and their next message \
     was not an answer to that, so it was not run. Tell them so.";
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct OpenStep {
     calls: Vec<OpenCall>,
     /// How many calls the turn had made before these.
@@ -32,7 +32,7 @@ pub(crate) struct OpenStep {
     pub erased_results: usize,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct OpenCall {
     pub call: FunctionCall,
     pub started: Option<Effect>,

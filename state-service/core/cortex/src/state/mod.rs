@@ -7,7 +7,7 @@ mod transcript;
 
 use std::collections::HashSet;
 
-use echo_engine::{Content, ModelContent, Stop, UserPart};
+use echo_engine::{Content, Contents, ModelContent, Stop, UserPart};
 use echo_shared::{hash::Digest, level::Level};
 use echo_store::{
     checkpoints::Checkpoint,
@@ -25,7 +25,7 @@ pub(crate) use transcript::{Transcript, TurnStart, weigh};
 const ERASED: &str = "[Erased at the user's request.]";
 pub(crate) const BYTES_PER_TOKEN: u64 = 4;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct State {
     pub transcript: Transcript,
     /// The newest step, while any of its calls has no result.
@@ -49,7 +49,7 @@ pub(crate) struct State {
 }
 
 /// The state of the current turn. It is reset by each user message.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Progress {
     /// The level on which the turn began, once it has.
     pub origin: Option<Level>,
@@ -72,6 +72,15 @@ pub(crate) struct Progress {
 }
 
 impl State {
+    /// A clone that copies no content that `spare` has already.
+    pub fn copy_reusing(&mut self, spare: Contents) -> Self {
+        let contents = self.transcript.swap_contents(Contents::default());
+        let mut copy = self.clone();
+        copy.transcript.swap_contents(contents.copy_reusing(spare));
+        self.transcript.swap_contents(contents);
+        copy
+    }
+
     /// The records that follow belong to the message at this place of the visible history.
     pub fn enter_message(&mut self, position: usize) {
         self.position = position;

@@ -8,7 +8,7 @@ use crate::record::CallResult;
 
 const MAX_SOURCES: usize = 4;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Origins {
     /// Once true it stays so, since all that the model writes afterwards may repeat that content.
     pub has_outside: bool,

@@ -1,7 +1,7 @@
 //! The contents that an engine is sent. They only grow at the end, unless a break of the prefix is
 //! recorded.
 
-use echo_engine::{Content, ModelContent, ToolResponse, UserPart};
+use echo_engine::{Content, Contents, ModelContent, ToolResponse, UserPart};
 
 /// A filler message. Engines require the user to speak first, and the model to speak between a tool
 /// result and the user.
@@ -19,17 +19,26 @@ pub(crate) struct TurnStart {
     pub content: usize,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Transcript {
-    contents: Vec<Content>,
+    contents: Contents,
     turns: Vec<TurnStart>,
     /// The place of `AEC_modele` among the parts that open the current turn.
     model_artifact: Option<usize>,
 }
 
 impl Transcript {
-    pub fn contents(&self) -> &[Content] {
+    pub fn contents(&self) -> &Contents {
         &self.contents
+    }
+
+    /// Returns the contents that it had. `turns` must still fit the new ones.
+    pub(super) fn swap_contents(&mut self, contents: Contents) -> Contents {
+        std::mem::replace(&mut self.contents, contents)
+    }
+
+    pub fn into_contents(self) -> Contents {
+        self.contents
     }
 
     pub fn turns(&self) -> &[TurnStart] {
@@ -174,7 +183,7 @@ impl Transcript {
         self.turns.retain(|turn| turn.position >= position);
         let first_kept = self.turns.first().filter(|turn| turn.position == position);
         let dropped = first_kept.map_or(0, |turn| turn.content);
-        self.contents.splice(..dropped, [Content::user_text(checkpoint)]);
+        self.contents.replace_start(dropped, Content::user_text(checkpoint));
         self.turns.iter_mut().for_each(|turn| turn.content = turn.content + 1 - dropped);
     }
 

@@ -4,6 +4,7 @@ use echo_shared::{
     draft::{Draft, Message},
     hash::{Digest, Hasher},
 };
+use std::sync::Arc;
 
 use super::tree::MessageKey;
 
@@ -15,9 +16,14 @@ pub(crate) struct Fingerprint {
 
 impl Fingerprint {
     pub fn of(draft: &Draft) -> Self {
-        let see =
-            |message: &Message| MessageKey { role: message.role, invariant: message.invariant() };
-        let seen: Vec<_> = draft.messages.iter().map(see).collect();
+        let see = |(place, message): (usize, &Arc<Message>)| {
+            let known = draft.known_invariants.get(place).copied();
+            MessageKey {
+                role: message.role,
+                invariant: known.unwrap_or_else(|| message.invariant()),
+            }
+        };
+        let seen: Vec<_> = draft.messages.iter().enumerate().map(see).collect();
         let trails = trails_of(seen.iter().map(|seen| seen.invariant));
         let request = Hasher::new("request")
             .field(trails[seen.len()])

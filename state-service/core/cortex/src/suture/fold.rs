@@ -1,12 +1,9 @@
-//! Folds the start of a history again after its turn, so that the next turn need not wait for that.
+//! Keeps the folded start of a history, so that the next turn folds only what was added.
 
 use echo_shared::hash::Digest;
 use echo_store::{MessageId, redaction::REDACTED_TAG};
 
 use crate::{Secrets, record::Entry, state::State};
-
-/// Shorter histories replay quickly enough, and are not cached.
-const FEWEST_MESSAGES: usize = 4;
 
 /// Applies a message's shadow to `state`. Vault values are masked again, because a password that
 /// was typed in a chat and stored later may have been too short to erase.
@@ -37,37 +34,33 @@ pub(crate) struct Prefix {
 
 pub(super) struct Folded {
     prefix: Prefix,
-    state: State,
+    pub state: State,
 }
 
 impl Folded {
-    /// `None` if the prefix is too short, or if one of its shadows is not loaded, as happens after
-    /// a fork.
+    /// Goes on from `earlier`, if `prefix` starts with what that has folded.
     pub fn of<'a>(
         prefix: Prefix,
-        shadow_of: impl Fn(MessageId) -> Option<&'a [Entry]>,
+        earlier: Option<Self>,
+        shadow_of: impl Fn(MessageId) -> &'a [Entry],
         secrets: &Secrets,
-    ) -> Option<Self> {
-        if prefix.messages.len() < FEWEST_MESSAGES {
-            return None;
+    ) -> Self {
+        let earlier = earlier.filter(|earlier| prefix.starts_with(&earlier.prefix));
+        let done = earlier.as_ref().map_or(0, |earlier| earlier.prefix.messages.len());
+        let mut state = earlier.map(|earlier| earlier.state).unwrap_or_default();
+        state.origins.has_outside |= prefix.checkpoint_is_outside;
+        for (position, id) in prefix.messages.iter().enumerate().skip(done) {
+            replay_message(&mut state, position, shadow_of(*id), secrets);
         }
-        let mut state = State::default();
-        state.origins.has_outside = prefix.checkpoint_is_outside;
-        for (position, id) in prefix.messages.iter().enumerate().skip(prefix.first_in_view) {
-            replay_message(&mut state, position, shadow_of(*id)?, secrets);
-        }
-        Some(Self { prefix, state })
-    }
-
-    /// The cached state and its number of messages, if `history` starts with this prefix.
-    pub fn serving(self, history: &Prefix) -> Option<(State, usize)> {
-        history.starts_with(&self.prefix).then_some((self.state, self.prefix.messages.len()))
+        Self { prefix, state }
     }
 }
 
 impl Prefix {
     fn starts_with(&self, other: &Self) -> bool {
-        (self.first_in_view, self.secrets) == (other.first_in_view, other.secrets)
+        self.first_in_view == other.first_in_view
+            && self.checkpoint_is_outside == other.checkpoint_is_outside
+            && self.secrets == other.secrets
             && self.messages.starts_with(&other.messages)
     }
 }

@@ -5,7 +5,11 @@
 
 use std::collections::HashMap;
 
-use echo_store::{ChatId, MessageId, Result, Space, messages::Status};
+use echo_engine::{Content, Contents};
+use echo_store::{
+    ChatId, MessageId, Result, Space,
+    messages::{Shadows, Status},
+};
 use parking_lot::Mutex;
 use quick_cache::{Weighter, unsync::Cache};
 
@@ -13,9 +17,12 @@ use super::{
     fold::{Folded, Prefix},
     tree::Tree,
 };
-use crate::{Secrets, record::Entry};
+use crate::{Secrets, record::Entry, state::State};
 
-const CAPACITY_BYTES: u64 = 16 << 20;
+const CAPACITY_BYTES: u64 = 32 << 20;
+/// A folded chat is held as shadows, as a state, as spare contents and as the engine's request.
+const COPIES_WHEN_FOLDED: u64 = 4;
+const MAX_SPARE_EXCESS_BYTES: u64 = 16 << 10;
 /// What a message or a record takes in memory, roughly, beside its text.
 const OVERHEAD_BYTES: usize = 256;
 
@@ -29,17 +36,33 @@ pub(crate) struct CachedChat {
     tags: HashMap<MessageId, Vec<(u32, String)>>,
     /// Each with its size in bytes.
     shadows: HashMap<MessageId, (Vec<Entry>, usize)>,
-    pub(super) folded: Option<Folded>,
+    /// What the last turn added, until [`CachedChat::load_shadows`] has decoded it.
+    last_added: Shadows,
+    folded: Option<Folded>,
+    /// The contents that the last turn ended with. Most of them serve the next one as they are.
+    spare: Contents,
 }
 
 impl CachedChat {
     /// Empty unless [`CachedChat::load_shadows`] has loaded it.
     pub fn shadow(&self, message: MessageId) -> &[Entry] {
-        self.loaded_shadow(message).unwrap_or_default()
+        self.shadows.get(&message).map_or(&[], |(entries, _)| entries)
     }
 
-    pub(super) fn loaded_shadow(&self, message: MessageId) -> Option<&[Entry]> {
-        self.shadows.get(&message).map(|(entries, _)| entries.as_slice())
+    /// The state after `prefix`, whose shadows must be loaded. A copy is kept for the next turn.
+    pub(super) fn fold(&mut self, prefix: Prefix, secrets: &Secrets) -> State {
+        let earlier = self.folded.take();
+        let spare = std::mem::take(&mut self.spare);
+        let folded = Folded::of(prefix, earlier, |id| self.shadow(id), secrets);
+        // An entry that is too large would not be cached at all.
+        if self.chat.is_none() || self.shadow_bytes() > CAPACITY_BYTES / (COPIES_WHEN_FOLDED + 1) {
+            return folded.state;
+        }
+        self.folded.insert(folded).state.copy_reusing(spare)
+    }
+
+    fn last_message(&self) -> Option<MessageId> {
+        self.tree.headers().last().map(|header| header.id)
     }
 
     fn shadow_bytes(&self) -> u64 {
@@ -56,10 +79,11 @@ impl CachedChat {
         wanted.dedup();
         self.shadows.retain(|message, _| wanted.binary_search(message).is_ok());
         wanted.retain(|message| !self.shadows.contains_key(message));
-        if wanted.is_empty() {
-            return Ok(());
+        let mut shadows = std::mem::take(&mut self.last_added);
+        let unread = Vec::from_iter(wanted.iter().copied().filter(|id| !shadows.contains_key(id)));
+        if !unread.is_empty() {
+            shadows.extend(space.shadows(&unread)?);
         }
-        let mut shadows = space.shadows(&wanted)?;
         for message in wanted {
             let parts = shadows.remove(&message).unwrap_or_default();
             let bytes = parts
@@ -84,16 +108,16 @@ impl CachedChat {
 
     /// Turns of one chat run one at a time, so its new messages are those with a higher id.
     fn catch_up(&mut self, space: Space<'_>, chat: ChatId) -> Result<()> {
-        let added =
-            space.headers_after(chat, self.tree.headers().last().map(|header| header.id))?;
+        let after = self.last_message();
+        let added = space.headers_after(chat, after)?;
         self.chat = added.iter().all(|header| header.status != Status::Open).then_some(chat);
         if added.is_empty() {
             return Ok(());
         }
-        let ids: Vec<_> = added.iter().map(|header| header.id).collect();
-        for carried in space.carried(&ids)? {
+        for carried in space.carried_after(chat, after)? {
             self.tags.entry(carried.message).or_default().push((carried.seq, carried.tag));
         }
+        self.last_added = space.last_shadows(chat, after)?;
         self.tree.extend(added);
         Ok(())
     }
@@ -103,7 +127,7 @@ struct InBytes;
 
 impl Weighter<ChatId, CachedChat> for InBytes {
     fn weight(&self, _: &ChatId, known: &CachedChat) -> u64 {
-        let copies = if known.folded.is_some() { 2 } else { 1 };
+        let copies = if known.folded.is_some() { COPIES_WHEN_FOLDED } else { 1 };
         copies * known.shadow_bytes() + ((known.tree.headers().len() + 1) * OVERHEAD_BYTES) as u64
     }
 }
@@ -128,13 +152,21 @@ impl ChatCache {
         Ok(known)
     }
 
-    /// Prepares the state from which the chat's next turn will most likely start.
-    pub fn fold_ahead(&self, chat: ChatId, prefix: Prefix, secrets: &Secrets) {
+    /// The queries that [`ChatCache::take`] will make.
+    pub fn rehearse_taking(&self, space: Space<'_>, chat: ChatId) {
+        let after = self.0.lock().peek(&chat).and_then(CachedChat::last_message);
+        _ = space.erasures();
+        _ = space.headers_after(chat, after);
+        _ = space.carried_after(chat, after);
+        _ = space.last_shadows(chat, after);
+    }
+
+    pub fn keep_spare(&self, chat: ChatId, contents: Contents) {
         let Some((_, mut known)) = self.0.lock().remove(&chat) else { return };
-        // The folded state doubles the entry's size, and an entry that is too large is not cached
-        // at all.
-        if known.shadow_bytes() < CAPACITY_BYTES / 3 {
-            known.folded = Folded::of(prefix, |id| known.loaded_shadow(id), secrets);
+        // A turn that read much would make the entry far larger than its weight says.
+        let bytes: usize = contents.iter().map(Content::text_bytes).sum();
+        if known.folded.is_some() && bytes as u64 <= known.shadow_bytes() + MAX_SPARE_EXCESS_BYTES {
+            known.spare = contents;
         }
         self.put_back(known);
     }

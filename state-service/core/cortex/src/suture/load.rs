@@ -81,6 +81,13 @@ impl LoadedHistory {
         Ok(loaded)
     }
 
+    /// The queries that [`LoadedHistory::read`] will make.
+    pub fn rehearse(space: Space<'_>, chats: &ChatCache, chat: ChatId, after: Option<MessageId>) {
+        chats.rehearse_taking(space, chat);
+        _ = after.map(|last| space.shadows(&[last]));
+        _ = space.checkpoint_for(chat, &[]);
+    }
+
     pub fn for_draft(
         space: Space<'_>,
         chats: &ChatCache,
@@ -104,7 +111,7 @@ impl LoadedHistory {
     pub fn adds_only_words(&self, draft: &Draft) -> bool {
         let is_plain =
             |message: &Message| message.role == Role::User && message.attachments.is_empty();
-        draft.messages.last().is_some_and(is_plain)
+        draft.newest().is_some_and(is_plain)
             && self.matches.iter().rev().skip(1).all(Option::is_some)
     }
 

@@ -30,11 +30,7 @@ pub(crate) fn locate(
         });
     }
     let now = space.db().now();
-    let mut found = space.chat_with_request(
-        fingerprint.request,
-        now - RETRY_WINDOW,
-        draft.attempt.is_some(),
-    )?;
+    let mut found = by_request(space, draft, fingerprint)?;
     if found.is_none() {
         found = by_answers(space, draft, fingerprint)?;
     }
@@ -47,6 +43,49 @@ pub(crate) fn locate(
     Ok(chat.map_or(Location::New, Location::Known))
 }
 
+/// The queries that [`locate`] makes for a new chat, or for one that simply goes on as `guess`.
+pub(crate) fn rehearse_locating(
+    space: Space<'_>,
+    draft: &Draft,
+    fingerprint: &Fingerprint,
+    guess: Option<ChatId>,
+) {
+    if let Some(name) = &draft.chat {
+        _ = space.chat_named(name);
+        return;
+    }
+    _ = by_request(space, draft, fingerprint);
+    _ = answer_places(fingerprint).next().map(|place| by_history(space, draft, fingerprint, place));
+    _ = guess.map(|chat| space.chat(chat));
+}
+
+fn by_request(
+    space: Space<'_>,
+    draft: &Draft,
+    fingerprint: &Fingerprint,
+) -> Result<Option<ChatId>> {
+    let since = space.db().now() - RETRY_WINDOW;
+    space.chat_with_request(fingerprint.request, since, draft.attempt.is_some())
+}
+
+/// The chat that has the history up to the answer at `place`.
+fn by_history(
+    space: Space<'_>,
+    draft: &Draft,
+    fingerprint: &Fingerprint,
+    place: usize,
+) -> Result<Option<ChatId>> {
+    let next = fingerprint.seen.get(place + 1).map(|seen| seen.invariant);
+    space.chat_with_history(fingerprint.trails[place + 1], next, draft.temporary)
+}
+
+/// The newest first.
+fn answer_places(fingerprint: &Fingerprint) -> impl Iterator<Item = usize> {
+    (0..fingerprint.seen.len())
+        .rev()
+        .filter(|&place| fingerprint.seen[place].role == Role::Assistant)
+}
+
 /// Finds the chat by one of ECHO's answers. User messages do not identify a chat: many start with
 /// the same words.
 fn by_answers(
@@ -54,13 +93,8 @@ fn by_answers(
     draft: &Draft,
     fingerprint: &Fingerprint,
 ) -> Result<Option<ChatId>> {
-    let answers = (0..fingerprint.seen.len())
-        .rev()
-        .filter(|&place| fingerprint.seen[place].role == Role::Assistant);
-    for (tried, place) in answers.enumerate() {
-        let next = fingerprint.seen.get(place + 1).map(|seen| seen.invariant);
-        let mut found =
-            space.chat_with_history(fingerprint.trails[place + 1], next, draft.temporary)?;
+    for (tried, place) in answer_places(fingerprint).enumerate() {
+        let mut found = by_history(space, draft, fingerprint, place)?;
         if found.is_none() && tried < ANSWERS_TRIED {
             found = by_likeness(space, draft, fingerprint, place)?;
         }

@@ -5,6 +5,7 @@ mod earlier;
 mod fingerprint;
 mod fold;
 mod fresh;
+mod guess;
 mod inherit;
 mod known;
 mod load;
@@ -26,7 +27,10 @@ use echo_store::{
 };
 use jiff::SignedDuration;
 
-use self::{fingerprint::trails_of, fold::replay_message};
+use self::{
+    fingerprint::trails_of,
+    fold::{Prefix, replay_message},
+};
 use crate::{
     Intake, Scope,
     briefing::BriefingPreview,
@@ -37,10 +41,10 @@ use crate::{
 };
 
 pub(crate) use fingerprint::Fingerprint;
-pub(crate) use fold::Prefix;
+pub(crate) use guess::{ChatGuess, ChatGuesses};
 pub(crate) use known::ChatCache;
 pub(crate) use load::LoadedHistory;
-pub(crate) use locate::{Location, locate};
+pub(crate) use locate::{Location, locate, rehearse_locating};
 pub(crate) use replay::replay;
 pub(crate) use tree::Tree;
 
@@ -121,18 +125,14 @@ pub(crate) enum Resumption {
 }
 
 impl Suture<'_> {
-    /// Rebuilds the history. Also returns the prefix to fold in advance once the turn is over.
-    pub async fn stitch(
-        &self,
-        loaded: &mut LoadedHistory,
-    ) -> Result<(Sutured, Prefix), StoreError> {
-        let newest = self.draft.messages.last().filter(|message| message.role == Role::Assistant);
+    /// Rebuilds the history.
+    pub async fn stitch(&self, loaded: &mut LoadedHistory) -> Result<Sutured, StoreError> {
+        let newest = self.draft.newest().filter(|message| message.role == Role::Assistant);
         let before_answer = loaded.matches.len() - usize::from(newest.is_some());
         let secrets = &self.scope.account.secrets;
         let prefix = Prefix::of(loaded, before_answer, secrets);
-        let folded = loaded.known.folded.take().and_then(|folded| folded.serving(&prefix));
-        let (mut state, already_folded) = folded.unwrap_or_default();
-        state.origins.has_outside |= loaded.checkpoint_is_outside();
+        let already_folded = prefix.messages.len();
+        let mut state = loaded.known.fold(prefix, secrets);
         let mut unsaved = Unsaved::default();
         let mut context: Vec<Run> = Vec::new();
         let mut previous: Option<Header> = None;
@@ -189,7 +189,7 @@ impl Suture<'_> {
             starts_midway: loaded.starts_midway(),
         };
         self.inherit(&mut sutured, loaded, newest);
-        Ok((sutured, prefix))
+        Ok(sutured)
     }
 
     fn new_header(&self, role: Role, previous: Option<&Header>) -> Header {

@@ -1,6 +1,6 @@
 //! The messages of one chat, and the matching of a client's history against them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use echo_shared::{draft::Role, hash::Digest};
 use echo_store::{MessageId, messages::Header};
@@ -20,13 +20,16 @@ pub(crate) struct MessageKey {
 pub(crate) struct Tree {
     /// By id, and so the oldest first.
     headers: Vec<Header>,
-    /// For each header, the places of its newest child and of its next older sibling.
+    /// The id of each header, in little enough memory to be searched quickly.
+    ids: Vec<MessageId>,
+    /// For each header, the places of its relatives.
     links: Vec<Links>,
     newest_root: Option<usize>,
 }
 
 #[derive(Default)]
 struct Links {
+    parent: Option<usize>,
     newest_child: Option<usize>,
     older_sibling: Option<usize>,
 }
@@ -42,13 +45,15 @@ impl Tree {
     pub fn extend(&mut self, headers: Vec<Header>) {
         for header in headers {
             let place = self.headers.len();
-            let older_sibling = match header.parent.map(|parent| self.place_of(parent)) {
+            let parent = header.parent.map(|parent| self.place_of(parent));
+            let older_sibling = match parent {
                 None => self.newest_root.replace(place),
                 Some(Some(parent)) => self.links[parent].newest_child.replace(place),
                 // A fork may borrow a message without its parent.
                 Some(None) => None,
             };
-            self.links.push(Links { newest_child: None, older_sibling });
+            self.links.push(Links { parent: parent.flatten(), newest_child: None, older_sibling });
+            self.ids.push(header.id);
             self.headers.push(header);
         }
     }
@@ -62,12 +67,13 @@ impl Tree {
     }
 
     fn place_of(&self, id: MessageId) -> Option<usize> {
-        self.headers.binary_search_by_key(&id, |header| header.id).ok()
+        self.ids.binary_search(&id).ok()
     }
 
     /// `id`, its parent, and so on up to the root.
     pub fn lineage(&self, id: MessageId) -> impl Iterator<Item = &Header> {
-        std::iter::successors(self.get(id), |header| self.get(header.parent?))
+        let places = std::iter::successors(self.place_of(id), |&place| self.links[place].parent);
+        places.map(|place| &self.headers[place])
     }
 
     /// The answers that ECHO has given to a message, the newest first.
@@ -97,7 +103,7 @@ impl Tree {
         after: Option<MessageId>,
     ) -> Vec<Option<MessageId>> {
         let mut matched: Vec<Option<MessageId>> = Vec::with_capacity(history.len());
-        let mut used = HashSet::new();
+        let mut used = vec![false; self.headers.len()];
         let mut alike = None;
         while let rest @ [next, ..] = &history[matched.len()..] {
             let parent = matched.last().map_or(Some(after), |previous| previous.map(Some));
@@ -116,7 +122,7 @@ impl Tree {
             if run.is_empty() {
                 matched.push(None);
             }
-            used.extend(run.iter().copied());
+            run.iter().filter_map(|id| self.place_of(*id)).for_each(|place| used[place] = true);
             matched.extend(run.into_iter().map(Some));
         }
         matched
@@ -128,15 +134,14 @@ impl Tree {
         &self,
         starts: impl Iterator<Item = usize>,
         history: &[MessageKey],
-        used: &HashSet<MessageId>,
+        used: &[bool],
     ) -> Vec<MessageId> {
         let mut candidates = Vec::from_iter(starts);
         let mut children = Vec::new();
         let mut deepest = None;
         for (depth, seen) in history.iter().enumerate() {
             candidates.retain(|&place| {
-                let header = &self.headers[place];
-                header.invariant == Some(seen.invariant) && !used.contains(&header.id)
+                self.headers[place].invariant == Some(seen.invariant) && !used[place]
             });
             let Some(&newest) = candidates.iter().max() else { break };
             deepest = Some((self.headers[newest].id, depth + 1));
@@ -241,7 +246,7 @@ mod tests {
             let mut headers = Vec::new();
             for words in histories {
                 let ids = store(&mut headers, &words);
-                prop_assert_eq!(ids.iter().collect::<HashSet<_>>().len(), ids.len());
+                prop_assert_eq!(ids.iter().collect::<std::collections::HashSet<_>>().len(), ids.len());
                 for (id, seen) in ids.iter().zip(seen(&words)) {
                     prop_assert_eq!(headers[id.0 as usize].invariant, Some(seen.invariant));
                 }

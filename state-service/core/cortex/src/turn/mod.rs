@@ -32,7 +32,7 @@ use crate::{
     preamble::{Preamble, PreambleKey},
     record::{Entry, Record},
     settings::Policy,
-    suture::{Prefix, Resumption, Suture, Sutured},
+    suture::{Resumption, Suture, Sutured},
 };
 
 /// Where a turn's history comes from.
@@ -60,7 +60,6 @@ pub(crate) struct Turn<'a> {
 struct Ready {
     scope: Arc<Scope>,
     sutured: Sutured,
-    prefix: Prefix,
     fork_of: Option<ChatId>,
     built_in_reply: Option<BuiltInReply>,
     _lock: OwnedMutexGuard<()>,
@@ -76,7 +75,7 @@ impl Turn<'_> {
 
     async fn run_in_span(&self) -> Result<(Outcome, Sealed), ApiError> {
         // A message that was acknowledged is sealed, even if its answer is stopped before it begins.
-        let Ready { scope, mut sutured, prefix, fork_of, built_in_reply, _lock } =
+        let Ready { scope, mut sutured, fork_of, built_in_reply, _lock } =
             self.interruption.ignoring_stop().unless(self.prepare()).await??;
         Span::current().record("turn", display(sutured.answer.id));
         if let (History::Stored { .. }, Some(answer)) = (self.history, &sutured.settled) {
@@ -97,11 +96,11 @@ impl Turn<'_> {
         if has_outside {
             client_stream.note_outside_content();
         }
-        let hooks = self.cortex.parts.seal_hooks.clone();
+
         let trail = sutured.trails[sutured.trails.len() - 1];
         let unsaved = std::mem::take(&mut sutured.unsaved);
         let answer = sutured.answer.clone();
-        let mut sealer = Sealer::new(scope.clone(), hooks, unsaved, fork_of, answer, trail);
+        let mut sealer = Sealer::new(self.cortex, scope.clone(), unsaved, fork_of, answer, trail);
 
         let ending = match built_in_reply {
             Some(built_in_reply) => {
@@ -131,9 +130,7 @@ impl Turn<'_> {
             }
             None => self.drive(&scope, sutured, &mut sealer, &mut client_stream).await?,
         };
-        let (outcome, sealed) = self.seal(&scope, ending, sealer, client_stream).await?;
-        self.cortex.chat_cache.fold_ahead(sealed.chat, prefix, &scope.account.secrets);
-        Ok((outcome, sealed))
+        self.seal(&scope, ending, sealer, client_stream).await
     }
 
     async fn prepare(&self) -> Result<Ready, ApiError> {
@@ -178,9 +175,9 @@ impl Turn<'_> {
                 History::Stored { .. } => Resumption::Always,
             },
         };
-        let (sutured, prefix) = suture.stitch(&mut loaded).await.map_err(store_failure)?;
+        let sutured = suture.stitch(&mut loaded).await.map_err(store_failure)?;
         self.cortex.chat_cache.put_back(loaded.known);
-        Ok(Ready { scope, sutured, prefix, fork_of, built_in_reply, _lock: lock })
+        Ok(Ready { scope, sutured, fork_of, built_in_reply, _lock: lock })
     }
 
     async fn drive(
@@ -251,6 +248,10 @@ impl Turn<'_> {
         let ending = driver.run(&self.interruption).await;
         if scope.is_agent() {
             driver.sealer.outline = Outline::of(driver.machine.state());
+        }
+        if let Some(chat) = scope.chat() {
+            let contents = driver.machine.into_state().transcript.into_contents();
+            self.cortex.chat_cache.keep_spare(chat, contents);
         }
         ending
     }

@@ -71,8 +71,7 @@ pub(super) fn save(db: &Db, heads: &[Head]) -> Result<()> {
         let rows = batch.iter().map(|Head { chat, user, name, tally }| {
             (chat, user, name, tally.messages, tally.checkpoints, tally.sum)
         });
-        db.execute(
-            "INSERT OR REPLACE INTO chat_heads (chat, user, name, messages, checkpoints, sum)
+        db.queue("INSERT OR REPLACE INTO chat_heads (chat, user, name, messages, checkpoints, sum)
              SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, unhex(value ->> 5)
              FROM json_each(?)",
             &[&Json(Vec::from_iter(rows))],

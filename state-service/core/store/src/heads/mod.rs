@@ -14,7 +14,7 @@ pub(crate) mod items;
 mod renew;
 pub(crate) mod root;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use echo_shared::hash::Digest;
 
@@ -46,10 +46,6 @@ impl Db {
         items::of_checkpoints(self, &new, |item| changes.before.push(item))
     }
 
-    pub(crate) fn has_added_message(&self, message: MessageId) {
-        self.changes.borrow_mut().messages.insert(message);
-    }
-
     pub(crate) fn has_deleted_chats(&self, chats: &[ChatId]) {
         self.changes.borrow_mut().deleted_chats.extend(chats);
     }
@@ -67,6 +63,18 @@ impl Db {
     }
 
     fn apply(&self, changes: Changes) -> Result<()> {
+        let messages = Vec::from_iter(changes.messages);
+        let checkpoints_of = Vec::from_iter(changes.checkpoints_of);
+        let chats_before = changes.before.iter().map(|item| item.chat);
+        let chats_added_to = changes.added.values().map(|message| message.chat);
+        let likely_chats: BTreeSet<_> = chats_before.chain(chats_added_to).collect();
+        self.read_ahead(|| {
+            _ = root::read_state(self, None, |_| Ok(None));
+            _ = items::of_messages(self, &messages, drop);
+            _ = items::of_checkpoints(self, &checkpoints_of, drop);
+            _ = chat::of_chats(self, likely_chats.iter());
+        })?;
+
         let mark = mark::read(&self.folder);
         let (mut root, key) = match root::read_state(self, mark.as_ref(), |id| {
             self.keyring.find(id)
@@ -91,8 +99,8 @@ impl Db {
             differences.entry(item.chat).or_default().remove(item, &key);
         }
         let mut add = |item: Item| differences.entry(item.chat).or_default().add(&item, &key);
-        items::of_messages(self, &Vec::from_iter(changes.messages), &mut add)?;
-        items::of_checkpoints(self, &Vec::from_iter(changes.checkpoints_of), &mut add)?;
+        items::of_messages(self, &messages, &mut add)?;
+        items::of_checkpoints(self, &checkpoints_of, &mut add)?;
 
         let mut heads: Vec<Head> = Vec::new();
         for (mut head, is_stored) in chat::of_chats(self, differences.keys())? {

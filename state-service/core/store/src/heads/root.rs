@@ -75,12 +75,14 @@ impl Root {
     }
 
     pub(super) fn save(&self, db: &Db, key: &MacKey) -> Result<()> {
-        db.execute(
+        db.queue(
             "INSERT OR REPLACE INTO root_head (id, key, sequence, since, lapse, sum, mac)
              VALUES (1, ?, ?, ?, ?, ?, ?)",
             &[&self.key_id, &self.sequence, &self.since, &self.lapse, &self.sum, &self.mac(key)],
         )?;
-        db.has_moved_root.set(true);
+        // A store that never had a chat gets no mark.
+        let mark = Mark { key_id: self.key_id.clone(), sequence: self.sequence };
+        db.next_mark.replace(Some(mark).filter(|mark| mark.sequence > 0));
         Ok(())
     }
 

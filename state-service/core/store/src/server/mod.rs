@@ -3,6 +3,9 @@
 //! libsql's own client is not used: it lets a stream expire under a transaction, and once the
 //! server has rolled one back, it runs the remaining statements as if each stood alone.
 
+mod cursor;
+mod read_ahead;
+mod session;
 mod stream;
 mod wire;
 
@@ -35,6 +38,12 @@ enum Fault {
     /// Another attempt, on a new stream, may do better.
     Retryable(String),
     Fatal(String),
+}
+
+impl Fault {
+    fn lost() -> Self {
+        Self::Retryable("it ended a transaction early".into())
+    }
 }
 
 impl From<Fault> for StoreError {

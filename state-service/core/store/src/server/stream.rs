@@ -1,206 +1,257 @@
-//! A stream: one connection inside the server, held by a baton that each answer renews.
+//! Transactions on the server, in as few round trips as they allow: statements whose result nobody
+//! waits for travel with the next one, and queries that are known in advance travel together.
 
-use std::{
-    cell::Cell,
-    io::{self, BufRead, BufReader, Read},
-    sync::{Arc, Weak},
-    time::Duration,
+use std::cell::{Cell, RefCell};
+
+use super::{
+    Client, Fault,
+    cursor::Output,
+    read_ahead::ReadAhead,
+    session::Session,
+    wire::{Condition, Statement, Step},
 };
+use crate::{Result, StoreError, Value, flag::Flag, sql::Visit};
 
-use reqwest::Response;
-use serde::de::DeserializeOwned;
-use tokio::{sync::Mutex, task::JoinHandle};
+const MAX_QUEUED_STATEMENTS: usize = 512;
+const MAX_QUEUED_BYTES: usize = 1 << 20;
 
-use super::{Client, Fault, describe, wire::*};
-use crate::{Result, Row, StoreError, Value, sql::Visit};
+#[derive(Default, Clone, Copy, PartialEq, Eq)]
+enum Transaction {
+    #[default]
+    None,
+    /// The statement that begins it has not left yet.
+    Unsent(&'static str),
+    Open,
+}
 
-/// The server closes a stream that has been silent for ten seconds.
-const HEARTBEAT: Duration = Duration::from_secs(2);
-/// Before each new attempt to begin: at once for an expired stream, later for a restart.
-const PAUSES_MS: [u64; 5] = [0, 200, 800, 2000, 4000];
-
-/// Taken out for each request, so that a stream in an unknown state is never used again.
-type Baton = Mutex<Option<String>>;
+#[derive(Default)]
+struct Queue {
+    /// Each with the flag to raise if it changes a row.
+    statements: Vec<(Statement, Option<Flag>)>,
+    bytes: usize,
+}
 
 pub(crate) struct Stream {
-    client: Client,
-    baton: Arc<Baton>,
-    /// Runs while a transaction is open.
-    heartbeat: Cell<Option<JoinHandle<()>>>,
-    in_transaction: Cell<bool>,
+    session: Session,
+    transaction: Cell<Transaction>,
+    queue: RefCell<Queue>,
+    /// Why a queued statement failed. Nothing more runs until [`Stream::flush`] has reported it, so
+    /// that a write cannot be committed without that statement.
+    failure: RefCell<Option<String>>,
+    read_ahead: RefCell<ReadAhead>,
 }
 
 impl Stream {
     pub fn new(client: Client) -> Self {
-        Self { client, baton: Arc::default(), heartbeat: None.into(), in_transaction: false.into() }
+        Self {
+            session: Session::new(client),
+            transaction: Cell::default(),
+            queue: RefCell::default(),
+            failure: RefCell::default(),
+            read_ahead: RefCell::default(),
+        }
     }
 
     pub fn scan(&self, sql: &str, params: Vec<Value>, visit: Visit<'_>) -> Result<u64> {
-        let step = Step::new(sql, params);
-        let cursor = if self.in_transaction.get() {
-            self.open(&[step.only_in_transaction()])?
-        } else {
-            self.open_with_retries(step)?
+        let statement = Statement::new(sql, params);
+        let known = self.read_ahead.borrow_mut().rows_of(&statement);
+        if let Some(rows) = known {
+            return rows.into_iter().try_for_each(|row| visit(row.into())).map(|()| 0);
+        }
+        if !statement.only_reads() {
+            self.read_ahead.borrow_mut().forget();
+        }
+        let mut rows_changed = 0;
+        self.send(&[statement], |_, output| match output {
+            Output::Row(row) => visit(row.into()),
+            Output::End { changed } => {
+                rows_changed = changed;
+                Ok(())
+            }
+        })?;
+        Ok(rows_changed)
+    }
+
+    pub fn queue(&self, sql: &str, params: Vec<Value>, if_changed: Option<&Flag>) -> Result<()> {
+        if self.is_rehearsing() {
+            return Ok(());
+        }
+        self.read_ahead.borrow_mut().forget();
+        let statement = Statement::new(sql, params);
+        let is_full = {
+            let mut queue = self.queue.borrow_mut();
+            queue.bytes += statement.bytes();
+            queue.statements.push((statement, if_changed.cloned()));
+            queue.statements.len() >= MAX_QUEUED_STATEMENTS || queue.bytes >= MAX_QUEUED_BYTES
         };
-        cursor.read_step(visit)
+        if is_full || self.transaction.get() == Transaction::None {
+            return self.send(&[], |_, _| Ok(()));
+        }
+        Ok(())
+    }
+
+    /// Runs what is queued. Fails if any statement queued since the last flush did.
+    pub fn flush(&self) -> Result<()> {
+        let is_empty = self.queue.borrow().statements.is_empty();
+        let sent = if is_empty { Ok(()) } else { self.send(&[], |_, _| Ok(())) };
+        self.failure.take().map_or(sent, |cause| Err(StoreError::Server(cause)))
+    }
+
+    pub fn read_ahead(&self, rehearsal: &mut dyn FnMut()) -> Result<()> {
+        if self.is_rehearsing() {
+            rehearsal();
+            return Ok(());
+        }
+        // Rows are kept only within a transaction, where nobody else can change them.
+        if self.transaction.get() == Transaction::None {
+            return Ok(());
+        }
+        self.read_ahead.borrow_mut().rehearsed = Some(Vec::new());
+        rehearsal();
+        let queries = self.read_ahead.borrow_mut().rehearsed.take().unwrap_or_default();
+        if queries.is_empty() {
+            return Ok(());
+        }
+        let mut rows = vec![Vec::new(); queries.len()];
+        self.send(&queries, |query, output| {
+            if let (Some(rows), Output::Row(row)) = (rows.get_mut(query), output) {
+                rows.push(row);
+            }
+            Ok(())
+        })?;
+        self.read_ahead.borrow_mut().keep(queries.into_iter().zip(rows));
+        Ok(())
+    }
+
+    pub fn is_rehearsing(&self) -> bool {
+        self.read_ahead.borrow().rehearsed.is_some()
     }
 
     pub fn script(&self, sql: &str) -> Result<()> {
-        let requests = [Request::Sequence { sql }];
-        let outcomes = self.client.wait(pipeline(&self.client, &self.baton, &requests))?;
-        match outcomes.into_iter().find_map(|outcome| outcome.error) {
-            Some(refusal) => Err(StoreError::Server(refusal.message)),
-            None => Ok(()),
-        }
+        self.read_ahead.borrow_mut().forget();
+        self.send(&[], |_, _| Ok(()))?;
+        self.session.script(sql)
     }
 
-    pub fn begin(&self, sql: &str) -> Result<()> {
-        self.scan(sql, Vec::new(), &mut |_| Ok(()))?;
-        self.in_transaction.set(true);
-        let beating = keep_open(self.client.clone(), Arc::downgrade(&self.baton));
-        self.heartbeat.set(Some(self.client.runtime.spawn(beating)));
-        Ok(())
+    pub fn begin(&self, sql: &'static str) {
+        self.reset();
+        self.transaction.set(Transaction::Unsent(sql));
     }
 
     pub fn commit(&self) -> Result<()> {
-        self.scan("COMMIT", Vec::new(), &mut |_| Ok(()))?;
-        self.end();
+        // The request that begins a transaction may be sent twice, so it must not commit it.
+        if self.transaction.get() != Transaction::Open {
+            self.flush()?;
+        }
+        if self.transaction.get() == Transaction::Open {
+            self.scan("COMMIT", Vec::new(), &mut |_| Ok(()))?;
+        }
+        self.reset();
         Ok(())
     }
 
-    /// If that fails, the stream is abandoned, and the server rolls back when it expires.
+    /// Ends a transaction that has only read, without waiting for the server.
+    pub fn end_read(&self) {
+        if self.reset() == Transaction::Open {
+            self.session.end_read_later();
+        }
+    }
+
     pub fn roll_back(&self) {
-        if self.scan("ROLLBACK", Vec::new(), &mut |_| Ok(())).is_err() {
-            self.client.wait(self.baton.lock()).take();
+        if self.reset() != Transaction::Open {
+            return;
         }
-        self.end();
-    }
-
-    fn end(&self) {
-        self.in_transaction.set(false);
-        if let Some(heartbeat) = self.heartbeat.take() {
-            heartbeat.abort();
+        let statement = Statement::new("ROLLBACK", Vec::new());
+        let sent = self.session.send(&[Step::new(&statement, Some(Condition::in_transaction()))]);
+        if !sent.is_ok_and(|cursor| cursor.read(|_, _| Ok(())).is_ok()) {
+            self.session.abandon();
         }
     }
 
-    /// Opens a cursor, with retries. They are safe outside a transaction, where the store only
-    /// reads or begins one.
-    fn open_with_retries(&self, step: Step<'_>) -> Result<Cursor<'_>, Fault> {
-        let steps = [step];
-        let mut pauses = PAUSES_MS.into_iter();
-        loop {
-            match (self.open(&steps), pauses.next()) {
-                (Err(Fault::Retryable(_)), Some(pause)) => {
-                    std::thread::sleep(Duration::from_millis(pause));
+    /// Forgets the transaction, and returns how far it had got.
+    fn reset(&self) -> Transaction {
+        self.session.stop_heartbeat();
+        self.queue.take();
+        self.failure.take();
+        self.read_ahead.take();
+        self.transaction.take()
+    }
+
+    /// One round trip: what is queued, then `awaited`, whose outputs go to `take` with their index.
+    fn send(
+        &self,
+        awaited: &[Statement],
+        mut take: impl FnMut(usize, Output) -> Result<()>,
+    ) -> Result<()> {
+        let queued = self.queue.take().statements;
+        if let Some(cause) = &*self.failure.borrow() {
+            return Err(StoreError::Server(cause.clone()));
+        }
+        let transaction = self.transaction.get();
+        let opening = opening_of(transaction);
+        let statements = queued.iter().map(|(statement, _)| statement).chain(awaited);
+        let steps = steps_of(transaction, &opening, statements);
+        let first_awaited = opening.len() + queued.len();
+
+        let sent = match transaction {
+            Transaction::Open => self.session.send(&steps),
+            _ => self.session.send_with_retries(&steps),
+        };
+        if let Transaction::Unsent(_) = transaction {
+            self.transaction.set(Transaction::Open);
+            self.session.start_heartbeat();
+        }
+        let mut ended = 0;
+        let read = sent.map_err(StoreError::from).and_then(|cursor| {
+            cursor.read(|step, output| {
+                if let Output::End { changed } = output {
+                    ended = step + 1;
+                    let own = step.checked_sub(opening.len()).and_then(|own| queued.get(own));
+                    if let Some((_, Some(flag))) = own.filter(|_| changed > 0) {
+                        flag.raise();
+                    }
                 }
-                (opened, _) => return opened,
-            }
-        }
-    }
-
-    fn open(&self, steps: &[Step<'_>]) -> Result<Cursor<'_>, Fault> {
-        let mut baton = self.client.wait(self.baton.lock());
-        let request = CursorRequest { baton: baton.take(), batch: Batch { steps } };
-        let response = self.client.wait(self.client.post("cursor", &request))?;
-        let body = Body { client: &self.client, response, piece: io::Cursor::default() };
-        let mut cursor = Cursor { lines: BufReader::new(body), line: Vec::new() };
-        *baton = cursor.next::<CursorHead>()?.and_then(|head| head.baton);
-        Ok(cursor)
-    }
-}
-
-impl Drop for Stream {
-    fn drop(&mut self) {
-        self.end();
-    }
-}
-
-/// Sends heartbeats, since a transaction can be silent for a long time, for example while files are
-/// hashed.
-async fn keep_open(client: Client, baton: Weak<Baton>) {
-    loop {
-        tokio::time::sleep(HEARTBEAT).await;
-        let Some(baton) = baton.upgrade() else { return };
-        let client = client.clone();
-        // Spawned, because aborting a heartbeat half way would lose the baton.
-        let _ =
-            echo_tasks::spawn(async move { pipeline(&client, &baton, &[]).await.is_ok() }).await;
-    }
-}
-
-async fn pipeline(
-    client: &Client,
-    baton: &Baton,
-    requests: &[Request<'_>],
-) -> Result<Vec<Outcome>, Fault> {
-    let mut baton = baton.lock().await;
-    let request = PipelineRequest { baton: baton.take().ok_or_else(lost)?, requests };
-    let response: PipelineResponse = client.post("pipeline", &request).await?.json().await?;
-    *baton = response.baton;
-    Ok(response.results)
-}
-
-fn lost() -> Fault {
-    Fault::Retryable("it ended a transaction early".into())
-}
-
-struct Cursor<'a> {
-    lines: BufReader<Body<'a>>,
-    line: Vec<u8>,
-}
-
-impl Cursor<'_> {
-    fn next<T: DeserializeOwned>(&mut self) -> Result<Option<T>, Fault> {
-        self.line.clear();
-        let read = self.lines.read_until(b'\n', &mut self.line);
-        if read.map_err(|cause| Fault::Retryable(cause.to_string()))? == 0 {
-            return Ok(None);
-        }
-        serde_json::from_slice(&self.line).map(Some).map_err(|_| unreadable())
-    }
-
-    /// Reads to the end, so that the socket can be used again.
-    fn read_step(mut self, visit: Visit<'_>) -> Result<u64> {
-        let mut names = Arc::default();
-        let mut outcome = Err(lost().into());
-        while let Some(entry) = self.next()? {
-            match entry {
-                Entry::StepBegin { cols } => {
-                    names = cols.into_iter().map(|col| col.name.unwrap_or_default()).collect();
-                }
-                Entry::Row { row } => {
-                    let values = row.into_iter().map(Datum::into_value).collect::<Option<_>>();
-                    visit(Row::received(values.ok_or_else(unreadable)?, Arc::clone(&names)))?;
-                }
-                Entry::StepEnd { affected_row_count } => outcome = Ok(affected_row_count),
-                Entry::Error { error } => outcome = Err(StoreError::Server(error.message)),
-                Entry::Other => {}
-            }
+                step.checked_sub(first_awaited).map_or(Ok(()), |index| take(index, output))
+            })
+        });
+        let outcome = match read {
+            Ok(()) if ended < steps.len() => Err(Fault::lost().into()),
+            read => read,
+        };
+        if let Err(StoreError::Server(cause)) = &outcome
+            && ended < first_awaited
+            && transaction != Transaction::None
+        {
+            self.failure.replace(Some(cause.clone()));
         }
         outcome
     }
 }
 
-fn unreadable() -> Fault {
-    Fault::Fatal("its answer is not Hrana 3".into())
+/// What goes first in a request: the end of a read that lingers, and the start of the transaction.
+fn opening_of(transaction: Transaction) -> Vec<Statement> {
+    let sql = match transaction {
+        Transaction::None => vec!["ROLLBACK"],
+        Transaction::Unsent(begin) => vec!["ROLLBACK", begin],
+        Transaction::Open => Vec::new(),
+    };
+    sql.into_iter().map(|sql| Statement::new(sql, Vec::new())).collect()
 }
 
-/// A response, for a thread that may block.
-struct Body<'a> {
-    client: &'a Client,
-    response: Response,
-    piece: io::Cursor<Vec<u8>>,
-}
-
-impl Read for Body<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while self.piece.fill_buf()?.is_empty() {
-            let piece = self.client.wait(self.response.chunk());
-            let Some(piece) = piece.map_err(|error| io::Error::other(describe(error)))? else {
-                return Ok(0);
-            };
-            self.piece = io::Cursor::new(piece.into());
-        }
-        self.piece.read(buffer)
+/// Within a transaction, the server skips all that follows a failure, or its own rollback.
+fn steps_of<'a>(
+    transaction: Transaction,
+    opening: &'a [Statement],
+    statements: impl Iterator<Item = &'a Statement>,
+) -> Vec<Step<'a>> {
+    let conditions = [Some(Condition::in_transaction()), None];
+    let opening = opening.iter().zip(conditions);
+    let mut steps = Vec::from_iter(opening.map(|(statement, when)| Step::new(statement, when)));
+    for statement in statements {
+        let previous = steps.len().checked_sub(1).map(|step| Condition::Ok { step });
+        let conds = previous.into_iter().chain([Condition::in_transaction()]).collect();
+        let condition = (transaction != Transaction::None).then_some(Condition::And { conds });
+        steps.push(Step::new(statement, condition));
     }
+    steps
 }

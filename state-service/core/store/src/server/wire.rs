@@ -18,33 +18,57 @@ pub struct Batch<'a> {
 
 #[derive(Serialize)]
 pub struct Step<'a> {
+    /// The server skips the step unless this holds.
     condition: Option<Condition>,
-    stmt: Statement<'a>,
+    stmt: &'a Statement,
 }
 
 impl<'a> Step<'a> {
-    pub fn new(sql: &'a str, params: Vec<Value>) -> Self {
-        let args = params.into_iter().map(Datum::from).collect();
-        Self { condition: None, stmt: Statement { sql, args } }
-    }
-
-    /// The server skips it unless a transaction is open.
-    pub fn only_in_transaction(self) -> Self {
-        Self { condition: Some(Condition::Not { cond: Box::new(Condition::IsAutocommit) }), ..self }
+    pub fn new(statement: &'a Statement, condition: Option<Condition>) -> Self {
+        Self { condition, stmt: statement }
     }
 }
 
-#[derive(Serialize)]
-struct Statement<'a> {
-    sql: &'a str,
+#[derive(Clone, PartialEq, Serialize)]
+pub struct Statement {
+    sql: String,
     args: Vec<Datum>,
+}
+
+impl Statement {
+    pub fn new(sql: &str, params: Vec<Value>) -> Self {
+        Self { sql: sql.to_owned(), args: params.into_iter().map(Datum::from).collect() }
+    }
+
+    /// False when in doubt.
+    pub fn only_reads(&self) -> bool {
+        let writes =
+            || ["INSERT", "UPDATE", "DELETE", "REPLACE"].iter().any(|it| self.sql.contains(it));
+        self.sql.starts_with("SELECT") || (self.sql.starts_with("WITH") && !writes())
+    }
+
+    pub fn bytes(&self) -> usize {
+        let long_values = self.args.iter().map(|datum| match datum {
+            Datum::Text { value: text } | Datum::Blob { base64: text } => text.len(),
+            _ => 0,
+        });
+        self.sql.len() + long_values.sum::<usize>()
+    }
 }
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-enum Condition {
+pub enum Condition {
+    Ok { step: usize },
     Not { cond: Box<Condition> },
+    And { conds: Vec<Condition> },
     IsAutocommit,
+}
+
+impl Condition {
+    pub fn in_transaction() -> Self {
+        Self::Not { cond: Box::new(Self::IsAutocommit) }
+    }
 }
 
 /// The first line of a cursor.
@@ -58,6 +82,7 @@ pub struct CursorHead {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Entry {
     StepBegin {
+        step: usize,
         cols: Vec<Column>,
     },
     Row {
@@ -107,7 +132,7 @@ pub struct Outcome {
     pub error: Option<Refusal>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Datum {
     Null,

@@ -10,8 +10,9 @@ use jiff::Timestamp;
 use crate::{
     ChatId, Db, FileId, MessageId, Result, Row, Space, Store, StoreError, StoreOptions, UserId,
     blobs::Blobs,
-    messages::{Link, Part, Status},
+    messages::{Part, Status},
     migrations,
+    sealing::Link,
 };
 
 /// More would not tell an operator anything new.

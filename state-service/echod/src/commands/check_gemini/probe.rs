@@ -59,7 +59,8 @@ impl Probe<'_> {
         };
         let system = &[system];
         let streamed = !is_side_job;
-        let prompt = Prompt { system, tools, contents: &contents, options: &options, streamed };
+        let prompt =
+            Prompt { system, tools, contents: &contents, slots: &[], options: &options, streamed };
         let blobs = &self.blobs;
         let meter = &self.meter;
         let call = Call { prompt, level, thinking, own_credentials: &[], blobs, meter };

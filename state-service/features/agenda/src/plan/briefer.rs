@@ -12,6 +12,7 @@ pub struct PlanBriefer;
 #[async_trait]
 impl Briefer for PlanBriefer {
     fn may_have_news(&self, space: Space<'_>, chat: Option<ChatId>) -> Result<bool, StoreError> {
+        let Some(chat) = chat else { return Ok(false) };
         space.db().value("SELECT EXISTS (SELECT 1 FROM plans WHERE chat = ?)", &[&chat])
     }
 

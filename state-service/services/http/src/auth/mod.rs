@@ -51,8 +51,7 @@ struct Identified(Result<Claim, ApiError>);
 /// A key that distinguishes users without reading the store. Empty if the request names no user.
 pub fn claimant(extensions: &Extensions) -> String {
     match extensions.get() {
-        Some(Identified(Ok(Claim { who: Who::User(user), .. }))) => user.to_string(),
-        Some(Identified(Ok(Claim { who: Who::Handle(handle), .. }))) => format!("@{handle}"),
+        Some(Identified(Ok(claim))) => claim.claimant(),
         _ => String::new(),
     }
 }
@@ -67,6 +66,14 @@ impl<S: Sync> FromRequestParts<S> for Claim {
 }
 
 impl Claim {
+    /// Tells users apart without reading the store.
+    pub fn claimant(&self) -> String {
+        match &self.who {
+            Who::User(user) => user.to_string(),
+            Who::Handle(handle) => format!("@{handle}"),
+        }
+    }
+
     /// The user's id. A user that a front end names for the first time is created.
     pub async fn store(self) -> Result<UserStore> {
         let store = self.find_or_create_user().await?;
@@ -80,7 +87,7 @@ impl Claim {
             Who::Handle(handle) => handle,
         };
         let wanted = handle.clone();
-        if let Some(user) = self.store.read(move |db| db.user_named(&wanted)).await? {
+        if let Some(user) = self.store.read_one(move |db| db.user_named(&wanted)).await? {
             return Ok(self.store.of(user));
         }
         let name = self.name.and_then(|name| Name::parse(&Masker::default().mask(&name)).ok());

@@ -169,7 +169,8 @@ mod tests {
         ];
         let system = &["Tu es Écho."][..];
         let options = &Options::default();
-        let prompt = Prompt { system, tools: &[], contents: &contents, options, streamed: true };
+        let prompt =
+            Prompt { system, tools: &[], contents: &contents, slots: &[], options, streamed: true };
         let length = |messages: &[Message<'_>]| -> usize {
             messages[1..].iter().map(|message| message.text.len()).sum()
         };

@@ -92,7 +92,7 @@ fn messages(job: &Job<'_>, system: String) -> Vec<Value> {
     if !system.is_empty() {
         messages.push(json!({"role": "system", "content": system}));
     }
-    for (position, content) in job.prompt.contents.iter().enumerate() {
+    for (position, content) in job.contents() {
         match content {
             Content::User(parts) => {
                 for part in parts {

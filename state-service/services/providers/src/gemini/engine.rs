@@ -29,8 +29,9 @@ impl Gemini {
     ) -> Result<Step, Fault> {
         let Request { prompt, model, thinking, credential, blobs } = request;
         let media: Vec<_> = prompt.contents.iter().flat_map(Content::inline_media).collect();
-        let media = MediaSources { inline: transport::inline_media(media, blobs).await, copies };
-        let mut body = render::request(prompt, thinking, &media);
+        let inline = transport::inline_media(media, blobs).await;
+        let history = render::History::of(prompt, &MediaSources { inline, copies });
+        let mut body = render::request(prompt, thinking, &history);
         let url = generate_url(&self.base_url, model, prompt.streamed);
 
         // A long answer comes in several replies. Each is asked for with the last one's token.

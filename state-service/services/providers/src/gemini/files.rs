@@ -17,7 +17,7 @@ const MARGIN: SignedDuration = SignedDuration::from_mins(30);
 const RECORDS: &str = "gemini";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct RemoteCopy {
+pub(crate) struct RemoteCopy {
     /// `None` if the service could not read the file, which is then left out of the prompt.
     pub uri: Option<String>,
     expires: Timestamp,
@@ -33,7 +33,7 @@ impl RemoteCopy {
     }
 }
 
-pub(super) type Copies = HashMap<Digest, RemoteCopy>;
+pub(crate) type Copies = HashMap<Digest, RemoteCopy>;
 
 /// The file service, as one user has it with one key.
 pub(super) struct FileService<'a> {

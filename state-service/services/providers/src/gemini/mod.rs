@@ -6,7 +6,7 @@ mod errors;
 mod files;
 mod models;
 mod reader;
-mod render;
+pub(crate) mod render;
 mod upload;
 mod voice;
 

@@ -1,10 +1,11 @@
 //! Writes a prompt as a Gemini request.
 
+use std::ops::Range;
 use std::{borrow::Cow, collections::HashMap};
 
 use echo_engine::{
-    Content, FunctionCall, Media, ModelContent, PartView, Prompt, SIGNATURE_FIELD, ToolResponse,
-    UserPart,
+    Content, FunctionCall, Media, ModelContent, PartView, Prompt, Rendering, SIGNATURE_FIELD,
+    ToolResponse, UserPart,
 };
 use echo_shared::{
     gemini::{
@@ -21,24 +22,42 @@ use echo_shared::{
 use serde_json::value::RawValue;
 
 use super::{files::Copies, models::ID};
+use crate::exchanges::Exchanges;
 use crate::{signed, transport::MEDIA_LEFT_OUT};
 
 /// The only media that a function response may hold.
 const RESULT_MEDIA: [&str; 4] = ["image/png", "image/jpeg", "image/webp", "application/pdf"];
 
-pub(super) struct MediaSources<'a> {
+pub(crate) struct MediaSources<'a> {
     /// In base64.
     pub inline: HashMap<Digest, String>,
     pub copies: &'a Copies,
 }
 
-pub(super) fn request<'a>(
+/// The contents of a request, as JSON.
+pub(crate) struct History {
+    finished: Exchanges,
+    current: Rendering,
+}
+
+impl History {
+    pub fn of(prompt: Prompt<'_>, media: &MediaSources) -> Self {
+        let render = |run: Range<usize>| {
+            contents(&prompt.contents[run], media).iter().map(to_raw_json).collect()
+        };
+        let finished = Exchanges::of(prompt, Digest::of("gemini"), render);
+        Self { current: render(finished.end..prompt.contents.len()), finished }
+    }
+}
+
+pub(crate) fn request<'a>(
     prompt: Prompt<'a>,
     thinking: Thinking,
-    media: &MediaSources,
-) -> Request<'a> {
+    history: &'a History,
+) -> Request<'a, &'a RawValue> {
+    let contents = history.finished.items().chain(history.current.iter().map(|item| &**item));
     let config = GenerationConfig::new(prompt.options, thinking, prompt.streamed);
-    let mut request = Request::new(contents(prompt.contents, media), config);
+    let mut request = Request::new(contents.collect(), config);
     let system: Vec<_> =
         prompt.system.iter().filter(|text| !text.is_empty()).map(|text| Part::Text(text)).collect();
     if !system.is_empty() {

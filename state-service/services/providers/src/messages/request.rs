@@ -108,7 +108,7 @@ fn turn_began_without_thinking(messages: &[Value]) -> bool {
 fn messages(job: &Job<'_>) -> Vec<Value> {
     let mut messages: Vec<Value> = Vec::with_capacity(job.prompt.contents.len());
     let mut call_ids = Vec::new();
-    for (position, content) in job.prompt.contents.iter().enumerate() {
+    for (position, content) in job.contents() {
         let (role, mut blocks): (_, Vec<Value>) = match content {
             Content::User(parts) => {
                 ("user", parts.iter().map(|part| user_block(part, job)).collect())

@@ -76,7 +76,7 @@ fn input(job: &Job<'_>) -> Vec<Value> {
         items.push(message("system", system));
     }
     let mut call_ids = Vec::new();
-    for (position, content) in job.prompt.contents.iter().enumerate() {
+    for (position, content) in job.contents() {
         match content {
             Content::User(parts) if parts.is_empty() => {}
             Content::User(parts) => {

@@ -16,6 +16,7 @@ use serde_json::Value;
 use tokio::sync::OnceCell;
 
 use super::{
+    body::BodyWriter,
     catalogue::{Catalogue, Program},
     config::{Api, ServerConfig},
     endpoint::Endpoint,
@@ -29,7 +30,7 @@ use crate::{
     messages, ollama,
     output::Output,
     presets::Preset,
-    responses, special_tokens, transport,
+    responses, transport,
 };
 
 /// How often one request is rewritten and sent again after a refusal.
@@ -211,6 +212,7 @@ impl Server {
                 && (is_long || self.config.is_local == Some(true)));
         let job = Job {
             prompt,
+            first_position: 0,
             model,
             thinking,
             streams,
@@ -220,33 +222,33 @@ impl Server {
             dialect: &dialect,
             media: &media,
         };
-        let mut body = (adapter.request)(&job);
-        dialect.remove_refused_fields(&mut body);
         // The makers' own services read a special token in a text as text.
-        if self.config.api.default_base_url() != Some(&self.endpoint.base_url) {
-            special_tokens::defuse_request(&mut body);
-        }
+        let defuses = self.config.api.default_base_url() != Some(&self.endpoint.base_url);
+        let body = BodyWriter { adapter: &adapter, url: &url, job, defuses };
 
-        let post = transport::with_prompt(self.endpoint.client.post(url), &body, prompt);
+        let post =
+            transport::with_prompt(self.endpoint.client.post(&url), &body.extended(), prompt);
         let mut documents = match self.endpoint.send(post).await {
             Ok(documents) if catalogue.program == Program::Ollama => documents.by_line(),
             Ok(documents) => documents,
-            Err(fault) => return Err(Refused { fault, body: Some(body) }),
+            Err(fault) => return Err(Refused { fault, body: Some(body.whole()) }),
         };
         let mut reader = (adapter.reader)(&job);
         let mut output = Output::default();
         // Nothing is sent again once a part of the reply may have been shown.
-        let mut body = Some(body);
+        let mut may_resend = true;
         let stop = async {
             while let Some(document) = documents.next().await? {
                 let outcome = reader.read(&document, &mut output);
                 output.report(listener).await;
                 outcome?;
-                body = None;
+                may_resend = false;
             }
             reader.finish(&mut output)
         };
-        let stop = stop.await.map_err(|fault| Refused { fault, body })?;
+        let stop = stop.await;
+        let stop =
+            stop.map_err(|fault| Refused { fault, body: may_resend.then(|| body.whole()) })?;
         output.report(listener).await;
         Ok(output.into_step(adapter.author, model, stop))
     }

@@ -276,6 +276,7 @@ impl Chat {
             system: &["Be brief."],
             tools: &self.tools,
             contents: &self.contents,
+            slots: &[],
             options: &self.options,
             streamed: !self.is_side_job,
         };

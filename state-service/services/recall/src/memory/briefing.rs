@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use echo_store::{Json, Row, Space};
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 
 use super::{AXIOM, Kind};
 use crate::{Hit, MemoryId, Query, Result, Scope, Source, UserRecall, search::weigh_by_level};
@@ -31,11 +31,23 @@ impl UserRecall {
     /// Being given counts as a use, except for a guess that does not bear on the message.
     pub async fn briefing(&self, message: &str, room: usize) -> Result<Vec<Hit>> {
         let sees_local_only = self.reader.sees_local_only();
-        let all = self.store.read(move |space| all_if_few(space, sees_local_only, room));
-        let Some(all) = all.await? else {
+        let stale_before = self.store.world().now() - USE_PRECISION;
+        let read = self.store.read(move |space| {
+            space.db().read_together(|| {
+                Ok((
+                    all_if_few(space, sees_local_only, room)?,
+                    any_unused_since(space, stale_before)?,
+                ))
+            })
+        });
+        let (all, any_is_stale) = read.await?;
+        let Some(all) = all else {
             let selection = self.selection(message).await?;
             return self.mark_used(&selection).await.map(|()| selection);
         };
+        if !any_is_stale {
+            return Ok(all);
+        }
         let is_settled =
             |hit: &&Hit| matches!(hit.source, Source::Memory { level, .. } if level >= SETTLED);
         let mut used: Vec<Hit> = all.iter().filter(is_settled).cloned().collect();
@@ -118,6 +130,12 @@ fn standing(space: Space<'_>, sees_local_only: bool) -> echo_store::Result<(Vec<
     let given: Vec<Hit> = axioms.into_iter().rev().chain(preferences.into_iter().rev()).collect();
     let has_others = active > given.len() as u64;
     Ok((given, has_others))
+}
+
+fn any_unused_since(space: Space<'_>, time: Timestamp) -> echo_store::Result<bool> {
+    let sql =
+        "SELECT EXISTS (SELECT 1 FROM memories WHERE user = ? AND state = 'active' AND used < ?)";
+    space.db().value(sql, &[&space.user(), &time])
 }
 
 fn all_if_few(
