@@ -1,5 +1,6 @@
 # Sourced by what needs a libsql server. ECHO_TEST_SQLD names its program. Without that, a third
 # party's build comes from npm.
+# shellcheck shell=bash
 
 if [ -z "${ECHO_TEST_SQLD:-}" ]; then
     prefix="${XDG_CACHE_HOME:-$HOME/.cache}/echo/sqld"

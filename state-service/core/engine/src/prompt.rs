@@ -2,8 +2,7 @@
 
 use echo_shared::draft::{Declaration, Options};
 
-use crate::RenderingSlot;
-use crate::{ModelContent, media::Media};
+use crate::{ModelContent, RenderingSlot, media::Media};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Prompt<'a> {

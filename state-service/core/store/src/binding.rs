@@ -3,8 +3,9 @@
 
 use std::path::Path;
 
-use crate::flag::Flag;
-use crate::{Db, Result, Row, StoreError, layout::DATABASE_FILE, migrations, private_file};
+use crate::{
+    Db, Result, Row, StoreError, flag::Flag, layout::DATABASE_FILE, migrations, private_file,
+};
 
 /// In the data folder. It holds the same id as the table.
 const ID_FILE: &str = "server.id";

@@ -164,6 +164,8 @@ impl Db {
         begin: &'static str,
         work: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
+        // A transaction that panicked may have left one.
+        self.next_mark.take();
         self.connection.begin(begin)?;
         let done = work().and_then(|value| self.connection.commit().map(|()| value));
         let next_mark = self.next_mark.take();

@@ -14,8 +14,6 @@ use futures::future::BoxFuture;
 use parking_lot::Mutex;
 use tokio::sync::{Notify, Semaphore, watch};
 
-use crate::work::{AnyValue, Operation, Work};
-use crate::write_queue::{Priority, WriteQueue, WriteSender};
 use crate::{
     CommitObserver, Db, FORMAT, MessageId, Result, Server, Space, StoreError, UserId,
     binding::{self, FencingToken},
@@ -25,6 +23,8 @@ use crate::{
     layout::{DATABASE_FILE, LOCK_FILE},
     loss, migrations, off_runtime, private_file,
     reserve::Reserve,
+    work::{AnyValue, Operation, Work},
+    write_queue::{Priority, WriteQueue, WriteSender},
     writer::{Write, Writer},
 };
 

@@ -487,3 +487,15 @@ async fn background_writes_wait_for_the_others() {
     let users = test.store.read(|db| db.users()).await.unwrap();
     assert_eq!(Vec::from_iter(users.into_iter().filter_map(|user| user.handle)), ["turn", "index"]);
 }
+
+#[tokio::test]
+async fn a_rehearsal_that_panics_costs_no_other_write() {
+    let test = TestStore::new();
+    let crashing = test
+        .store
+        .write(|db| db.read_together(|| -> echo_store::Result<()> { panic!("on purpose") }));
+    let (crashed, saved) = tokio::join!(crashing, test.store.write(|db| db.ensure_user("saved")));
+    assert!(crashed.is_err());
+    assert_eq!(test.store.read(|db| db.user_named("saved")).await.unwrap(), saved.ok());
+    assert_eq!(test.store.read(|db| db.users()).await.unwrap().len(), 2);
+}

@@ -6,9 +6,8 @@ use echo_store::{Db, Row};
 use echo_store::{Result, Space, Store, UserId};
 use jiff::{SignedDuration, Timestamp};
 
-use crate::second_factor;
 use crate::{
-    Bearer,
+    Bearer, second_factor,
     token::{self, USE_PRECISION},
 };
 

@@ -16,15 +16,12 @@ use echo_store::{
 };
 
 use crate::{
-    Cortex,
-    suture::{ChatGuess, ChatGuesses},
-};
-use crate::{
-    Scope,
+    Cortex, Scope,
     preamble::Preamble,
     record::{Entry, Record},
     state::State,
     suture::Unsaved,
+    suture::{ChatGuess, ChatGuesses},
 };
 
 /// What a turn has added to a chat.

@@ -92,6 +92,8 @@ impl Stream {
 
     /// Runs what is queued. Fails if any statement queued since the last flush did.
     pub fn flush(&self) -> Result<()> {
+        // A rehearsal that panicked would otherwise swallow every later statement.
+        self.read_ahead.take();
         let is_empty = self.queue.borrow().statements.is_empty();
         let sent = if is_empty { Ok(()) } else { self.send(&[], |_, _| Ok(())) };
         self.failure.take().map_or(sent, |cause| Err(StoreError::Server(cause)))

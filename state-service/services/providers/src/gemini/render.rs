@@ -22,8 +22,7 @@ use echo_shared::{
 use serde_json::value::RawValue;
 
 use super::{files::Copies, models::ID};
-use crate::exchanges::Exchanges;
-use crate::{signed, transport::MEDIA_LEFT_OUT};
+use crate::{exchanges::Exchanges, signed, transport::MEDIA_LEFT_OUT};
 
 /// The only media that a function response may hold.
 const RESULT_MEDIA: [&str; 4] = ["image/png", "image/jpeg", "image/webp", "application/pdf"];
