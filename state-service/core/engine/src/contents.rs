@@ -11,7 +11,7 @@ use echo_shared::hash::Digest;
 use parking_lot::Mutex;
 use serde_json::value::RawValue;
 
-use crate::{Content, Prompt};
+use crate::Content;
 
 /// The JSON items that stand for some contents in a request.
 pub type Rendering = Arc<[Box<RawValue>]>;
@@ -94,20 +94,20 @@ impl Contents {
     }
 }
 
-impl Prompt<'_> {
+impl RenderingSlot {
     /// The rendering that was kept for the contents from `start` on, and where those end. `format`
     /// must cover all that a rendering depends on, beside its contents and their place.
-    pub fn kept_rendering(&self, start: usize, format: Digest) -> Option<(Rendering, usize)> {
-        let slot = self.slots.get(start)?.0.lock();
+    pub fn kept(slots: &[Self], start: usize, format: Digest) -> Option<(Rendering, usize)> {
+        let slot = slots.get(start)?.0.lock();
         let kept = slot.as_ref().filter(|kept| kept.format == format && kept.start == start)?;
         let end = start + kept.slots.len();
-        let mut pairs = kept.slots.iter().zip(self.slots.get(start..end)?);
+        let mut pairs = kept.slots.iter().zip(slots.get(start..end)?);
         let is_unchanged = pairs.all(|(then, now)| then.as_ptr() == Arc::as_ptr(&now.0));
         is_unchanged.then(|| (kept.rendering.clone(), end))
     }
 
-    pub fn keep_rendering(&self, run: Range<usize>, format: Digest, rendering: Rendering) {
-        let Some(all @ [first, ..]) = self.slots.get(run.clone()) else { return };
+    pub fn keep(slots: &[Self], run: Range<usize>, format: Digest, rendering: Rendering) {
+        let Some(all @ [first, ..]) = slots.get(run.clone()) else { return };
         let slots = all.iter().map(|slot| Arc::downgrade(&slot.0)).collect();
         *first.0.lock() = Some(Kept { format, start: run.start, slots, rendering });
     }

@@ -6,6 +6,7 @@
 
 mod attempt;
 mod budget;
+mod content;
 mod contents;
 mod cooldown;
 mod credential;
@@ -28,6 +29,7 @@ mod token_estimate;
 mod voice;
 
 pub use budget::{Budget, Budgets};
+pub use content::{Content, ToolResponse, UserPart};
 pub use contents::{Contents, Rendering, RenderingSlot};
 pub use credential::{Credential, Origin};
 pub use dispatcher::{Call, Dispatcher, Failure};
@@ -41,7 +43,7 @@ pub use media::Media;
 pub use meter::{Bill, Meter, Price, Prices};
 pub use model_content::ModelContent;
 pub use part::{FunctionCall, PartView, SIGNATURE_FIELD};
-pub use prompt::{Content, Prompt, ToolResponse, UserPart};
+pub use prompt::Prompt;
 pub use provider::{Capabilities, Provider, ProviderId};
 pub use sign_in::SignIn;
 pub use step::{Citation, Citations, Source, Step, Stop};

@@ -2,9 +2,22 @@
 
 use std::collections::{HashMap, HashSet};
 
-use echo_shared::hash::Digest;
+use echo_shared::{draft::Role, hash::Digest};
 
-use crate::{ChatId, MessageId, sealing::Added};
+use crate::{ChatId, MessageId, UserId};
+
+/// A message that the write under way has added. It is sealed without being read back.
+pub(crate) struct Added {
+    pub chat: ChatId,
+    pub user: UserId,
+    /// The cumulative hash of its parent.
+    pub parent: Option<Digest>,
+    pub role: Role,
+    pub turn: u32,
+    pub parts: Vec<(String, Digest)>,
+    /// Set once it is sealed.
+    pub cumulative: Option<Digest>,
+}
 
 pub(crate) struct Item {
     pub chat: ChatId,

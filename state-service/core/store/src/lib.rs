@@ -56,6 +56,7 @@ mod user_handle;
 pub mod users;
 pub mod verify;
 mod work;
+mod write;
 mod write_queue;
 mod writer;
 

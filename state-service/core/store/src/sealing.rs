@@ -10,6 +10,7 @@ use echo_shared::{
 
 use crate::{
     ChatId, Db, MessageId, Result, Row, Space, StoreError, UserId,
+    changes::Added,
     messages::{Header, NewPart, Seal, Status},
 };
 
@@ -32,19 +33,6 @@ impl Link {
             .field(self.invariant);
         parts.iter().fold(link, |hash, (kind, digest)| hash.field(kind).field(digest)).finish()
     }
-}
-
-/// A message that the write under way has added. It is sealed without being read back.
-pub(crate) struct Added {
-    pub chat: ChatId,
-    user: UserId,
-    /// The cumulative hash of its parent.
-    parent: Option<Digest>,
-    role: Role,
-    turn: u32,
-    parts: Vec<(String, Digest)>,
-    /// Set once it is sealed.
-    cumulative: Option<Digest>,
 }
 
 impl Space<'_> {

@@ -24,8 +24,9 @@ use crate::{
     loss, migrations, off_runtime, private_file,
     reserve::Reserve,
     work::{AnyValue, Operation, Work},
+    write::Write,
     write_queue::{Priority, WriteQueue, WriteSender},
-    writer::{Write, Writer},
+    writer::Writer,
 };
 
 const READERS: usize = 8;

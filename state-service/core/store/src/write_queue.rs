@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use tokio::sync::mpsc;
 
-use crate::writer::Write;
+use crate::write::Write;
 
 const MAX_PER_COMMIT: usize = 128;
 const CAPACITY: usize = 1024;

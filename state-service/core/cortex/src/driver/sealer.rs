@@ -16,12 +16,11 @@ use echo_store::{
 };
 
 use crate::{
-    Cortex, Scope,
+    Scope,
     preamble::Preamble,
     record::{Entry, Record},
     state::State,
     suture::Unsaved,
-    suture::{ChatGuess, ChatGuesses},
 };
 
 /// What a turn has added to a chat.
@@ -55,7 +54,7 @@ pub(crate) struct Sealed {
 
 pub(crate) struct Sealer {
     scope: Arc<Scope>,
-    guesses: Arc<ChatGuesses>,
+
     hooks: Arc<[Arc<dyn SealHook>]>,
     answer: MessageId,
     /// The trail of the answer's parent.
@@ -79,8 +78,8 @@ struct FirstWrite {
 
 impl Sealer {
     pub fn new(
-        cortex: &Cortex,
         scope: Arc<Scope>,
+        hooks: Arc<[Arc<dyn SealHook>]>,
         unsaved: Unsaved,
         fork_of: Option<ChatId>,
         answer: Header,
@@ -90,8 +89,7 @@ impl Sealer {
         let first_write = Some(FirstWrite { unsaved, fork_of, answer, preamble: None });
         Self {
             scope,
-            guesses: cortex.chat_guesses.clone(),
-            hooks: cortex.parts.seal_hooks.clone(),
+            hooks,
             answer: id,
             trail,
             first_write,
@@ -122,13 +120,14 @@ impl Sealer {
         self.write(None).await.map(drop)
     }
 
-    /// Seals the answer as the client has it: `text`, and the `calls` that it is handed.
+    /// Seals the answer as the client has it: `text`, and the `calls` that it is handed. Also
+    /// returns its trail.
     pub async fn seal(
         mut self,
         status: Status,
         text: String,
         calls: Vec<ClientCall>,
-    ) -> Result<Sealed> {
+    ) -> Result<(Sealed, Digest)> {
         // Hash the text as the inlet will see it when the client sends it back. The inlet masks it
         // again, which can change an answer that was continued.
         let resent = echo_shared::mask::Masker::default().mask(&text).into_owned();
@@ -137,10 +136,7 @@ impl Sealer {
         self.parts.push(NewPart { tags: std::mem::take(&mut self.quoted), ..visible });
         let trail = self.trail.then(invariant);
         let chat = self.write(Some(Seal { status, invariant, trail })).await?;
-        let Scope { store, chat_name, temporary, .. } = &*self.scope;
-        let stored = ChatGuess { id: chat, name: chat_name.clone(), temporary: *temporary };
-        self.guesses.note(store.user(), trail, stored);
-        Ok(Sealed { chat, answer: self.answer, status, text, outline: self.outline })
+        Ok((Sealed { chat, answer: self.answer, status, text, outline: self.outline }, trail))
     }
 
     /// Writes the pending parts. During an outage it waits for the store, unless the client can

@@ -16,7 +16,7 @@ use crate::{
     driver::{ClientStream, Outline, Sealed, Sealer},
     interruption::INTERRUPTED,
     machine::Ending,
-    suture::Sutured,
+    suture::{ChatGuess, Sutured},
 };
 
 impl Turn<'_> {
@@ -48,10 +48,16 @@ impl Turn<'_> {
             name: call.name,
         };
         let calls: Vec<_> = calls.into_iter().map(hand_over).collect();
-        let sealed = sealer
+        let (sealed, trail) = sealer
             .seal(status, client_stream.finish().await, calls.clone())
             .await
             .map_err(store_failure)?;
+        let chat = ChatGuess {
+            id: sealed.chat,
+            name: scope.chat_name.clone(),
+            temporary: scope.temporary,
+        };
+        self.cortex.chat_guesses.note(self.store.user(), trail, chat);
         if self.interruption.live.is_none() {
             self.cortex.live.announce(self.store.user(), &scope.chat_name);
         }

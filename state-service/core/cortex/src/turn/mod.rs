@@ -100,7 +100,8 @@ impl Turn<'_> {
         let trail = sutured.trails[sutured.trails.len() - 1];
         let unsaved = std::mem::take(&mut sutured.unsaved);
         let answer = sutured.answer.clone();
-        let mut sealer = Sealer::new(self.cortex, scope.clone(), unsaved, fork_of, answer, trail);
+        let hooks = self.cortex.parts.seal_hooks.clone();
+        let mut sealer = Sealer::new(scope.clone(), hooks, unsaved, fork_of, answer, trail);
 
         let ending = match built_in_reply {
             Some(built_in_reply) => {

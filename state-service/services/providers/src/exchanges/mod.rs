@@ -8,7 +8,7 @@ mod tests;
 
 use std::ops::Range;
 
-use echo_engine::{Content, Prompt, Rendering, UserPart};
+use echo_engine::{Content, Prompt, Rendering, RenderingSlot, UserPart};
 use echo_shared::hash::Digest;
 use serde_json::value::RawValue;
 
@@ -34,7 +34,7 @@ impl Exchanges {
         }
         loop {
             let start = exchanges.end;
-            let kept = prompt.kept_rendering(start, format);
+            let kept = RenderingSlot::kept(prompt.slots, start, format);
             let kept = kept.filter(|(_, end)| contents.get(*end).is_some_and(has_user_words));
             let next = kept.or_else(|| {
                 let end =
@@ -42,7 +42,7 @@ impl Exchanges {
                 let rendering = render(start..end);
                 // Media are large, and a file's copy at the provider may be replaced.
                 if contents[start..end].iter().flat_map(Content::media).next().is_none() {
-                    prompt.keep_rendering(start..end, format, rendering.clone());
+                    RenderingSlot::keep(prompt.slots, start..end, format, rendering.clone());
                 }
                 Some((rendering, end))
             });
